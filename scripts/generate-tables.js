@@ -10,8 +10,13 @@ const outputFolder = new URL('../src/core/generated/', import.meta.url);
 /** The releases, newest first. A gap would make the first versions wrong. */
 function readReleases(folders) {
   const releases = folders.map(readRelease).sort((a, b) => b.major - a.major);
-  if (releases.length === 0 || releases.some(({ major }, i) => major !== oldestMajor + releases.length - 1 - i)) {
-    throw new Error(`Pass one include folder for each major version of PMIx, from ${oldestMajor} to the newest`);
+  if (
+    releases.length === 0 ||
+    releases.some(({ major }, i) => major !== oldestMajor + releases.length - 1 - i)
+  ) {
+    throw new Error(
+      `Pass one include folder for each major version of PMIx, from ${oldestMajor} to the newest`,
+    );
   }
   return releases;
 }
@@ -59,7 +64,11 @@ function attributeTables(attributes) {
   const stale = [...correctedTypes.keys()].filter((name) => !known.has(name));
   if (stale.length > 0) throw new Error(`Corrected, but in no header: ${stale.join(', ')}`);
   return [
-    table('attributeTable', 'Name: [newest key, type, first major version]. Of names that share a key, the current one is first.', rows),
+    table(
+      'attributeTable',
+      'Name: [newest key, type, first major version]. Of names that share a key, the current one is first.',
+      rows,
+    ),
     table('olderKeys', 'The key that a name had in major versions below `before`.', older),
   ];
 }
@@ -79,11 +88,19 @@ function numberTables(numbers) {
   const { statuses, ...constants } = Object.fromEntries(rowsByFamily);
   return {
     statuses: [
-      table('statusTable', 'Status and event codes. Of names that share a number, the current one is first.', statuses),
+      table(
+        'statusTable',
+        'Status and event codes. Of names that share a number, the current one is first.',
+        statuses,
+      ),
       table('olderStatuses', 'The number that a name had in major versions below `before`.', older),
     ],
     constants: Object.entries(constants).map(([family, rows]) =>
-      table(family, `PMIx's ${family.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)}, by C name.`, rows),
+      table(
+        family,
+        `PMIx's ${family.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)}, by C name.`,
+        rows,
+      ),
     ),
   };
 }

@@ -22,10 +22,7 @@ export const corrections = [
     QUERY_PSET_MEMBERSHIP QUERY_GROUP_MEMBERSHIP QUERY_RESOLVE_PEERS GROUP_MEMBERSHIP GROUP_ADD_MEMBERS
     GROUP_FINAL_MEMBERSHIP_ORDER`,
   ],
-  [
-    'string[]',
-    `PSET_NAMES GROUP_NAMES QUERY_RES_BLOCKS MONITOR_TARGET_NODES MONITOR_TARGET_DISKS MONITOR_TARGET_NETS`,
-  ],
+  ['string[]', `GROUP_NAMES QUERY_RES_BLOCKS MONITOR_TARGET_NODES MONITOR_TARGET_DISKS MONITOR_TARGET_NETS`],
   ['uint32[]', 'ACCESS_USERIDS ACCESS_GRPIDS MONITOR_TARGET_NODEIDS FABRIC_SHAPE'],
   ['procInfo[]', 'QUERY_PROC_TABLE QUERY_LOCAL_PROC_TABLE'],
   ['resourceUnit[]', 'QUERY_RES_BLOCK_DEF ALLOC_MAU'],
@@ -51,14 +48,26 @@ export const corrections = [
   ['string|string[]', 'SPAWN_TARGET'],
   ['pointer', 'EVENT_BASE TOPOLOGY'],
 
+  // Declared with the type of the query's subject, not of its answer.
+  ['info[]', 'QUERY_PROC_RESOURCE_USAGE QUERY_NODE_RESOURCE_USAGE'],
+
   // The code differs from the declaration.
   ['rank', 'TOOL_RANK'],
+  ['string', 'STDIN_TGT'], // PRRTE reads 'all', 'none' or a rank's digits, and checks no type.
+  ['bool', 'MONITOR_FILE_ACCESS MONITOR_FILE_MODIFY'],
   ['proc[]|proc', 'EVENT_CUSTOM_RANGE'],
-  ['string|string[]', 'QUERY_GROUP_NAMES'],
+  ['string|string[]', 'PSET_NAMES QUERY_GROUP_NAMES'], // Declared as arrays, answered with commas.
   ['string|regex|regex2', 'NODE_MAP PROC_MAP'],
-  ['bytes|info[]', 'GROUP_ENDPT_DATA'],
-  ['int|bool', 'WAIT'],
-  ['bool|info[]', 'NODE_INFO'],
-  ['bool|status', 'JOB_CTRL_CHECKPOINT_EVENT'],
   ['string|bytes', 'LOG_MSG'],
+  ['string|device[]', 'DEVICE_ID'], // An array in the data of a process that was given devices.
+  ['info[]|bytes', 'GROUP_ENDPT_DATA'], // Older releases pack it.
+  ['int|bool', 'WAIT'],
+  ['bool|status', 'JOB_CTRL_CHECKPOINT_EVENT'],
+
+  // A flag as a qualifier, data in the answer.
+  ['bool|info[]', 'NODE_INFO'],
+  [
+    'bool|string',
+    'CLIENT_FUNCTIONS SERVER_FUNCTIONS TOOL_FUNCTIONS HOST_FUNCTIONS QUERY_SUPPORTED_QUALIFIERS',
+  ],
 ];
