@@ -64,6 +64,10 @@ export const corrections = [
   ['int|bool', 'WAIT'],
   ['bool|status', 'JOB_CTRL_CHECKPOINT_EVENT'],
 
+  // One value for a given fabric plane, else an array for all of them.
+  ['string|string[]', 'FABRIC_PLANE FABRIC_SWITCH'],
+  ['uint32|uint32[]', 'FABRIC_DIMS'],
+
   // A flag as a qualifier, data in the answer.
   ['bool|info[]', 'NODE_INFO'],
   [
