@@ -1,0 +1,85 @@
+// The addon's entry point. src/native.ts describes what it exports.
+#include <napi.h>
+
+#include "library.h"
+#include "operation.h"
+#include "requests.h"
+#include "role.h"
+#include "types.h"
+
+namespace {
+
+// Longer than libpmix's own two-second wait for the server to acknowledge a finalize.
+constexpr std::chrono::milliseconds kFinalizePatience(2500);
+
+void openQueue(const Napi::CallbackInfo& call) {
+  Napi::Env env = call.Env();
+  if (env.GetInstanceData<std::shared_ptr<Channel>>()) throw std::logic_error("the queue is open already");
+  auto channel = std::make_shared<Channel>(env, call[0].As<Napi::Function>());
+  env.SetInstanceData(new std::shared_ptr<Channel>(channel));
+  // Hooks run last to first, so this one runs before Node destroys the channel's thread-safe function.
+  env.AddCleanupHook([channel] {
+    channel->close();
+    if (role::isActive()) requests::abandon(channel.get());
+    role::releaseAll(channel.get(), kFinalizePatience);
+  });
+}
+
+Napi::Value take(const Napi::CallbackInfo& call) {
+  Napi::Env env = call.Env();
+  auto messages = channelOf(env)->take(std::chrono::microseconds(call[0].As<Napi::Number>().Uint32Value()));
+  if (messages.empty()) return env.Null();
+  auto batch = Napi::Array::New(env, messages.size() * 3);
+  uint32_t index = 0;
+  for (Message& message : messages) {
+    batch.Set(index++, message.target);
+    batch.Set(index++, message.status);
+    batch.Set(index++, std::move(message.payload).toJs(env));
+  }
+  return batch;
+}
+
+void keepAlive(const Napi::CallbackInfo& call) {
+  channelOf(call.Env())->keepAlive(call.Env(), call[0].As<Napi::Boolean>());
+}
+
+Napi::Value describe(Napi::Env env, const library::Loaded& found) {
+  return Datum::list(Datum::string(found.path), Datum::string(found.version)).toJs(env);
+}
+
+Napi::Value load(const Napi::CallbackInfo& call) {
+  return describe(call.Env(), library::load(call[0].As<Napi::String>()));
+}
+
+Napi::Value loaded(const Napi::CallbackInfo& call) {
+  auto found = library::loaded();
+  return found ? describe(call.Env(), *found) : call.Env().Null();
+}
+
+Napi::Value hasFunction(const Napi::CallbackInfo& call) {
+  return Napi::Boolean::New(call.Env(), library::symbol(call[0].As<Napi::String>().Utf8Value().c_str()));
+}
+
+Napi::Value layouts(const Napi::CallbackInfo& call) { return types::describeAll().toJs(call.Env()); }
+Napi::Value roleStatus(const Napi::CallbackInfo& call) { return role::describe().toJs(call.Env()); }
+void finalizeNow(const Napi::CallbackInfo&) { role::releaseAll(nullptr, kFinalizePatience); }
+void closeSocketsOnExec(const Napi::CallbackInfo&) { role::closeSocketsOnExec(); }
+
+Napi::Object initialise(Napi::Env env, Napi::Object exports) {
+  exports.Set("open", Napi::Function::New<openQueue>(env));
+  exports.Set("take", Napi::Function::New<take>(env));
+  exports.Set("keepAlive", Napi::Function::New<keepAlive>(env));
+  exports.Set("load", Napi::Function::New<load>(env));
+  exports.Set("loaded", Napi::Function::New<loaded>(env));
+  exports.Set("hasFunction", Napi::Function::New<hasFunction>(env));
+  exports.Set("layouts", Napi::Function::New<layouts>(env));
+  exports.Set("roleStatus", Napi::Function::New<roleStatus>(env));
+  exports.Set("finalizeNow", Napi::Function::New<finalizeNow>(env));
+  exports.Set("closeSocketsOnExec", Napi::Function::New<closeSocketsOnExec>(env));
+  exports.Set("operations", exportOperations(env));
+  return exports;
+}
+
+}  // namespace
+
+NODE_API_MODULE(pmix, initialise)

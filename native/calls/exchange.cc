@@ -1,0 +1,101 @@
+// Put, commit, fence and get.
+#include <atomic>
+
+#include "../operation.h"
+
+namespace {
+
+void onValue(pmix_status_t status, pmix_value_t* value, Ticket ticket) {
+  complete(ticket, {status, status == PMIX_SUCCESS ? decode::takeValue(value) : Datum()});
+}
+
+// Many gets that complete as one, with a value or a status for each.
+struct Batch {
+  struct Slot {
+    Batch* batch;
+    size_t index;
+  };
+
+  Ticket ticket;
+  std::vector<Slot> slots;
+  Datum::List results;
+  std::atomic<size_t> unfinished;
+
+  void finishOne() {
+    if (--unfinished == 0) complete(ticket, {PMIX_SUCCESS, std::move(results)});
+  }
+
+  static void onValue(pmix_status_t status, pmix_value_t* value, void* data) {
+    auto [batch, index] = *static_cast<Slot*>(data);
+    batch->results[index] = status == PMIX_SUCCESS && value ? decode::takeValue(value)
+                                                            : Datum::number(status ? status : PMIX_ERROR);
+    batch->finishOne();
+  }
+};
+
+}  // namespace
+
+OPERATION(put, kInOrder) {
+  auto scope = args.integer<pmix_scope_t>();
+  char* key = args.key();
+  pmix_value_t* value = args.value();
+  return blocking([=] { return LIB(PMIx_Put)(scope, key, value); });
+}
+
+OPERATION(commit, kInOrder) {
+  return blocking([] { return LIB(PMIx_Commit)(); });
+}
+
+OPERATION(fence, kHere) {
+  auto procs = args.procs();
+  auto info = args.info();
+  return [=](Ticket ticket) {
+    return LIB(PMIx_Fence_nb)(procs.data, procs.size, info.data, info.size, onStatus, ticket);
+  };
+}
+
+OPERATION(get, kHere) {
+  pmix_proc_t* proc = args.proc();
+  char* key = args.key();
+  auto info = args.info();
+  return [=](Ticket ticket) { return LIB(PMIx_Get_nb)(proc, key, info.data, info.size, onValue, ticket); };
+}
+
+// For the requests that the non-blocking form mishandles.
+OPERATION(getBlocking, kAlone) {
+  pmix_proc_t* proc = args.proc();
+  char* key = args.key();
+  auto info = args.info();
+  return blocking([=]() -> Result {
+    pmix_value_t* value = nullptr;
+    pmix_status_t status = LIB(PMIx_Get)(proc, key, info.data, info.size, &value);
+    return {status, status == PMIX_SUCCESS ? decode::takeValue(value) : Datum()};
+  });
+}
+
+// Request i is for procs[procIndexes[i]] and keys[i].
+OPERATION(getMany, kHere) {
+  auto procs = args.procs();
+  auto procIndexes = args.array<uint32_t>(PMIX_UINT32);
+  auto keys = args.array<char*>(PMIX_STRING);
+  auto info = args.info();
+  if (procIndexes.size != keys.size) throw std::invalid_argument("each key needs a process");
+  Batch* batch = args.arena()->make<Batch>();
+  batch->results.resize(keys.size);
+  for (size_t index = 0; index < keys.size; index++) {
+    if (procIndexes.data[index] >= procs.size) throw std::invalid_argument("each key needs a process");
+    batch->slots.push_back({batch, index});
+  }
+  return [=](Ticket ticket) {
+    batch->ticket = ticket;
+    batch->unfinished = keys.size + 1;
+    for (Batch::Slot& slot : batch->slots) {
+      pmix_status_t status =
+          LIB(PMIx_Get_nb)(&procs.data[procIndexes.data[slot.index]], keys.data[slot.index], info.data,
+                           info.size, Batch::onValue, &slot);
+      if (status != PMIX_SUCCESS) Batch::onValue(status, nullptr, &slot);
+    }
+    batch->finishOne();
+    return PMIX_SUCCESS;
+  };
+}

@@ -1,0 +1,23 @@
+// Constructing and destructing groups.
+#include "../operation.h"
+
+// On libpmix 6 only the blocking form records the membership, which destruct needs.
+OPERATION(groupConstruct, kAlone) {
+  char* id = args.nspace();
+  auto procs = args.procs();
+  auto info = args.info();
+  return blocking([=]() -> Result {
+    pmix_info_t* results = nullptr;
+    size_t count = 0;
+    pmix_status_t status =
+        LIB(PMIx_Group_construct)(id, procs.data, procs.size, info.data, info.size, &results, &count);
+    return {status, decode::takeInfo(results, count)};
+  });
+}
+
+OPERATION(groupDestruct, kHere) {
+  char* id = args.nspace();
+  auto info = args.info();
+  return
+      [=](Ticket ticket) { return LIB(PMIx_Group_destruct_nb)(id, info.data, info.size, onStatus, ticket); };
+}

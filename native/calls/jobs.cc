@@ -1,0 +1,27 @@
+// Starting, controlling and asking about jobs.
+#include "../operation.h"
+
+// In order, not here: a server or launcher prepares the environment before the call returns.
+OPERATION(spawn, kInOrder) {
+  auto info = args.info();
+  auto apps = args.array<pmix_app_t>(PMIX_APP);
+  auto onSpawned = [](pmix_status_t status, char* nspace, Ticket ticket) {
+    complete(ticket, {status, Datum::string(status == PMIX_SUCCESS ? nspace : nullptr)});
+  };
+  return [=](Ticket ticket) {
+    return LIB(PMIx_Spawn_nb)(info.data, info.size, apps.data, apps.size, onSpawned, ticket);
+  };
+}
+
+OPERATION(jobControl, kHere) {
+  auto targets = args.procs();
+  auto info = args.info();
+  return [=](Ticket ticket) {
+    return LIB(PMIx_Job_control_nb)(targets.data, targets.size, info.data, info.size, onInfo, ticket);
+  };
+}
+
+OPERATION(queryInfo, kHere) {
+  auto queries = args.array<pmix_query_t>(PMIX_QUERY);
+  return [=](Ticket ticket) { return LIB(PMIx_Query_info_nb)(queries.data, queries.size, onInfo, ticket); };
+}

@@ -1,0 +1,62 @@
+// A snapshot of libpmix's data that any thread can build and the JS thread turns into a JS value.
+#pragma once
+
+#include <napi.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+struct Free {
+  void operator()(void* memory) const { free(memory); }
+};
+
+class Datum {
+ public:
+  using List = std::vector<Datum>;
+
+  // null
+  Datum() = default;
+  Datum(List items) : content_(std::move(items)) {}
+
+  static Datum flag(bool value) { return of(value); }
+  static Datum number(double value) { return of(value); }
+  static Datum bigint(int64_t value) { return of(value); }
+  static Datum bigint(uint64_t value) { return of(value); }
+  static Datum string(std::string text) { return of(std::move(text)); }
+  static Datum string(const char* text) { return text ? of(std::string(text)) : Datum(); }
+  static Datum bytes(const void* data, size_t size);
+  // Takes over memory from malloc, without a copy.
+  static Datum adoptBytes(void* data, size_t size) {
+    return of(Bytes{std::unique_ptr<void, Free>(data), data ? size : 0});
+  }
+
+  template <typename... Items>
+  static Datum list(Items&&... items) {
+    List all;
+    all.reserve(sizeof...(items));
+    (all.emplace_back(std::forward<Items>(items)), ...);
+    return all;
+  }
+
+  Napi::Value toJs(Napi::Env env) &&;
+
+ private:
+  struct Bytes {
+    std::unique_ptr<void, Free> data;
+    size_t size;
+  };
+
+  template <typename Content>
+  static Datum of(Content content) {
+    Datum datum;
+    datum.content_.emplace<Content>(std::move(content));
+    return datum;
+  }
+
+  std::variant<std::monostate, bool, double, int64_t, uint64_t, std::string, Bytes, List> content_;
+};

@@ -1,0 +1,127 @@
+#include "role.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/socket.h>
+
+#include <atomic>
+#include <future>
+#include <mutex>
+#include <set>
+
+#include "requests.h"
+#include "threads.h"
+
+namespace role {
+namespace {
+
+// Changed only on the ordered thread. The mutex guards the names, which JS threads read.
+struct State {
+  std::mutex mutex;
+  const char* name = nullptr;
+  std::set<std::string> finalized;
+  std::function<pmix_status_t()> finalize;
+  std::multiset<const Channel*> holds;
+  pmix_proc_t self{};
+  unsigned generation = 0;
+};
+
+// Never destroyed: the ordered thread can outlive static destructors.
+State& state = *new State;
+std::atomic<bool> active{false};
+
+std::vector<void (*)()>& forgetters() {
+  static auto& all = *new std::vector<void (*)()>;
+  return all;
+}
+
+pmix_status_t initialise(const Definition& definition) {
+  state.self = {};
+  pmix_status_t status = definition.initialise(state.self);
+  if (status != PMIX_SUCCESS) return status;
+  closeSocketsOnExec();
+  state.finalize = definition.finalize;
+  state.generation++;
+  std::lock_guard lock(state.mutex);
+  state.name = definition.name;
+  active = true;
+  return PMIX_SUCCESS;
+}
+
+pmix_status_t finalizeIfUnheld() {
+  if (!active || !state.holds.empty()) return PMIX_SUCCESS;
+  active = false;
+  requests::abandon(nullptr);
+  // A lone task is safe once it has returned or is parked in libpmix waiting for peers; in between it is not.
+  threads::awaitLoneTasks(std::chrono::milliseconds(100));
+  pmix_status_t status = state.finalize();
+  requests::forgetAll();
+  for (auto forget : forgetters()) forget();
+  // Finalize calls no pending callback.
+  failPendingOperations(PMIX_ERR_INIT);
+  std::lock_guard lock(state.mutex);
+  state.finalized.insert(state.name);
+  state.name = nullptr;
+  return status;
+}
+
+}  // namespace
+
+Start acquire(Args& args, Definition definition) {
+  return blocking([definition, channel = args.channel()]() -> Result {
+    if (active && std::string(state.name) != definition.name) return PMIX_ERR_EXISTS;
+    if (pmix_status_t status = active ? PMIX_SUCCESS : initialise(definition)) return status;
+    state.holds.insert(channel.get());
+    return {PMIX_SUCCESS, Datum::list(decode::proc(&state.self), Datum::number(state.generation))};
+  });
+}
+
+OPERATION(release, kLifecycle) {
+  return blocking([channel = args.channel()] {
+    auto hold = state.holds.find(channel.get());
+    if (hold == state.holds.end()) return PMIX_ERR_INIT;
+    state.holds.erase(hold);
+    return finalizeIfUnheld();
+  });
+}
+
+bool isActive() { return active; }
+
+Datum describe() {
+  std::lock_guard lock(state.mutex);
+  Datum::List finalized;
+  for (const std::string& name : state.finalized) finalized.push_back(Datum::string(name));
+  return Datum::list(Datum::string(state.name), std::move(finalized));
+}
+
+void releaseAll(const Channel* channel, std::chrono::milliseconds patience) {
+  auto done = std::make_shared<std::promise<void>>();
+  auto finished = done->get_future();
+  threads::runInOrder([channel, done] {
+    if (channel) {
+      state.holds.erase(channel);
+    } else {
+      state.holds.clear();
+    }
+    finalizeIfUnheld();
+    done->set_value();
+  });
+  finished.wait_for(patience);
+}
+
+AfterFinalize::AfterFinalize(void (*forget)()) { forgetters().push_back(forget); }
+
+void closeSocketsOnExec() {
+  std::unique_ptr<DIR, int (*)(DIR*)> descriptors(opendir("/proc/self/fd"), closedir);
+  if (!descriptors) return;
+  while (const dirent* entry = readdir(descriptors.get())) {
+    int descriptor = atoi(entry->d_name), family = 0;
+    socklen_t size = sizeof family;
+    if (descriptor > 2 && getsockopt(descriptor, SOL_SOCKET, SO_DOMAIN, &family, &size) == 0 &&
+        (family == AF_INET || family == AF_INET6)) {
+      fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    }
+  }
+}
+
+}  // namespace role

@@ -1,0 +1,39 @@
+// libpmix takes one role per process. Handles on any JS thread hold it, and the last one finalizes it.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <string>
+
+#include "operation.h"
+
+namespace role {
+
+struct Definition {
+  const char* name;
+  // Runs for the first hold only. PMIX_SUCCESS means that libpmix is initialised.
+  std::function<pmix_status_t(pmix_proc_t& self)> initialise;
+  std::function<pmix_status_t()> finalize;
+};
+
+// The Start of a kLifecycle operation that adds a hold for the calling thread and completes with
+// [self, generation]. Each initialisation has a new generation. Another active role gives PMIX_ERR_EXISTS.
+Start acquire(Args& args, Definition definition);
+
+bool isActive();
+
+// [name of the active role or null, names of the roles that have been finalized]
+Datum describe();
+
+// Gives up the holds of one channel, or with null all of them, waiting at most `patience` for libpmix.
+void releaseAll(const Channel* channel, std::chrono::milliseconds patience);
+
+// Runs after each finalize, to drop what referred to the library's state. For static initialisers.
+struct AfterFinalize {
+  explicit AfterFinalize(void (*forget)());
+};
+
+// libpmix leaves its sockets open across exec, so a child would keep a dead process's connection alive.
+void closeSocketsOnExec();
+
+}  // namespace role

@@ -1,0 +1,69 @@
+#include "threads.h"
+
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+namespace threads {
+namespace {
+
+class Pool {
+ public:
+  explicit Pool(size_t maxThreads) : maxThreads_(maxThreads) {}
+
+  void run(Task task) {
+    std::unique_lock lock(mutex_);
+    if (tasks_.size() + running_ >= threads_ && threads_ < maxThreads_) {
+      std::thread([this] { work(); }).detach();
+      threads_++;
+    }
+    tasks_.push_back(std::move(task));
+    lock.unlock();
+    added_.notify_one();
+  }
+
+  void awaitIdle(std::chrono::milliseconds patience) {
+    std::unique_lock lock(mutex_);
+    finished_.wait_for(lock, patience, [this] { return tasks_.empty() && !running_; });
+  }
+
+ private:
+  static constexpr size_t kIdleThreadsKept = 2;
+
+  void work() {
+    std::unique_lock lock(mutex_);
+    while (!tasks_.empty() || threads_ - running_ <= kIdleThreadsKept) {
+      added_.wait(lock, [this] { return !tasks_.empty(); });
+      Task task = std::move(tasks_.front());
+      tasks_.pop_front();
+      running_++;
+      lock.unlock();
+      task();
+      task = nullptr;
+      lock.lock();
+      running_--;
+      finished_.notify_all();
+    }
+    threads_--;
+  }
+
+  const size_t maxThreads_;
+  std::mutex mutex_;
+  std::condition_variable added_, finished_;
+  std::deque<Task> tasks_;
+  size_t threads_ = 0, running_ = 0;
+};
+
+// Never destroyed: their threads outlive static destructors.
+Pool& ordered = *new Pool(1);
+Pool& lone = *new Pool(SIZE_MAX);
+
+}  // namespace
+
+void runInOrder(Task task) { ordered.run(std::move(task)); }
+void runAlone(Task task) { lone.run(std::move(task)); }
+void awaitLoneTasks(std::chrono::milliseconds patience) { lone.awaitIdle(patience); }
+
+}  // namespace threads

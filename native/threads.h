@@ -1,0 +1,20 @@
+// The addon's own threads, for libpmix calls that block. They are detached, so none holds up exit.
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+namespace threads {
+
+using Task = std::function<void()>;
+
+// One after another, on one thread. For calls that wait only for libpmix's thread or the local server.
+void runInOrder(Task task);
+
+// On a thread that nothing else needs meanwhile. For calls that wait for other processes.
+void runAlone(Task task);
+
+// Returns when no task from runAlone is running, or after `patience`.
+void awaitLoneTasks(std::chrono::milliseconds patience);
+
+}  // namespace threads
