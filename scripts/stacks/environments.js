@@ -1,0 +1,80 @@
+// The places where tests run. Each names the stacks that it `needs`, the test `suites` that run in it, the
+// `variables` that it sets and the `scripts` that enter it, and says what a test will find there.
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { checkout } from '../commands.js';
+import { prefixOf } from './stacks.js';
+
+const system = {
+  needs: [],
+  suites: ['unit', 'stack', 'package'],
+  openmpi: 'openmpi4',
+  variables: () => ({ OMPI_MCA_btl: 'self,vader' }),
+};
+
+const pmix5 = {
+  needs: ['pmix5'],
+  suites: ['stack'],
+  conda: prefixOf('pmix5'),
+  pmix: 5,
+  prrte: 3,
+  openmpi: 'openmpi5',
+  variables: () => ({ OMPI_MCA_btl: 'self,sm' }),
+};
+
+const pmix6 = { needs: ['pmix6'], suites: ['stack'], conda: prefixOf('pmix6'), pmix: 6 };
+
+const pmix7 = {
+  needs: ['pmix7'],
+  suites: ['stack'],
+  ownRoot: true,
+  scripts: [['debian-root.sh', prefixOf('pmix7')]],
+  pmix: 7,
+  prrte: 5,
+  openmpi: 'openmpi6',
+  variables: () => ({ OMPI_MCA_btl: 'self,sm' }),
+};
+
+/** The script that runs a command on a node of a cluster, in place of ssh. */
+export const remoteShell = join(import.meta.dirname, 'on-node.sh');
+
+const nodes = ['n1', 'n2'];
+
+const clusterOf = (base) => ({
+  ...base,
+  suites: ['cluster'],
+  scripts: [...(base.scripts ?? []), ['cluster.sh', nodes.join(' ')]],
+  nodes,
+  variables: () => ({ PRTE_MCA_plm_ssh_agent: remoteShell, OMPI_MCA_btl: 'self,sm,tcp' }),
+});
+
+const sanitize = {
+  ...system,
+  needs: ['cmake'],
+  suites: ['stack'],
+  sanitized: true,
+  variables: (scratch) => {
+    const reports = `log_path=${join(scratch, 'sanitizer')}:log_exe_name=1`;
+    return {
+      ...system.variables(),
+      NODE_PMIX_ADDON: join(checkout, 'build/sanitize/Release/pmix.node'),
+      // Node is not built with the sanitizer, whose allocator has to come before the C library's.
+      LD_PRELOAD: execFileSync('c++', ['-print-file-name=libasan.so'], { encoding: 'utf8' }).trim(),
+      // Node and libpmix both keep memory until exit. The soak script measures growth instead.
+      ASAN_OPTIONS: `${reports}:detect_leaks=0:allocator_may_return_null=1`,
+      UBSAN_OPTIONS: `${reports}:print_stacktrace=1`,
+    };
+  },
+};
+
+export const environments = {
+  system,
+  pmix5,
+  pmix6,
+  pmix7,
+  cluster5: clusterOf(pmix5),
+  cluster7: clusterOf(pmix7),
+  slurm: { ...system, needs: ['slurm'], suites: ['slurm'], scripts: [['slurm.sh']], slurm: true },
+  sanitize,
+  node26: { ...system, needs: ['node26'], suites: ['unit', 'stack'], node: join(prefixOf('node26'), 'bin') },
+};

@@ -1,0 +1,69 @@
+#!/bin/sh
+# Usage, in a mount namespace of its own: slurm.sh COMMAND...
+# Runs the command beside a private Slurm of one node with 8 CPUs.
+set -eu
+if [ "$1" != --inside ]; then exec unshare --net --uts "$0" --inside "$@"; fi
+shift
+
+state=$NODE_PMIX_TEST_SCRATCH/slurm
+mkdir "$state"
+export SLURM_CONF="$state/slurm.conf"
+cat >"$SLURM_CONF" <<CONF
+ClusterName=test
+SlurmctldHost=head
+SlurmUser=root
+AuthInfo=socket=$state/munge.socket
+StateSaveLocation=$state/controller
+SlurmdSpoolDir=$state/spool
+SlurmctldPidFile=$state/slurmctld.pid
+SlurmdPidFile=$state/slurmd.pid
+TmpFS=$TMPDIR
+ProctrackType=proctrack/pgid
+TaskPlugin=task/none
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
+SlurmdParameters=config_overrides
+KillWait=2
+NodeName=head CPUs=8
+PartitionName=all Nodes=head Default=YES State=UP
+CONF
+
+# Slurm resolves its listening address only when an interface other than loopback has one.
+hostname head
+ip link set lo up
+ip link add eth0 type veth peer name eth1
+ip address add 10.77.0.1/24 dev eth0
+ip link set eth0 up
+ip link set eth1 up
+printf '127.0.0.1 localhost\n10.77.0.1 head\n' >"$state/hosts"
+mount --bind "$state/hosts" /etc/hosts
+
+daemons=
+trap 'kill -KILL $daemons 2>/dev/null || true' EXIT
+start() {
+  "$@" </dev/null >>"$state/log" 2>&1 &
+  daemons="$daemons $!"
+}
+await() {
+  give_up=$(($(date +%s) + 60))
+  until "$@"; do
+    if [ "$(date +%s)" -gt "$give_up" ]; then
+      echo "Slurm did not start:" | cat - "$state/log" >&2
+      exit 1
+    fi
+    sleep 0.2
+  done
+}
+controller_listens() { [ -n "$(ss -Hlt 'sport = 6817')" ]; }
+node_is_idle() { [ "$(sinfo --noheader --format=%t 2>/dev/null)" = idle ]; }
+
+(umask 077 && head -c 128 /dev/urandom >"$state/munge.key")
+start munged --foreground --force --key-file="$state/munge.key" --socket="$state/munge.socket" \
+  --pid-file="$state/munged.pid" --seed-file="$state/munge.seed"
+await test -S "$state/munge.socket"
+start slurmctld -D -c
+await controller_listens
+start slurmd -D
+await node_is_idle
+
+"$@"

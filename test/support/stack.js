@@ -1,0 +1,94 @@
+// What the environment that this test runs in has. scripts/stacks/environments.js defines the environments.
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { checkout } from '../../scripts/commands.js';
+import { environments } from '../../scripts/stacks/environments.js';
+import { prefixOf } from '../../scripts/stacks/stacks.js';
+
+export { checkout };
+
+const name = process.env.NODE_PMIX_TEST_STACK ?? 'system';
+const environment = environments[name];
+const bin = join(environment.conda ?? '/usr', 'bin');
+
+const ifPresent = (...paths) => paths.find(existsSync);
+
+/** Debian adds the package's name to programs whose own is taken. */
+const installed = (program, suffix) => ifPresent(join(bin, `${program}.${suffix}`), join(bin, program));
+
+const debianMpi = (family, major, suffix) => ({
+  family,
+  major,
+  mpiexec: `/usr/bin/mpiexec.${suffix}`,
+  mpicc: `/usr/bin/mpicc.${suffix}`,
+});
+
+const condaMpi = (family, major, stack) => ({
+  family,
+  major,
+  mpiexec: join(prefixOf(stack), 'bin/mpiexec'),
+  prefix: prefixOf(stack),
+});
+
+const mpis = {
+  ...(environment.ownRoot
+    ? { openmpi6: debianMpi('openmpi', 6, 'openmpi') }
+    : { openmpi4: debianMpi('openmpi', 4, 'openmpi'), mpich4: debianMpi('mpich', 4, 'mpich') }),
+  openmpi5: condaMpi('openmpi', 5, 'pmix5'),
+  mpich5: condaMpi('mpich', 5, 'mpich5'),
+  mvapich: condaMpi('mpich', 4, 'mvapich'),
+};
+
+let headers;
+
+/** The folder that holds pmix.h. conda's stacks have none, so there it is the system's. */
+export function pmixHeaders() {
+  const finder = join(checkout, 'scripts/pmix-headers.js');
+  return (headers ??= execFileSync(process.execPath, [finder], { encoding: 'utf8' }).trim());
+}
+
+function headersMajor() {
+  const text = readFileSync(join(pmixHeaders(), 'pmix_version.h'), 'utf8');
+  return Number(/PMIX_VERSION_MAJOR\s+(\d+)/.exec(text)[1]);
+}
+
+export const stack = {
+  /** The environment: system, pmix5, pmix6, pmix7, cluster5, cluster7, slurm, sanitize or node26. */
+  name,
+  /** The major version of libpmix. */
+  get pmix() {
+    return environment.pmix ?? headersMajor();
+  },
+  /** The conda prefix that libpmix comes from; undefined when the system loader finds it. */
+  conda: environment.conda,
+  /** PRRTE's major version and the paths of its programs; undefined without PRRTE. */
+  prrte: environment.prrte && {
+    major: environment.prrte,
+    ...Object.fromEntries(
+      ['prte', 'prun', 'prterun', 'pterm'].map((tool) => [tool, installed(tool, 'prrte')]),
+    ),
+  },
+  /** The MPI libraries that can run here, by name, each with `family`, `major` and `mpiexec`. */
+  mpis: Object.fromEntries(Object.entries(mpis).filter(([, { mpiexec }]) => existsSync(mpiexec))),
+  /** The name in `mpis` of the Open MPI that uses this libpmix, if there is one. */
+  openmpi: existsSync(mpis[environment.openmpi]?.mpiexec) ? environment.openmpi : undefined,
+  /** A Python that can import the official binding to this libpmix, if there is one. */
+  python: !environment.conda && existsSync('/usr/share/doc/python3-pmix') ? '/usr/bin/python3' : undefined,
+  /** PMIx's own tools, where this libpmix has them. */
+  pps: installed('pps', 'pmix'),
+  pquery: installed('pquery', 'pmix'),
+  pevent: installed('pevent', 'pmix'),
+  /** The cluster's nodes, which PRRTE reaches with `--host`. The test itself runs on "head". */
+  nodes: environment.nodes ?? [],
+  /** Whether `srun` reaches a private Slurm. */
+  slurm: environment.slurm ?? false,
+  /** Whether the addon is the sanitizer build, which is slower and reserves terabytes of address space. */
+  sanitized: environment.sanitized ?? false,
+};
+
+/** The command `pmix`, as a program and its first argument. */
+export const pmixCommand = [process.execPath, join(checkout, 'dist/cli/main.js')];
+
+/** What `prterun` and `prun` need to start more ranks than one node has cores. */
+export const oversubscribe = ['--map-by', ':oversubscribe', '--bind-to', 'none'];
