@@ -1,0 +1,26 @@
+// Keys and status numbers that changed between versions of libpmix.
+import { olderKeys } from '../core/generated/attributes.js';
+import { olderStatuses } from '../core/generated/statuses.js';
+import { libraryMajor } from './version.js';
+
+const keys = new Map<string, { before: number; key: string }>(Object.entries(olderKeys));
+const statuses = new Map<string, { before: number; status: number }>(Object.entries(olderStatuses));
+
+/** The attribute's key, where the loaded library does not use the newest. */
+export function keyOnThisLibrary(name: string): string | undefined {
+  const older = keys.get(name);
+  return older && libraryMajor() < older.before ? older.key : undefined;
+}
+
+/** The status's number, where the loaded library does not use the newest. */
+export function statusOnThisLibrary(name: string): number | undefined {
+  const older = statuses.get(name);
+  return older && libraryMajor() < older.before ? older.status : undefined;
+}
+
+export function statusFromThisLibrary(status: number): keyof typeof olderStatuses | undefined {
+  for (const name of statuses.keys()) {
+    if (statusOnThisLibrary(name) === status) return name as keyof typeof olderStatuses;
+  }
+  return undefined;
+}

@@ -1,0 +1,48 @@
+import { statusName, statusNumber, type Status, type StatusName } from './statuses.js';
+
+const advice: Partial<Record<StatusName, string>> = {
+  PMIX_ERR_INIT: 'PMIx has been finalized in this process. Finish all calls before finalize().',
+  PMIX_ERR_NOT_SUPPORTED: 'The launcher, or this version of libpmix, does not provide this.',
+  PMIX_ERR_NOT_FOUND: 'Nothing is known under that name.',
+  PMIX_ERR_TIMEOUT: 'It did not finish within PMIX_TIMEOUT. Check that every participant makes the call.',
+  PMIX_ERR_LOST_CONNECTION: 'The connection to the PMIx server was lost: it has ended, or a participant has.',
+  PMIX_ERR_UNREACH: 'The PMIx server cannot be reached. Check that the launcher is still running.',
+  PMIX_ERR_BAD_PARAM: 'libpmix or the launcher refused an argument or a directive.',
+  PMIX_ERR_NO_PERMISSIONS: 'This user may not do that.',
+};
+
+/** What goes into a `PmixError` beside its status. */
+export interface PmixErrorOptions {
+  /** The call that failed. */
+  operation?: string | undefined;
+  /** What went wrong and what to do, in place of the general words for the status. */
+  detail?: string | undefined;
+  cause?: unknown;
+}
+
+/** A call that PMIx refused or could not finish. A wrong argument is a `TypeError` or `RangeError` instead. */
+export class PmixError extends Error {
+  /** The status by name; `'PMIX_ERROR'` for a number that PMIx does not define. */
+  readonly code: StatusName;
+  /** The status by number. */
+  readonly status: number;
+  /** The call that failed, such as `'fence'`; empty in an error that a handler made without one. */
+  readonly operation: string;
+
+  constructor(status: Status, options: PmixErrorOptions = {}) {
+    const number = statusNumber(status);
+    const name = statusName(number);
+    const { operation = '', detail = name && advice[name] } = options;
+    const what = name ? `${name} (${number})` : `status ${number}`;
+    const message = `${operation ? `${operation} failed with ` : ''}${what}${detail ? `. ${detail}` : ''}`;
+    super(message, 'cause' in options ? { cause: options.cause } : undefined);
+    this.code = name ?? 'PMIX_ERROR';
+    this.status = number;
+    this.operation = operation;
+  }
+}
+PmixError.prototype.name = 'PmixError';
+
+/** Whether `error` is a `PmixError` with one of these codes. */
+export const hasCode = (error: unknown, ...codes: StatusName[]): error is PmixError =>
+  error instanceof PmixError && codes.includes(error.code);

@@ -1,0 +1,53 @@
+// The addon, and the positional form in which data crosses to it. A struct is an array in field order.
+import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
+
+export type WireValue = readonly [type: number, payload: unknown];
+export type WireArray = readonly [elementType: number, items: readonly unknown[] | null];
+export type WireProc = readonly [nspace: string, rank: number];
+export type WireInfo = readonly [key: string, flags: number, value: WireValue];
+
+export type Kind =
+  | 'nothing'
+  | 'bool'
+  | 'signed'
+  | 'unsigned'
+  | 'bigSigned'
+  | 'bigUnsigned'
+  | 'float'
+  | 'string'
+  | 'fixedString'
+  | 'argv'
+  | 'bytes'
+  | 'value'
+  | 'dataArray'
+  | 'struct';
+
+export type WireField = readonly [name: string, type: number, isArray: boolean];
+export type WireLayout = readonly [type: number, kind: Kind, size: number, fitsInValue: boolean, WireField[]];
+
+interface Addon {
+  /** Names the function that runs when results arrive in an empty queue. Once for each thread. */
+  open(wake: () => void): void;
+  /** The waiting results, flat: target, status, payload. Spins for `patience` microseconds if there are none. */
+  take(patience: number): unknown[] | null;
+  keepAlive(on: boolean): void;
+  load(name: string): [path: string, version: string];
+  loaded(): [path: string, version: string] | null;
+  hasFunction(name: string): boolean;
+  roleStatus(): [active: string | null, finalized: string[]];
+  layouts(): WireLayout[];
+  finalizeNow(): void;
+  closeSocketsOnExec(): void;
+  /** Each starts a libpmix call, whose result is queued for `target`. */
+  operations: Record<string, (target: number, ...args: readonly unknown[]) => void>;
+}
+
+const require = createRequire(import.meta.url);
+const chosen = process.env['NODE_PMIX_ADDON'];
+
+export const native = (
+  chosen
+    ? require(chosen)
+    : (require('node-gyp-build') as (root: string) => unknown)(dirname(import.meta.dirname))
+) as Addon;
