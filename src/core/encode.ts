@@ -1,0 +1,246 @@
+// From users' values to the addon's positional form. All checking of values happens here.
+import { types as valueKinds } from 'node:util';
+import type { WireArray, WireInfo, WireValue } from '../native.js';
+import { attributeOf, unknownAttribute, type Attribute } from './attributes.js';
+import { lastingFlags, originOf } from './decode.js';
+import { checkList, encodeProc, maxElements, Proc } from './proc.js';
+import { encodeNumber, wrongType } from './scalars.js';
+import { show } from './show.js';
+import { checkText } from './text.js';
+import { formOf, isNumeric, layoutOfCode, typeCodes, type Form, type Layout } from './types.js';
+import { Flagged, Typed } from './values.js';
+
+const maxDepth = 32;
+const maxBytes = 2 ** 30;
+
+const typedArrayTypes: Partial<Record<string, string>> = {
+  Int8Array: 'int8[]',
+  Uint8ClampedArray: 'uint8[]',
+  Int16Array: 'int16[]',
+  Uint16Array: 'uint16[]',
+  Int32Array: 'int32[]',
+  Uint32Array: 'uint32[]',
+  Float32Array: 'float[]',
+  Float64Array: 'double[]',
+  BigInt64Array: 'int64[]',
+  BigUint64Array: 'uint64[]',
+};
+
+const primitiveTypes: Partial<Record<string, string>> = {
+  boolean: 'bool',
+  number: 'double',
+  bigint: 'int64',
+  string: 'string',
+};
+
+function scalarTypeOf(value: unknown): string | undefined {
+  if (typeof value !== 'object') return primitiveTypes[typeof value];
+  return valueKinds.isUint8Array(value) ? 'bytes' : value instanceof Proc ? 'proc' : undefined;
+}
+
+/** The type of a value that names none. Nothing is guessed from an object's fields. */
+function inferType(value: unknown, what: string): string {
+  const scalar = scalarTypeOf(value);
+  if (scalar) return scalar;
+  if (originOf(value)) return 'info[]';
+  if (Array.isArray(value)) {
+    const items = checkList(value, what, 'values');
+    if (items.length === 0) {
+      throw new TypeError(`${what} is an empty array, whose type has to be named: typed('string[]', [])`);
+    }
+    const first = scalarTypeOf(items[0]);
+    return first && items.every((item) => scalarTypeOf(item) === first) ? `${first}[]` : 'value[]';
+  }
+  const array = valueKinds.isTypedArray(value) && typedArrayTypes[value[Symbol.toStringTag]];
+  if (array) return array;
+  throw new TypeError(
+    `${what} takes a boolean, number, bigint, string, Uint8Array, Proc, typed(…) or an array of these; ` +
+      `got ${show(value)}`,
+  );
+}
+
+const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value) && !ArrayBuffer.isView(value);
+
+/** Whether `value` is of the right sort for a type, whatever it holds. */
+function resembles({ layout, isArray }: Form, value: unknown): boolean {
+  if (isArray) return Array.isArray(value) || (layout.code === typeCodes.info && isRecord(value));
+  if (typeof value === 'number' || typeof value === 'bigint') return isNumeric(layout);
+  if (typeof value === 'string') return layout.kind === 'string' || layout.code === typeCodes.status || !!layout.names;
+  if (typeof value === 'boolean') return layout.kind === 'bool';
+  return valueKinds.isUint8Array(value) ? layout.kind === 'bytes' : layout.kind === 'struct' && isRecord(value);
+}
+
+/** Encodes the arguments of one call, which share the limits on size. */
+export class Encoder {
+  #depth = 0;
+  #elements = 0;
+  #bytes = 0;
+  readonly #copyBytes: boolean;
+
+  /** Byte arrays need no copy of their own when the native call follows at once. */
+  constructor({ copyBytes = true } = {}) {
+    this.#copyBytes = copyBytes;
+  }
+
+  /** A value for `attribute`, of one of the types that it takes. */
+  attribute({ name, key, types }: Attribute, value: unknown): WireValue {
+    if (value instanceof Typed && value.received) return value.received;
+    if (!types) {
+      if (name === key && key.startsWith('pmix.') && !(value instanceof Typed)) {
+        throw new TypeError(`The type of ${show(key)} is not known here. Name it with typed(…)`);
+      }
+      return this.value(value, name);
+    }
+    const forms = types.map((type) => formOf(type)!);
+    if (value instanceof Typed) {
+      const { layout, isArray } = formOf(value.type as string)!;
+      const fits = (form: Form) =>
+        form.isArray === isArray && (form.layout === layout || (isNumeric(form.layout) && isNumeric(layout)));
+      if (!forms.some(fits)) throw wrongType(name, forms, value);
+      return this.value(value, name);
+    }
+    const form = forms.find((candidate) => resembles(candidate, value));
+    if (!form) throw wrongType(name, forms, value);
+    return this.#as(form, value, name);
+  }
+
+  /** A value of whatever type it has. */
+  value(value: unknown, what: string): WireValue {
+    if (!(value instanceof Typed)) return this.#as(formOf(inferType(value, what))!, value, what);
+    return value.received ?? this.#as(formOf(value.type as string)!, value.value, what);
+  }
+
+  directives(directives: unknown, what = 'The directives'): WireInfo[] {
+    const origin = originOf(directives);
+    if (origin) return origin.map(([key, flags, value]) => [key, flags & lastingFlags, value]);
+    const byName = !Array.isArray(directives);
+    if (byName && (!isRecord(directives) || Symbol.iterator in directives || directives instanceof AbortSignal)) {
+      throw new TypeError(`${what} are an object or an array of [name, value] pairs; got ${show(directives)}`);
+    }
+    const entries = checkList(byName ? Object.entries(directives as object) : directives, what, 'pairs');
+    this.#descend(entries.length, what);
+    const encoded: WireInfo[] = [];
+    for (const entry of entries) {
+      if (!Array.isArray(entry) || entry.length !== 2) {
+        throw new TypeError(`${what} hold ${show(entry)}, which is not a [name, value] pair`);
+      }
+      const [name, given] = entry as [string, unknown];
+      const attribute = attributeOf(name);
+      if (byName && attribute.name === attribute.key && !name.includes('.')) {
+        const hint = name === 'signal' ? ' Options come after the directives.' : ' A key of your own needs a dot.';
+        throw unknownAttribute(name, hint);
+      }
+      const value: unknown = given instanceof Flagged ? given.value : given;
+      if (value === undefined) continue;
+      const flags = (given instanceof Flagged ? given.flags : 0) | (value instanceof Typed ? value.flags : 0);
+      encoded.push([attribute.key, flags, this.attribute(attribute, value)]);
+    }
+    this.#depth--;
+    return encoded;
+  }
+
+  text(value: unknown, what: string, limit = maxBytes): string {
+    const text = checkText(value, what, limit);
+    this.#count(text.length, what);
+    return text;
+  }
+
+  texts(value: unknown, what: string): string[] {
+    return this.#items(formOf('string')!.layout, value, what) as string[];
+  }
+
+  bytes(value: unknown, what: string): Uint8Array {
+    if (!valueKinds.isUint8Array(value)) throw wrongType(what, [formOf('bytes')!], value);
+    this.#count(value.byteLength, what);
+    return this.#copyBytes ? new Uint8Array(value) : value;
+  }
+
+  /** One value of a named type without its type code, as the arguments of some calls are. */
+  bare(type: string, value: unknown, what: string): unknown {
+    const { layout, isArray } = formOf(type)!;
+    return isArray ? this.#items(layout, value, what) : this.#payload(layout, value, what);
+  }
+
+  #as({ layout, isArray }: Form, value: unknown, what: string): WireValue {
+    if (isArray) return [typeCodes.array, [layout.code, this.#items(layout, value, what)] satisfies WireArray];
+    if (!layout.fitsInValue) throw new TypeError(`${what}: PMIx has '${layout.name}' only in arrays`);
+    return [layout.code, this.#payload(layout, value, what)];
+  }
+
+  #items(layout: Layout, value: unknown, what: string): unknown[] {
+    if (layout.code === typeCodes.info) return this.directives(value, `The directives in ${what}`);
+    const items = (valueKinds.isTypedArray(value) ? value : checkList(value, what, layout.name)) as unknown[];
+    const { length } = items;
+    this.#descend(length, what);
+    // Deep paths would make long messages out of cyclic data.
+    const path = (index: number) => (this.#depth > 4 ? what : `${what}[${index}]`);
+    const encoded = Array.from({ length }, (_, index) => this.#payload(layout, items[index], path(index)));
+    this.#depth--;
+    return encoded;
+  }
+
+  #payload(layout: Layout, value: unknown, what: string): unknown {
+    switch (layout.kind) {
+      case 'nothing':
+        if (layout.code === typeCodes.undefined && value === undefined) return null;
+        break;
+      case 'bool':
+        if (typeof value === 'boolean') return value;
+        break;
+      case 'string':
+        return this.text(value, what);
+      case 'fixedString':
+        return this.text(value, what, Math.max(layout.size - 1, 1));
+      case 'argv':
+        return this.texts(value, what);
+      case 'bytes':
+        return this.bytes(value, what);
+      case 'value':
+        return this.value(value, what);
+      case 'dataArray': {
+        const [code, payload] = this.value(value, what);
+        if (code === typeCodes.array) return payload;
+        break;
+      }
+      case 'struct':
+        if (layout.code === typeCodes.proc) return encodeProc(value, what);
+        if (isRecord(value)) return this.#struct(layout, value, what);
+        break;
+      default:
+        return encodeNumber(layout, value, what);
+    }
+    throw wrongType(what, [{ layout, isArray: false }], value);
+  }
+
+  #struct(layout: Layout, value: Record<string, unknown>, what: string): unknown[] {
+    this.#descend(0, what);
+    const encoded = layout.fields.map(([name, code, isArray]) => {
+      const field = layoutOfCode(code)!;
+      const given = value[name];
+      // Launchers read the name of a variable without looking for a null pointer.
+      const nullable = (isArray || field.kind === 'argv' || field.kind === 'string') && name !== 'name';
+      if (given == null && nullable) return null;
+      if (given === undefined && field.kind === 'fixedString' && field.size === 1) return '';
+      return isArray ? this.#items(field, given, `${what}.${name}`) : this.#payload(field, given, `${what}.${name}`);
+    });
+    this.#depth--;
+    return encoded;
+  }
+
+  #descend(elements: number, what: string): void {
+    if (++this.#depth > maxDepth) {
+      throw new RangeError(`${what} is nested more than ${maxDepth} deep, or contains itself`);
+    }
+    if ((this.#elements += elements) > maxElements) {
+      throw new RangeError(`${what} takes the call past its limit of ${maxElements} elements`);
+    }
+  }
+
+  #count(bytes: number, what: string): void {
+    if ((this.#bytes += bytes) > maxBytes) throw new RangeError(`${what} takes the call past its limit of 1 GiB`);
+  }
+}
+
+export const encodeDirectives = (directives: unknown): WireInfo[] =>
+  directives === undefined ? [] : new Encoder().directives(directives);
