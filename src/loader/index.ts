@@ -1,0 +1,48 @@
+import { majorOf } from '../compat/version.js';
+import { PmixError } from '../core/errors.js';
+import { native } from '../native.js';
+import { candidates, type LibrarySource } from './candidates.js';
+
+export type { LibrarySource };
+
+/** The libpmix that this process uses. */
+export interface Library {
+  readonly path: string;
+  /** The library's own words, such as `OpenPMIx 5.0.8 (PMIx Standard: 5.0, …)`. */
+  readonly version: string;
+  readonly major: number;
+  /** Why it was chosen; undefined when another thread loaded it. */
+  readonly source: LibrarySource | undefined;
+  /** The better candidates that could not be loaded. */
+  readonly passedOver: ReadonlyArray<{ readonly path: string; readonly reason: string }>;
+}
+
+let loaded: Library | undefined;
+
+/** Loads libpmix once for the process, preferring that of the server with this process id. */
+export function loadLibrary(serverPid?: number): Library {
+  if (loaded) return loaded;
+  const passedOver: { path: string; reason: string }[] = [];
+  const remember = ([path, version]: [string, string], source?: LibrarySource) =>
+    (loaded = Object.freeze({ path, version, major: majorOf(version) ?? 0, source, passedOver }));
+
+  const already = native.loaded();
+  if (already) return remember(already);
+  for (const { path, source } of candidates(serverPid)) {
+    try {
+      return remember(native.load(path), source);
+    } catch (error) {
+      passedOver.push({ path, reason: (error as Error).message });
+    }
+  }
+  throw new PmixError('PMIX_ERR_NOT_AVAILABLE', {
+    operation: 'Loading libpmix',
+    detail: [
+      "Install libpmix 4.2 or newer, or set NODE_PMIX_LIBRARY to the path of your launcher's libpmix.so.2. Tried:",
+      ...passedOver.map(({ path, reason }) => `  ${path}: ${reason}`),
+    ].join('\n'),
+  });
+}
+
+/** Describes the libpmix in use, loading it if no role has yet. */
+export const library = (): Library => loadLibrary();
