@@ -1,0 +1,25 @@
+import { attributeNamed } from '../core/attributes.js';
+import { directive, split } from '../core/directives.js';
+import { infoFlags, ranks } from '../core/generated/constants.js';
+import type { WireInfo, WireProc } from '../native.js';
+
+/**
+ * Whether a get has to use the blocking call. On libpmix 5 and 6 the other crashes on the questions that
+ * the library answers by itself, and everywhere it blocks its caller while it refreshes the cache.
+ */
+export function needsBlockingGet(proc: WireProc | null, name: string, info: readonly WireInfo[]): boolean {
+  return (
+    !proc ||
+    proc[1] === ranks.PMIX_RANK_INVALID ||
+    name === 'PMIX_VERSION_NUMERIC' ||
+    name === 'PMIX_PROCID' ||
+    directive(info, 'PMIX_GET_REFRESH_CACHE') !== undefined ||
+    info.some(([, flags]) => flags & infoFlags.PMIX_INFO_QUALIFIER)
+  );
+}
+
+/** libpmix honours PMIX_SESSION_INFO only as the first directive. */
+export function inGetOrder(info: WireInfo[]): WireInfo[] {
+  if (info.length < 2 || info[0]![0] === attributeNamed('PMIX_SESSION_INFO').key) return info;
+  return split(info, 'PMIX_SESSION_INFO').flat();
+}

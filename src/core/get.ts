@@ -1,0 +1,96 @@
+// Reading values: one, or many in one crossing to libpmix.
+import { inGetOrder, needsBlockingGet } from '../compat/get.js';
+import type { WireInfo, WireProc, WireValue } from '../native.js';
+import { attributeOf, type Attribute } from './attributes.js';
+import { start, type Outcome } from './calls.js';
+import { directive } from './directives.js';
+import { encodeDirectives } from './encode.js';
+import { PmixError } from './errors.js';
+import { statusTable } from './generated/statuses.js';
+import { translateProc } from './group-names.js';
+import { checkList, decodeProc, encodeProc } from './proc.js';
+import { show } from './show.js';
+
+export interface Wanted {
+  proc: WireProc;
+  attribute: Attribute;
+}
+
+/** A value, or the status that says why there is none. */
+export type Found = WireValue | number;
+
+export const encodeWanted = (proc: unknown, key: unknown): Wanted => ({
+  proc: translateProc(encodeProc(proc)),
+  attribute: attributeOf(key),
+});
+
+export const encodeRequests = (requests: unknown): Wanted[] =>
+  Array.from(checkList(requests, 'getMany', '[proc, key] pairs'), (request) => {
+    if (!Array.isArray(request)) throw new TypeError(`getMany takes [proc, key] pairs; got ${show(request)}`);
+    return encodeWanted(request[0], request[1]);
+  });
+
+export function encodeGetDirectives(directives: unknown): WireInfo[] {
+  const info = encodeDirectives(directives);
+  for (const name of ['PMIX_GET_POINTER_VALUES', 'PMIX_GET_STATIC_VALUES'] as const) {
+    if (directive(info, name) !== undefined) {
+      throw new TypeError(`${name} is about C's memory, and JavaScript always gets a copy. Leave it out`);
+    }
+  }
+  return inGetOrder(info);
+}
+
+const found = ({ status, payload }: Outcome<WireValue | null>): Found =>
+  status === 0 && payload ? payload : status || statusTable.PMIX_ERROR;
+
+let underWay = 0;
+let begun = 0;
+
+export async function readOne({ proc, attribute }: Wanted, info: readonly WireInfo[]): Promise<Found> {
+  const name = needsBlockingGet(proc, attribute.name, info) ? 'getBlocking' : 'get';
+  const args = [proc, attribute.key, info];
+  const started = start<WireValue | null>(name, args);
+  const [accompanied, turn] = [underWay++ > 0, ++begun];
+  const result = found(await started);
+  underWay--;
+  if (result !== statusTable.PMIX_ERR_NOT_FOUND || (!accompanied && turn === begun)) return result;
+  // Gets to one peer share one request, whose answer can be older than the commit of the other key.
+  return found(await start<WireValue | null>(name, args));
+}
+
+export async function readMany(wanted: readonly Wanted[], info: readonly WireInfo[]): Promise<Found[]> {
+  if (wanted.some(({ proc, attribute }) => needsBlockingGet(proc, attribute.name, info))) {
+    const results: Found[] = [];
+    for (const one of wanted) results.push(await readOne(one, info));
+    return results;
+  }
+  const args = [
+    wanted.map(({ proc }) => proc),
+    wanted.map((_, index) => index),
+    wanted.map(({ attribute }) => attribute.key),
+    info,
+  ];
+  const started = start<Found[]>('getMany', args);
+  underWay++;
+  begun++;
+  const { status, payload: results } = await started;
+  underWay--;
+  if (status !== 0) return wanted.map(() => status);
+  for (let index = 0; index < results.length; index++) {
+    if (results[index] !== statusTable.PMIX_ERR_NOT_FOUND) continue;
+    results[index] = await readOne(wanted[index]!, info);
+    // The call fails on this one, and asking again for each of the others would only delay that.
+    if (typeof results[index] === 'number') break;
+  }
+  return results;
+}
+
+export function valueOrThrow(result: Found, { proc, attribute }: Wanted, operation: string): WireValue {
+  if (typeof result !== 'number') return result;
+  const missing = result === statusTable.PMIX_ERR_NOT_FOUND;
+  const hint = attribute.key.startsWith('pmix')
+    ? "Job-wide attributes are read from the job's wildcard, and a launcher need not provide every attribute."
+    : 'A value can be read once its owner has put and committed it; a fence makes sure of that.';
+  const detail = missing ? `${String(decodeProc(proc))} has no ${show(attribute.name)}. ${hint}` : undefined;
+  throw new PmixError(result, { operation, detail });
+}

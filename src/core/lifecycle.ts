@@ -1,0 +1,65 @@
+// libpmix has one role for each process. Handles share it, and the last to leave finalizes it.
+import { isMainThread } from 'node:worker_threads';
+import { checkRestart } from '../compat/lifecycle.js';
+import { native, type WireProc } from '../native.js';
+import { call, failUnfinished, start, waitFor, type Wait } from './calls.js';
+import { PmixError } from './errors.js';
+import { statusTable } from './generated/statuses.js';
+import { groupMembers } from './group-names.js';
+import { decodeProc, type Proc } from './proc.js';
+import { Registration } from './registrations.js';
+
+export type RoleName = 'client' | 'tool' | 'server';
+
+let generation = 0;
+let watched = false;
+const forgetters = [() => Registration.discardAll(), () => groupMembers.clear(), () => void (watched = false)];
+
+/** Adds what has to be forgotten when libpmix starts afresh. */
+export function onRestart(forget: () => void): void {
+  forgetters.push(forget);
+}
+
+// A launcher takes an exit without finalize for a failure, which is right only when the status says so too.
+if (isMainThread) process.on('exit', (status) => void (status === 0 && native.finalizeNow()));
+
+/**
+ * Runs the native `${role}Init` and returns who this process is. `explain` may put a failure in better words.
+ * Each success needs one `releaseRole`.
+ */
+export async function acquireRole(
+  role: RoleName,
+  args: readonly unknown[],
+  wait: Wait,
+  explain: (status: number) => string | undefined = () => undefined,
+): Promise<Proc> {
+  const { operation } = wait;
+  checkRestart(role, operation);
+  const started = start<[WireProc, number]>(`${role}Init`, args);
+  const { status, payload } = await waitFor(started, wait).catch((error: unknown) => {
+    void started.then((late) => late.status === 0 && start('release', []));
+    throw error;
+  });
+  const [active] = native.roleStatus();
+  if (status === statusTable.PMIX_ERR_EXISTS && active && active !== role) {
+    const detail = `This process is already a PMIx ${active}, and has one role at a time. Finalize that first.`;
+    throw new PmixError(status, { operation, detail });
+  }
+  if (status !== 0) throw new PmixError(status, { operation, detail: explain(status) });
+  if (payload[1] !== generation) for (const forget of forgetters) forget();
+  generation = payload[1];
+  return decodeProc(payload[0]);
+}
+
+export const releaseRole = (wait: Wait): Promise<unknown> => call('release', [], wait);
+
+/** From now on, losing the server fails every call that is under way. */
+export async function watchConnection(): Promise<void> {
+  if (watched) return;
+  watched = true;
+  const lost = statusTable.PMIX_ERR_LOST_CONNECTION;
+  await Registration.open([lost], [], (delivery) => {
+    failUnfinished(lost);
+    delivery.finish(statusTable.PMIX_EVENT_NO_ACTION_TAKEN, []);
+  });
+}
