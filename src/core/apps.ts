@@ -25,7 +25,8 @@ function encodeEnv(encoder: Encoder, env: unknown, what: string): string[] {
     throw new TypeError(`${what} takes an object of strings; got ${show(env)}`);
   }
   return Object.entries(env).flatMap(([name, value]) => {
-    if (name === '' || name.includes('=')) throw new TypeError(`${what} cannot have a variable named ${show(name)}`);
+    if (name === '' || name.includes('='))
+      throw new TypeError(`${what} cannot have a variable named ${show(name)}`);
     return value === undefined ? [] : `${encoder.text(name, what)}=${encoder.text(value, `${what}.${name}`)}`;
   });
 }
@@ -41,7 +42,8 @@ export function encodeApps(encoder: Encoder, apps: unknown): unknown[] {
     const stray = Object.keys(app).find((name) => !fields.includes(name));
     if (stray) throw new TypeError(`${what} has no field ${show(stray)}. It takes ${fields.join(', ')}`);
     const { command, args = [], count = 1, env = {}, cwd = process.cwd(), directives = {} } = app as App;
-    if (encoder.text(command, `${what}.command`) === '') throw new TypeError(`${what}.command cannot be empty`);
+    if (encoder.text(command, `${what}.command`) === '')
+      throw new TypeError(`${what}.command cannot be empty`);
     const processes = encoder.bare('int', count, `${what}.count`) as number;
     if (processes < 0) throw new RangeError(`${what}.count cannot be negative; got ${processes}`);
     return [

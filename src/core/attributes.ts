@@ -108,7 +108,9 @@ function likeliestName(wrong: string): string | undefined {
 
 export function unknownAttribute(name: string, otherwise = ''): TypeError {
   const likeliest = likeliestName(name);
-  return new TypeError(`There is no attribute ${show(name)}.${likeliest ? ` Did you mean ${likeliest}?` : ''}${otherwise}`);
+  return new TypeError(
+    `There is no attribute ${show(name)}.${likeliest ? ` Did you mean ${likeliest}?` : ''}${otherwise}`,
+  );
 }
 
 /** Looks up an attribute's name, an attribute's key, or a key of the user's own. */

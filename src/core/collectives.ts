@@ -9,12 +9,6 @@ interface Lane {
   abandoned: string | undefined;
 }
 
-/** What a collective of several steps knows about its caller. */
-export interface Turn {
-  /** Whether the caller has stopped waiting. A step that involves others is not begun after that. */
-  readonly givenUp: boolean;
-}
-
 const lanes = new Map<string, Lane>();
 
 /** Sorted and without repeats, as all members have to give them to libpmix 4. */
@@ -29,22 +23,24 @@ export const laneOfProcs = (procs: readonly WireProc[]): string => `procs\0${pro
 
 export const laneOfGroup = (id: string): string => `group\0${id}`;
 
-function busy(operation: string, earlier: string): PmixError {
+export function checkLane(name: string, operation: string): void {
+  const earlier = lanes.get(name)?.abandoned;
+  if (!earlier) return;
   const detail =
     `An earlier ${earlier} on the same members was given up, but PMIx cannot cancel it and the others may ` +
     'still join it. Wait until they have, or use other members or another group id.';
-  return new PmixError('PMIX_ERR_RESOURCE_BUSY', { operation, detail });
+  throw new PmixError('PMIX_ERR_RESOURCE_BUSY', { operation, detail });
 }
 
-export async function collective<T>(name: string, wait: Wait, run: (turn: Turn) => Promise<T>): Promise<T> {
+export async function collective<T>(name: string, wait: Wait, run: () => Promise<T>): Promise<T> {
+  checkLane(name, wait.operation);
   const earlier = lanes.get(name);
-  if (earlier?.abandoned) throw busy(wait.operation, earlier.abandoned);
   const turn = { givenUp: false, running: false };
   const take = async () => {
     if (turn.givenUp) return undefined as T;
     turn.running = true;
     try {
-      return await run(turn);
+      return await run();
     } finally {
       turn.running = false;
       if (turn.givenUp) lane.abandoned = undefined;

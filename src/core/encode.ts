@@ -66,9 +66,12 @@ const isRecord = (value: unknown): value is Record<string, unknown> =>
 function resembles({ layout, isArray }: Form, value: unknown): boolean {
   if (isArray) return Array.isArray(value) || (layout.code === typeCodes.info && isRecord(value));
   if (typeof value === 'number' || typeof value === 'bigint') return isNumeric(layout);
-  if (typeof value === 'string') return layout.kind === 'string' || layout.code === typeCodes.status || !!layout.names;
+  if (typeof value === 'string')
+    return layout.kind === 'string' || layout.code === typeCodes.status || !!layout.names;
   if (typeof value === 'boolean') return layout.kind === 'bool';
-  return valueKinds.isUint8Array(value) ? layout.kind === 'bytes' : layout.kind === 'struct' && isRecord(value);
+  return valueKinds.isUint8Array(value)
+    ? layout.kind === 'bytes'
+    : layout.kind === 'struct' && isRecord(value);
 }
 
 /** Encodes the arguments of one call, which share the limits on size. */
@@ -115,8 +118,13 @@ export class Encoder {
     const origin = originOf(directives);
     if (origin) return origin.map(([key, flags, value]) => [key, flags & lastingFlags, value]);
     const byName = !Array.isArray(directives);
-    if (byName && (!isRecord(directives) || Symbol.iterator in directives || directives instanceof AbortSignal)) {
-      throw new TypeError(`${what} are an object or an array of [name, value] pairs; got ${show(directives)}`);
+    if (
+      byName &&
+      (!isRecord(directives) || Symbol.iterator in directives || directives instanceof AbortSignal)
+    ) {
+      throw new TypeError(
+        `${what} are an object or an array of [name, value] pairs; got ${show(directives)}`,
+      );
     }
     const entries = checkList(byName ? Object.entries(directives as object) : directives, what, 'pairs');
     this.#descend(entries.length, what);
@@ -128,7 +136,8 @@ export class Encoder {
       const [name, given] = entry as [string, unknown];
       const attribute = attributeOf(name);
       if (byName && attribute.name === attribute.key && !name.includes('.')) {
-        const hint = name === 'signal' ? ' Options come after the directives.' : ' A key of your own needs a dot.';
+        const hint =
+          name === 'signal' ? ' Options come after the directives.' : ' A key of your own needs a dot.';
         throw unknownAttribute(name, hint);
       }
       const value: unknown = given instanceof Flagged ? given.value : given;
@@ -163,7 +172,8 @@ export class Encoder {
   }
 
   #as({ layout, isArray }: Form, value: unknown, what: string): WireValue {
-    if (isArray) return [typeCodes.array, [layout.code, this.#items(layout, value, what)] satisfies WireArray];
+    if (isArray)
+      return [typeCodes.array, [layout.code, this.#items(layout, value, what)] satisfies WireArray];
     if (!layout.fitsInValue) throw new TypeError(`${what}: PMIx has '${layout.name}' only in arrays`);
     return [layout.code, this.#payload(layout, value, what)];
   }
@@ -222,7 +232,9 @@ export class Encoder {
       const nullable = (isArray || field.kind === 'argv' || field.kind === 'string') && name !== 'name';
       if (given == null && nullable) return null;
       if (given === undefined && field.kind === 'fixedString' && field.size === 1) return '';
-      return isArray ? this.#items(field, given, `${what}.${name}`) : this.#payload(field, given, `${what}.${name}`);
+      return isArray
+        ? this.#items(field, given, `${what}.${name}`)
+        : this.#payload(field, given, `${what}.${name}`);
     });
     this.#depth--;
     return encoded;
@@ -238,7 +250,8 @@ export class Encoder {
   }
 
   #count(bytes: number, what: string): void {
-    if ((this.#bytes += bytes) > maxBytes) throw new RangeError(`${what} takes the call past its limit of 1 GiB`);
+    if ((this.#bytes += bytes) > maxBytes)
+      throw new RangeError(`${what} takes the call past its limit of 1 GiB`);
   }
 }
 

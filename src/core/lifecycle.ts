@@ -13,7 +13,11 @@ export type RoleName = 'client' | 'tool' | 'server';
 
 let generation = 0;
 let watched = false;
-const forgetters = [() => Registration.discardAll(), () => groupMembers.clear(), () => void (watched = false)];
+const forgetters = [
+  () => Registration.discardAll(),
+  () => groupMembers.clear(),
+  () => void (watched = false),
+];
 
 /** Adds what has to be forgotten when libpmix starts afresh. */
 export function onRestart(forget: () => void): void {
@@ -37,7 +41,7 @@ export async function acquireRole(
   checkRestart(role, operation);
   const started = start<[WireProc, number]>(`${role}Init`, args);
   const { status, payload } = await waitFor(started, wait).catch((error: unknown) => {
-    void started.then((late) => late.status === 0 && start('release', []));
+    void started.then((late) => void (late.status === 0 && start('release', [])));
     throw error;
   });
   const [active] = native.roleStatus();

@@ -21,7 +21,10 @@ export function encodeQueries(queries: unknown): Array<[string[], WireInfo[]]> {
     const { keys, qualifiers = {} } = (query ?? {}) as Query;
     const names = checkList(keys, `queries[${index}].keys`, 'attribute names');
     if (names.length === 0) throw new TypeError(`queries[${index}].keys cannot be empty`);
-    return [Array.from(names, (name) => attributeOf(name).key), encoder.directives(qualifiers, 'The qualifiers')];
+    return [
+      Array.from(names, (name) => attributeOf(name).key),
+      encoder.directives(qualifiers, 'The qualifiers'),
+    ];
   });
 }
 
@@ -31,7 +34,9 @@ export async function queryInfo(queries: ReturnType<typeof encodeQueries>, wait:
 
 /** One answer, fresh from the launcher; undefined when it has none. */
 async function ask(key: AttributeName, qualifiers: Directives, wait: Wait): Promise<unknown> {
-  const queries = encodeQueries([{ keys: [key], qualifiers: { ...qualifiers, PMIX_QUERY_REFRESH_CACHE: true } }]);
+  const queries = encodeQueries([
+    { keys: [key], qualifiers: { ...qualifiers, PMIX_QUERY_REFRESH_CACHE: true } },
+  ]);
   try {
     const info = await queryInfo(queries, wait);
     return info[key] ?? info.PMIX_QUERY_RESULTS?.[key];

@@ -50,7 +50,10 @@ export class Registration {
     }
     const registration = new Registration(sorted, info.length === 0, receiver);
     try {
-      registration.#id = unwrap(await start<number>('registerEventHandler', [registration.#target, sorted, info]), 'on');
+      registration.#id = unwrap(
+        await start<number>('registerEventHandler', [registration.#target, sorted, info]),
+        'on',
+      );
       return registration;
     } catch (error) {
       registration.#discard();

@@ -45,6 +45,8 @@ export abstract class Requester extends Role {
   ): Promise<Info> {
     const procs = targets === null ? null : translateProcs(encodeProcs(targets, 'targets'));
     const info = encodeDirectives(directives);
-    return decodeInfo(await call<WireInfo[] | null>('jobControl', [procs, info], this.begin('jobControl', info, options)));
+    return decodeInfo(
+      await call<WireInfo[] | null>('jobControl', [procs, info], this.begin('jobControl', info, options)),
+    );
   }
 }

@@ -101,7 +101,8 @@ export abstract class Role implements AsyncDisposable {
     directives?: Directives,
     options?: CallOptions,
   ): Promise<Subscription> {
-    if (typeof handler !== 'function') throw new TypeError(`on takes a function second; got ${show(handler)}`);
+    if (typeof handler !== 'function')
+      throw new TypeError(`on takes a function second; got ${show(handler)}`);
     const [numbers, info] = [encodeCodes(codes), encodeDirectives(directives)];
     const { signal } = this.begin('on', [], options);
     return this.subscribe(numbers, info, handler).opened('on', signal);
@@ -123,7 +124,12 @@ export abstract class Role implements AsyncDisposable {
   async notifyEvent(code: Status, range: Range, info?: Directives, options?: NotifyOptions): Promise<void> {
     const wait = this.begin('notifyEvent', [], options);
     const source = encodeProc(options?.source ?? this.self, 'The source');
-    const args = [statusNumber(code), source, encodeNamed('range', range, 'The range'), encodeDirectives(info)];
+    const args = [
+      statusNumber(code),
+      source,
+      encodeNamed('range', range, 'The range'),
+      encodeDirectives(info),
+    ];
     await call('notifyEvent', args, wait);
   }
 
@@ -135,7 +141,9 @@ export abstract class Role implements AsyncDisposable {
     const signal = checkOptions(options);
     if (!this.#finalizing) {
       const closing = Array.from(this.#resources, (resource) => resource.close());
-      this.#finalizing = Promise.allSettled(closing).then(() => releaseRole({ operation: 'finalize', signal }));
+      this.#finalizing = Promise.allSettled(closing).then(() =>
+        releaseRole({ operation: 'finalize', signal }),
+      );
     }
     await this.#finalizing;
   }
@@ -164,7 +172,12 @@ export abstract class Role implements AsyncDisposable {
   }
 
   /** @internal */
-  subscribe(codes: number[], info: WireInfo[], handler: EventHandler, onClose?: () => void): EventSubscription {
+  subscribe(
+    codes: number[],
+    info: WireInfo[],
+    handler: EventHandler,
+    onClose?: () => void,
+  ): EventSubscription {
     const subscription = new EventSubscription(codes, info, handler, () => {
       disown();
       onClose?.();

@@ -25,7 +25,9 @@ export function encodeNumber(layout: Layout, given: unknown, what: string): numb
     return number;
   }
   const isBig = layout.kind === 'bigSigned' || layout.kind === 'bigUnsigned';
-  if (typeof value === 'number' ? !Number.isSafeInteger(value) : !isBig && !Number.isSafeInteger(Number(value))) {
+  if (
+    typeof value === 'number' ? !Number.isSafeInteger(value) : !isBig && !Number.isSafeInteger(Number(value))
+  ) {
     const hint = isBig && Number.isInteger(value) ? ', which is too large to be exact: pass a bigint' : '';
     throw outOfRange(layout, what, `${show(value)}${hint}`);
   }

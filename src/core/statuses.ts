@@ -22,5 +22,7 @@ export function statusNumber(status: Status): number {
     return statusOnThisLibrary(status) ?? statusTable[status];
   }
   if (typeof status === 'number' && (status | 0) === status) return status;
-  throw new TypeError(`A status is a name such as 'PMIX_ERR_TIMEOUT' or a 32-bit integer; got ${show(status)}`);
+  throw new TypeError(
+    `A status is a name such as 'PMIX_ERR_TIMEOUT' or a 32-bit integer; got ${show(status)}`,
+  );
 }

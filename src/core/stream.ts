@@ -44,7 +44,8 @@ export class Stream<Item> implements AsyncIterableIterator<Item> {
   async next(): Promise<IteratorResult<Item>> {
     if (this.#next < this.#items.length) {
       const value = this.#items[this.#next++]!;
-      if (this.#next * 2 >= this.#items.length) [this.#items, this.#next] = [this.#items.slice(this.#next), 0];
+      if (this.#next * 2 >= this.#items.length)
+        [this.#items, this.#next] = [this.#items.slice(this.#next), 0];
       return { done: false, value };
     }
     if (!this.#ended) return new Promise((resolve) => this.#readers.push(resolve));

@@ -140,4 +140,8 @@ for (const [name, code] of [...Object.entries(typeCodes), ['count', c.PMIX_SIZE]
 export const formOf = (type: string): Form | undefined => forms.get(type);
 
 export const isNumeric = ({ kind }: Layout): boolean =>
-  kind === 'signed' || kind === 'unsigned' || kind === 'bigSigned' || kind === 'bigUnsigned' || kind === 'float';
+  kind === 'signed' ||
+  kind === 'unsigned' ||
+  kind === 'bigSigned' ||
+  kind === 'bigUnsigned' ||
+  kind === 'float';

@@ -24,17 +24,10 @@ export type Value =
 
 /** What can be stored under a key of your own. Any other type needs `typed`. */
 export type Input =
-  | boolean
-  | number
-  | bigint
-  | string
-  | Proc
-  | Received
-  | Typed
-  | NodeJS.TypedArray
-  | readonly Input[];
+  boolean | number | bigint | string | Proc | Received | Typed | NodeJS.TypedArray | readonly Input[];
 
-type Small = 'byte' | 'pid' | 'time' | 'command' | 'float' | 'double' | `${'int' | 'uint'}${'' | 8 | 16 | 32}`;
+type Small =
+  'byte' | 'pid' | 'time' | 'command' | 'float' | 'double' | `${'int' | 'uint'}${'' | 8 | 16 | 32}`;
 type Big = 'size' | 'int64' | 'uint64';
 type Binary = 'bytes' | 'regex' | 'dataBuffer' | 'compressedBytes' | 'compressedString';
 type NamedNumbers = typeof namedNumbers;
@@ -114,7 +107,9 @@ export class Typed<Type extends TypeName = TypeName> {
 /** Names the C type of a value, for a peer that expects exactly that: `typed('uint32', 7)`. */
 export function typed<Type extends TypeName>(type: Type, value: InputOfType<Type>): Typed<Type> {
   if (typeof type !== 'string' || !formOf(type) || type.startsWith('count')) {
-    throw new TypeError(`typed takes the name of a type first, such as 'uint32' or 'string[]'; got ${show(type)}`);
+    throw new TypeError(
+      `typed takes the name of a type first, such as 'uint32' or 'string[]'; got ${show(type)}`,
+    );
   }
   return new Typed(type, value);
 }

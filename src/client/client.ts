@@ -1,0 +1,185 @@
+import { attributeOf, type Directives } from '../core/attributes.js';
+import { call, waitFor, type CallOptions } from '../core/calls.js';
+import { decodeValue } from '../core/decode.js';
+import { waitOf } from '../core/directives.js';
+import { encodeDirectives, Encoder } from '../core/encode.js';
+import { PmixError } from '../core/errors.js';
+import { scopes } from '../core/generated/constants.js';
+import { encodeWanted, readOne, valueOrThrow } from '../core/get.js';
+import { translateProcs } from '../core/group-names.js';
+import { acquireRole, releaseRole, watchConnection } from '../core/lifecycle.js';
+import { encodeProc, encodeProcs, Proc, type ProcLike } from '../core/proc.js';
+import { Requester } from '../core/requester.js';
+import { encodeNamed } from '../core/scalars.js';
+import { show } from '../core/show.js';
+import { checkKey, checkText } from '../core/text.js';
+import type { Input, InputOfType } from '../core/values.js';
+import { loadLibrary } from '../loader/index.js';
+import type { WireProc } from '../native.js';
+import { constructGroup } from './construct.js';
+import { allgather, fence, type Gathered } from './exchange.js';
+import type { Group } from './group.js';
+import { afterPuts, commit, put } from './puts.js';
+import { explainInit, missingLauncher } from './startup.js';
+
+/** Who may read a value that is put, such as `'PMIX_LOCAL'` for the processes on this node. */
+export type Scope = InputOfType<'scope'>;
+
+/** What `Client.init` takes last. */
+export interface InitOptions extends CallOptions {
+  /** Runs as a job of one when no launcher started this process, instead of failing. */
+  singleton?: boolean | undefined;
+}
+
+async function jobSize(job: Proc): Promise<number> {
+  const wanted = encodeWanted(job, 'PMIX_JOB_SIZE');
+  return decodeValue(valueOrThrow(await readOne(wanted, []), wanted, 'init'), wanted.attribute) as number;
+}
+
+/** A process of a parallel job, connected to the launcher that started it. */
+export class Client extends Requester {
+  /** All processes of this job, as a wildcard. */
+  readonly job: Proc;
+  /** How many processes this job has. */
+  readonly size: number;
+  #ranks: readonly Proc[] | undefined;
+  #peers: readonly Proc[] | undefined;
+
+  private constructor(self: Proc, size: number) {
+    super(self);
+    this.job = new Proc(self.nspace);
+    this.size = size;
+  }
+
+  /** Connects to the launcher. Each call gives a handle of its own, and all share one connection. */
+  static async init(directives?: Directives, options?: InitOptions): Promise<Client> {
+    const info = encodeDirectives(directives);
+    const wait = waitOf('init', info, options);
+    const missing = missingLauncher();
+    if (missing && options?.singleton !== true) {
+      throw new PmixError('PMIX_ERR_UNREACH', { operation: 'init', detail: missing });
+    }
+    loadLibrary();
+    const self = await acquireRole('client', [info, Boolean(missing)], wait, explainInit);
+    if (missing) return new Client(self, 1);
+    try {
+      const [size] = await waitFor(Promise.all([jobSize(new Proc(self.nspace)), watchConnection()]), wait);
+      return new Client(self, size);
+    } catch (error) {
+      await releaseRole({ operation: 'init' }).catch(() => {});
+      throw error;
+    }
+  }
+
+  /** The other processes of this job, by rank. */
+  get peers(): readonly Proc[] {
+    return (this.#peers ??= Object.freeze(this.#everyRank().filter(({ rank }) => rank !== this.self.rank)));
+  }
+
+  /** Stores a copy of `value` under a key of your own. Others can read it after `commit`. */
+  put(key: string, value: Input, scope: Scope = 'PMIX_GLOBAL'): void {
+    this.checkOpen('put');
+    if (attributeOf(key).key.startsWith('pmix')) {
+      throw new TypeError(
+        `Keys that start with "pmix" or "PMIX_" are reserved for the launcher; got ${show(key)}`,
+      );
+    }
+    const number = encodeNamed('scope', scope, 'The scope');
+    if (number < scopes.PMIX_LOCAL || number > scopes.PMIX_INTERNAL) {
+      throw new RangeError(
+        `The scope is PMIX_LOCAL, PMIX_REMOTE, PMIX_GLOBAL or PMIX_INTERNAL; got ${show(scope)}`,
+      );
+    }
+    put(number, key, new Encoder().value(value, `The value of '${key}'`));
+  }
+
+  /** Hands what has been put to the launcher. */
+  async commit(options?: CallOptions): Promise<void> {
+    const wait = this.begin('commit', [], options);
+    await waitFor(commit('commit'), wait);
+  }
+
+  /** Waits until all of `procs`, by default this job, have called. `PMIX_COLLECT_DATA` also spreads their data. */
+  async fence(
+    procs?: readonly ProcLike[] | null,
+    directives?: Directives,
+    options?: CallOptions,
+  ): Promise<void> {
+    const members = this.participants(procs ?? [this.job], 'fence');
+    const info = encodeDirectives(directives);
+    await fence(members, info, this.begin('fence', info, options));
+  }
+
+  /** Gives `value` to every process of this job, and returns theirs by rank. `key` names the exchange. */
+  async allgather<V extends Input>(
+    key: string,
+    value: V,
+    directives?: Directives,
+    options?: CallOptions,
+  ): Promise<Gathered<V>[]> {
+    const encoded = new Encoder().value(value, `The value of '${checkKey(key)}'`);
+    const info = encodeDirectives(directives);
+    const circle = { procs: [encodeProc(this.job)], members: this.#everyRank() };
+    return (await allgather(
+      circle,
+      key,
+      encoded,
+      info,
+      this.begin('allgather', info, options, key),
+    )) as Gathered<V>[];
+  }
+
+  /**
+   * Forms a group. In the collective method all members give the same `procs`. In the bootstrap method each
+   * leader gives `[self]` and `PMIX_GROUP_BOOTSTRAP`, and each member that a leader adds gives `null`.
+   */
+  async groupConstruct(
+    id: string,
+    procs: readonly ProcLike[] | null,
+    directives?: Directives,
+    options?: CallOptions,
+  ): Promise<Group> {
+    return constructGroup(this, id, procs, directives, options);
+  }
+
+  /** Asks the launcher to end `procs`, by default this job, with `status`. It may never return. */
+  async abort(
+    status = 1,
+    message = '',
+    procs?: readonly ProcLike[] | null,
+    options?: CallOptions,
+  ): Promise<void> {
+    const args = [
+      encodeNamed('int', status, 'The status'),
+      checkText(message, 'The message'),
+      translateProcs(encodeProcs(procs ?? [this.job])),
+    ];
+    await call('abort', args, this.begin('abort', [], options));
+  }
+
+  /** @internal */
+  override afterPuts<T>(work: () => Promise<T>): Promise<T> {
+    return afterPuts(work);
+  }
+
+  /** @internal Checks the members of a collective for the mistakes that would make it hang. */
+  participants(procs: unknown, operation: string): WireProc[] {
+    const members = translateProcs(encodeProcs(procs));
+    const refuse = (detail: string) => new PmixError('PMIX_ERR_BAD_PARAM', { operation, detail });
+    if (members.length === 0) throw refuse('The list of processes is empty.');
+    let included = false;
+    for (const [nspace, rank] of members) {
+      if (nspace !== this.job.nspace) continue;
+      if (rank >= this.size && rank !== this.job.rank) {
+        throw refuse(`This job has ranks 0 to ${this.size - 1}, and the list names rank ${rank}.`);
+      }
+      included ||= rank === this.self.rank || rank === this.job.rank;
+    }
+    if (!included) throw refuse(`The list of processes has to include the caller, ${String(this.self)}.`);
+    return members;
+  }
+
+  #everyRank(): readonly Proc[] {
+    return (this.#ranks ??= Array.from({ length: this.size }, (_, rank) => new Proc(this.job.nspace, rank)));
+  }
+}

@@ -1,0 +1,214 @@
+// Forming a group: checks the call, picks the method, and reads the launcher's answer.
+import { rendezvous, type Agreement } from '../compat/bootstrap/rendezvous.js';
+import {
+  checkGroupsWork,
+  contextIdOf,
+  serverHasBootstrap,
+  withContextId,
+  withGroupInfo,
+} from '../compat/groups.js';
+import type { Directives } from '../core/attributes.js';
+import { start, waitFor, type CallOptions, type Wait } from '../core/calls.js';
+import { canonicalProcs, checkLane, collective, laneOfGroup } from '../core/collectives.js';
+import { decodeInfo } from '../core/decode.js';
+import { directive, without } from '../core/directives.js';
+import { encodeDirectives } from '../core/encode.js';
+import { PmixError } from '../core/errors.js';
+import { statusTable } from '../core/generated/statuses.js';
+import { groupMembers } from '../core/group-names.js';
+import { compareProcs, copyProcs, decodeProc, encodeProcs, type Proc } from '../core/proc.js';
+import { show } from '../core/show.js';
+import { checkNspace } from '../core/text.js';
+import type { WireInfo } from '../native.js';
+import type { Client } from './client.js';
+import { Group, type GroupMethod } from './group.js';
+import { expandWildcards, inOrder } from './members.js';
+import { commitIfNeeded } from './puts.js';
+
+const operation = 'groupConstruct';
+
+/** A checked call. `procs` is null for a member that a leader adds. */
+interface Request {
+  id: string;
+  procs: Proc[] | null;
+  leaders: number | undefined;
+  added: readonly Proc[];
+  order: readonly Proc[];
+  info: WireInfo[];
+  wait: Wait;
+}
+
+const underConstruction = new Set<string>();
+
+const refuse = (detail: string) => new PmixError('PMIX_ERR_BAD_PARAM', { operation, detail });
+
+function checkProcs(
+  client: Client,
+  procs: unknown,
+  leaders: number | undefined,
+  adds: boolean,
+): Proc[] | null {
+  if (procs === null) {
+    if (leaders === undefined && !adds) return null;
+    throw refuse(
+      'Only a leader gives PMIX_GROUP_BOOTSTRAP or PMIX_GROUP_ADD_MEMBERS, with [self] as its processes.',
+    );
+  }
+  const given = copyProcs(procs);
+  if (given.length === 0)
+    throw refuse('The list of processes is empty. A member that a leader adds passes null.');
+  if (leaders === undefined) return client.participants(given, operation).map(decodeProc);
+  if (leaders < 1) throw refuse('PMIX_GROUP_BOOTSTRAP is the number of leaders, which is at least 1.');
+  const other = given.find((proc) => !proc.equals(client.self));
+  if (!other) return [client.self];
+  throw refuse(
+    `A bootstrap leader names only itself, ${String(client.self)}, but this one names ${String(other)}. ` +
+      'Other processes go in PMIX_GROUP_ADD_MEMBERS.',
+  );
+}
+
+function check(
+  client: Client,
+  id: string,
+  procs: unknown,
+  directives: unknown,
+  options?: CallOptions,
+): Request {
+  checkNspace(id, "The group's id");
+  const info = encodeDirectives(directives);
+  const wait = client.begin(operation, info, options, id);
+  const leaders = directive(info, 'PMIX_GROUP_BOOTSTRAP');
+  const added = directive(info, 'PMIX_GROUP_ADD_MEMBERS');
+  const order = directive(info, 'PMIX_GROUP_FINAL_MEMBERSHIP_ORDER') ?? [];
+  const request = { id, procs: checkProcs(client, procs, leaders, !!added), leaders, order, info, wait };
+  if (id === client.job.nspace) throw refuse("A group's id cannot be the name of a job.");
+  if (added?.length) client.participants([client.self, ...added], operation);
+  checkGroupsWork(operation);
+  checkLane(laneOfGroup(id), operation);
+  if (groupMembers.has(id) || underConstruction.has(id)) {
+    const detail = `This process is already in a group ${show(id)}. Destruct that first, or use another id.`;
+    throw new PmixError('PMIX_ERR_EXISTS', { operation, detail });
+  }
+  return { ...request, added: added ?? [] };
+}
+
+const noGroups =
+  "This launcher has no groups. PRRTE and `pmix run` have them; Slurm and Open MPI 4's mpirun do not.";
+
+const failures: Partial<Record<number, string>> = {
+  [statusTable.PMIX_ERR_NOT_SUPPORTED]: noGroups,
+  [statusTable.PMIX_ERR_BAD_PARAM]:
+    'The launcher refused the group. Check that all leaders give the same number in PMIX_GROUP_BOOTSTRAP, ' +
+    'and that every member exists.',
+  [statusTable.PMIX_ERR_NOT_FOUND]: 'A member does not exist, or no leader added this process.',
+};
+
+/** libpmix's own call. Resolves to the launcher's answer. */
+async function construct({ id, wait }: Request, procs: readonly Proc[] | null, info: WireInfo[]) {
+  const args = [id, procs && canonicalProcs(encodeProcs(procs)), withGroupInfo(info)];
+  const { status, payload } = await collective(laneOfGroup(id), wait, () =>
+    start<WireInfo[] | null>('groupConstruct', args),
+  );
+  if (status !== 0 && status !== statusTable.PMIX_ERR_PARTIAL_SUCCESS) {
+    throw new PmixError(status, { operation, detail: failures[status] });
+  }
+  return payload ?? [];
+}
+
+async function constructNatively(client: Client, request: Request): Promise<Group> {
+  const { id, wait, leaders } = request;
+  const expand = (procs: readonly Proc[]) => waitFor(expandWildcards(client, procs, operation), wait);
+  // PRRTE 3 fails on a wildcard, and a process named both by rank and by wildcard would be waited for twice.
+  const procs = request.procs && (await expand(request.procs));
+  const added = (await expand(request.added)).filter((proc) => !procs?.some((own) => own.equals(proc)));
+  const info = [
+    ...without(request.info, 'PMIX_GROUP_ADD_MEMBERS'),
+    ...encodeDirectives({ PMIX_GROUP_ADD_MEMBERS: added.length > 0 ? added : undefined }),
+  ];
+  const results = await construct(request, procs, info);
+  let members = await expand(
+    directive(results, 'PMIX_GROUP_MEMBERSHIP') ?? procs?.toSorted(compareProcs) ?? [],
+  );
+  if (!members.some((member) => member.equals(client.self))) {
+    const detail = `The group ${show(id)} formed without this process: no leader added it.`;
+    throw new PmixError('PMIX_ERR_NOT_FOUND', { operation, detail });
+  }
+  const isCollective = procs && leaders === undefined && members.length <= procs.length;
+  const method: GroupMethod = isCollective ? 'collective' : 'bootstrap';
+  // In a bootstrap the added members do not know the order, so only the launcher can apply it.
+  if (isCollective) members = inOrder(members, await expand(request.order));
+  return new Group(client, {
+    id,
+    method,
+    members,
+    contextId: contextIdOf(results),
+    results: decodeInfo(results),
+  });
+}
+
+async function agree(
+  client: Client,
+  { id, procs, leaders, added, order, wait }: Request,
+): Promise<Agreement> {
+  const expand = (list: readonly Proc[]) => waitFor(expandWildcards(client, list, operation), wait);
+  const lead = procs && {
+    leaders: leaders ?? (await expand(procs)).length,
+    added: await expand(added),
+    order: await expand(order),
+  };
+  // The rendezvous ends by itself, so that it can tell the others why.
+  return waitFor(rendezvous(client, id, lead, wait), { operation, subject: id });
+}
+
+async function constructPortably(client: Client, request: Request): Promise<Group> {
+  const { members, close } = await agree(client, request);
+  try {
+    const info = without(
+      request.info,
+      'PMIX_GROUP_BOOTSTRAP',
+      'PMIX_GROUP_ADD_MEMBERS',
+      'PMIX_GROUP_FINAL_MEMBERSHIP_ORDER',
+    );
+    // All ask for a context id, since only some may have and libpmix 4 heeds the first caller alone.
+    const results = await construct(request, members, withContextId(info));
+    const contextId = contextIdOf(results);
+    if (contextId === undefined)
+      throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail: noGroups });
+    const method = 'portable-bootstrap';
+    return new Group(client, {
+      id: request.id,
+      method,
+      members,
+      contextId,
+      results: decodeInfo(results),
+      onEnd: close,
+    });
+  } catch (error) {
+    close();
+    throw error;
+  }
+}
+
+export async function constructGroup(
+  client: Client,
+  id: string,
+  procs: unknown,
+  directives: Directives | undefined,
+  options: CallOptions | undefined,
+): Promise<Group> {
+  const request = check(client, id, procs, directives, options);
+  const isBootstrap = !request.procs || request.leaders !== undefined || request.added.length > 0;
+  underConstruction.add(id);
+  try {
+    await waitFor(
+      client.afterPuts(() => commitIfNeeded(operation)),
+      request.wait,
+    );
+    return await (isBootstrap && !serverHasBootstrap() ? constructPortably : constructNatively)(
+      client,
+      request,
+    );
+  } finally {
+    underConstruction.delete(id);
+  }
+}

@@ -1,0 +1,138 @@
+import { readGroupValue } from '../compat/groups.js';
+import type { CheckedKey, Directives, Info, ValueOfKey } from '../core/attributes.js';
+import { start, unwrap, type CallOptions } from '../core/calls.js';
+import { collective, laneOfGroup } from '../core/collectives.js';
+import { encodeDirectives, Encoder } from '../core/encode.js';
+import { hasCode, PmixError } from '../core/errors.js';
+import { groupMembers } from '../core/group-names.js';
+import { decodeProc, encodeProc, type Proc, type ProcLike } from '../core/proc.js';
+import { show } from '../core/show.js';
+import { checkKey } from '../core/text.js';
+import type { Input } from '../core/values.js';
+import type { Client } from './client.js';
+import { allgather, fence, type Gathered } from './exchange.js';
+
+/** How a group came to be. */
+export type GroupMethod = 'collective' | 'bootstrap' | 'portable-bootstrap' | 'invite';
+
+export interface Formed {
+  id: string;
+  method: GroupMethod;
+  members: readonly Proc[];
+  contextId: bigint | undefined;
+  results: Info;
+  /** Runs when this process is no longer in the group. */
+  onEnd?: (() => void) | undefined;
+}
+
+/** Processes, of one job or several, that have agreed to belong together. */
+export class Group implements AsyncDisposable {
+  /** The name that it was constructed with. It can stand in for a namespace, with ranks of the group. */
+  readonly id: string;
+  readonly method: GroupMethod;
+  /** In the same order on every member. */
+  readonly members: readonly Proc[];
+  /** This process's place in `members`. */
+  readonly rank: number;
+  /** The number that the launcher gave the group, if one was asked for. */
+  readonly contextId: bigint | undefined;
+  /** Everything that the launcher answered. */
+  readonly results: Info;
+  readonly #client: Client;
+  readonly #onEnd: (() => void) | undefined;
+  #ended = false;
+
+  /** @internal */
+  constructor(client: Client, formed: Formed) {
+    this.#client = client;
+    this.#onEnd = formed.onEnd;
+    this.id = formed.id;
+    this.method = formed.method;
+    this.members = Object.freeze([...formed.members]);
+    this.rank = this.members.findIndex((member) => member.equals(client.self));
+    this.contextId = formed.contextId;
+    this.results = formed.results;
+    groupMembers.set(this.id, this.members);
+  }
+
+  /** The `PMIX_GROUP_LOCAL_CID` that a member gave for this group; undefined if it gave none. */
+  localCid(member: ProcLike, options?: CallOptions): Promise<bigint | undefined> {
+    return this.info(member, 'PMIX_GROUP_LOCAL_CID', options);
+  }
+
+  /** A value that a member gave in `PMIX_GROUP_INFO` for this group; undefined if it gave none. */
+  async info<Key extends string>(
+    member: ProcLike,
+    key: CheckedKey<Key>,
+    options?: CallOptions,
+  ): Promise<ValueOfKey<Key> | undefined> {
+    this.#checkOpen('info');
+    const proc = decodeProc(encodeProc(member, 'The member'));
+    if (!this.members.some((other) => other.equals(proc))) {
+      throw new RangeError(`${String(proc)} is not a member of the group ${show(this.id)}`);
+    }
+    if (this.contextId === undefined) return undefined;
+    try {
+      return (await readGroupValue(this.#client, proc, key, this.contextId, options)) as ValueOfKey<Key>;
+    } catch (error) {
+      if (hasCode(error, 'PMIX_ERR_NOT_FOUND')) return undefined;
+      throw error;
+    }
+  }
+
+  /** Waits until all members have called. */
+  async fence(directives?: Directives, options?: CallOptions): Promise<void> {
+    this.#checkOpen('fence');
+    const info = encodeDirectives(directives);
+    await fence(this.#procs(), info, this.#client.begin('fence', info, options, this.id));
+  }
+
+  /** Gives `value` to every member, and returns theirs in the order of `members`. */
+  async allgather<V extends Input>(
+    key: string,
+    value: V,
+    directives?: Directives,
+    options?: CallOptions,
+  ): Promise<Gathered<V>[]> {
+    this.#checkOpen('allgather');
+    const encoded = new Encoder().value(value, `The value of '${checkKey(key)}'`);
+    const info = encodeDirectives(directives);
+    const circle = { procs: this.#procs(), members: this.members };
+    const wait = this.#client.begin('allgather', info, options, key);
+    return (await allgather(circle, key, encoded, info, wait)) as Gathered<V>[];
+  }
+
+  /** Ends the group once all members have called. Its id is then free again. */
+  async destruct(directives?: Directives, options?: CallOptions): Promise<void> {
+    this.#checkOpen('destruct');
+    const info = encodeDirectives(directives);
+    const wait = this.#client.begin('destruct', info, options, this.id);
+    this.end();
+    unwrap(
+      await collective(laneOfGroup(this.id), wait, () => start('groupDestruct', [this.id, info])),
+      'destruct',
+    );
+  }
+
+  /** Destructs the group, unless that has been done. */
+  async [Symbol.asyncDispose](): Promise<void> {
+    if (!this.#ended) await this.destruct();
+  }
+
+  /** @internal This process is no longer in the group. */
+  end(): void {
+    this.#ended = true;
+    groupMembers.delete(this.id);
+    this.#onEnd?.();
+  }
+
+  #procs() {
+    return this.members.map((member) => encodeProc(member));
+  }
+
+  #checkOpen(operation: string): void {
+    if (!this.#ended) return;
+    const detail = `The group ${show(this.id)} has been destructed.`;
+    throw new PmixError('PMIX_ERR_NOT_FOUND', { operation, detail });
+  }
+}

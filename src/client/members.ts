@@ -1,0 +1,41 @@
+import { hasCode, PmixError } from '../core/errors.js';
+import { distinctProcs, Proc } from '../core/proc.js';
+import { show } from '../core/show.js';
+import type { Client } from './client.js';
+
+async function sizeOf(client: Client, job: Proc, operation: string): Promise<number> {
+  if (job.equals(client.job)) return client.size;
+  try {
+    return await client.get(job, 'PMIX_JOB_SIZE');
+  } catch (cause) {
+    if (!hasCode(cause, 'PMIX_ERR_NOT_FOUND')) throw cause;
+    const detail = `The launcher does not know the size of the job ${show(job.nspace)}. Name its ranks one by one.`;
+    throw new PmixError(cause.status, { operation, detail, cause });
+  }
+}
+
+/** Each wildcard as its job's ranks, in place, and each process once. */
+export async function expandWildcards(
+  client: Client,
+  procs: readonly Proc[],
+  operation: string,
+): Promise<Proc[]> {
+  const parts: Proc[][] = [];
+  for (const proc of distinctProcs(procs)) {
+    if (!proc.isWildcard) parts.push([proc]);
+    else
+      parts.push(
+        Array.from(
+          { length: await sizeOf(client, proc, operation) },
+          (_, rank) => new Proc(proc.nspace, rank),
+        ),
+      );
+  }
+  return distinctProcs(parts.flat());
+}
+
+/** `members`, with those that `order` names first and in that order. */
+export function inOrder(members: readonly Proc[], order: readonly Proc[]): Proc[] {
+  const present = new Set(members.map(String));
+  return distinctProcs([...order.filter((proc) => present.has(String(proc))), ...members]);
+}

@@ -1,0 +1,42 @@
+export { Client, type InitOptions, type Scope } from './client/client.js';
+export type { Gathered } from './client/exchange.js';
+export type { Group, GroupMethod } from './client/group.js';
+export type { App } from './core/apps.js';
+export {
+  attributeKey,
+  type AttributeInput,
+  type AttributeName,
+  type AttributeValue,
+  type DirectiveObject,
+  type DirectivePairs,
+  type Directives,
+  type Info,
+} from './core/attributes.js';
+export { pendingCalls, type CallOptions } from './core/calls.js';
+export { typedEntries } from './core/decode.js';
+export { PmixError, type PmixErrorOptions } from './core/errors.js';
+export type {
+  EventCodes,
+  EventHandler,
+  EventStream,
+  EventStreamOptions,
+  PmixEvent,
+  Subscription,
+} from './core/events.js';
+export * as constants from './core/generated/constants.js';
+export { Proc, type ProcLike } from './core/proc.js';
+export type { Query } from './core/queries.js';
+export type { NotifyOptions, Range } from './core/role.js';
+export { statusName, statusNumber, type Status, type StatusName } from './core/statuses.js';
+export type * from './core/structs.js';
+export {
+  qualifier,
+  required,
+  Typed,
+  typed,
+  type Flagged,
+  type Input,
+  type TypeName,
+  type Value,
+} from './core/values.js';
+export { library, type Library, type LibrarySource } from './loader/index.js';
