@@ -1,5 +1,5 @@
 export { Client, type InitOptions, type Scope } from './client/client.js';
-export type { Gathered } from './client/exchange.js';
+export type { Gathered } from './client/allgather.js';
 export type { Group, GroupMethod } from './client/group.js';
 export type { App } from './core/apps.js';
 export {

@@ -1,5 +1,6 @@
 // Forming a group: checks the call, picks the method, and reads the launcher's answer.
 import { rendezvous, type Agreement } from '../compat/bootstrap/rendezvous.js';
+import { forgetGroupInfo, shareGroupInfo } from '../compat/group-info.js';
 import {
   checkGroupsWork,
   contextIdOf,
@@ -200,6 +201,7 @@ export async function constructGroup(
   const isBootstrap = !request.procs || request.leaders !== undefined || request.added.length > 0;
   underConstruction.add(id);
   try {
+    shareGroupInfo(id, request.info);
     await waitFor(
       client.afterPuts(() => commitIfNeeded(operation)),
       request.wait,
@@ -208,6 +210,9 @@ export async function constructGroup(
       client,
       request,
     );
+  } catch (error) {
+    forgetGroupInfo(id);
+    throw error;
   } finally {
     underConstruction.delete(id);
   }

@@ -1,16 +1,17 @@
-import { readGroupValue } from '../compat/groups.js';
+import { forgetGroupInfo, GroupInfo } from '../compat/group-info.js';
 import type { CheckedKey, Directives, Info, ValueOfKey } from '../core/attributes.js';
 import { start, unwrap, type CallOptions } from '../core/calls.js';
 import { collective, laneOfGroup } from '../core/collectives.js';
 import { encodeDirectives, Encoder } from '../core/encode.js';
-import { hasCode, PmixError } from '../core/errors.js';
+import { PmixError } from '../core/errors.js';
 import { groupMembers } from '../core/group-names.js';
 import { decodeProc, encodeProc, type Proc, type ProcLike } from '../core/proc.js';
 import { show } from '../core/show.js';
 import { checkKey } from '../core/text.js';
 import type { Input } from '../core/values.js';
 import type { Client } from './client.js';
-import { allgather, fence, type Gathered } from './exchange.js';
+import { allgather, type Gathered } from './allgather.js';
+import { fence } from './fence.js';
 
 /** How a group came to be. */
 export type GroupMethod = 'collective' | 'bootstrap' | 'portable-bootstrap' | 'invite';
@@ -40,6 +41,7 @@ export class Group implements AsyncDisposable {
   readonly results: Info;
   readonly #client: Client;
   readonly #onEnd: (() => void) | undefined;
+  readonly #info: GroupInfo | undefined;
   #ended = false;
 
   /** @internal */
@@ -52,6 +54,7 @@ export class Group implements AsyncDisposable {
     this.rank = this.members.findIndex((member) => member.equals(client.self));
     this.contextId = formed.contextId;
     this.results = formed.results;
+    this.#info = this.contextId === undefined ? undefined : new GroupInfo(client, this.id, this.contextId);
     groupMembers.set(this.id, this.members);
   }
 
@@ -71,13 +74,7 @@ export class Group implements AsyncDisposable {
     if (!this.members.some((other) => other.equals(proc))) {
       throw new RangeError(`${String(proc)} is not a member of the group ${show(this.id)}`);
     }
-    if (this.contextId === undefined) return undefined;
-    try {
-      return (await readGroupValue(this.#client, proc, key, this.contextId, options)) as ValueOfKey<Key>;
-    } catch (error) {
-      if (hasCode(error, 'PMIX_ERR_NOT_FOUND')) return undefined;
-      throw error;
-    }
+    return (await this.#info?.read(proc, key, options)) as ValueOfKey<Key> | undefined;
   }
 
   /** Waits until all members have called. */
@@ -123,6 +120,7 @@ export class Group implements AsyncDisposable {
   end(): void {
     this.#ended = true;
     groupMembers.delete(this.id);
+    forgetGroupInfo(this.id);
     this.#onEnd?.();
   }
 

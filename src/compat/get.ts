@@ -1,5 +1,6 @@
 import { attributeNamed } from '../core/attributes.js';
 import { directive, split } from '../core/directives.js';
+import { encodeDirectives } from '../core/encode.js';
 import { infoFlags, ranks } from '../core/generated/constants.js';
 import type { WireInfo, WireProc } from '../native.js';
 
@@ -22,4 +23,18 @@ export function needsBlockingGet(proc: WireProc | null, name: string, info: read
 export function inGetOrder(info: WireInfo[]): WireInfo[] {
   if (info.length < 2 || info[0]![0] === attributeNamed('PMIX_SESSION_INFO').key) return info;
   return split(info, 'PMIX_SESSION_INFO').flat();
+}
+
+/**
+ * A client keeps what it has fetched, and with the shared-memory store PMIX_GET_REFRESH_CACHE leaves that copy
+ * as it is. A get that names a scope misses the copy, asks the server, and replaces it.
+ */
+export const pastTheCache = (scope: 'PMIX_LOCAL' | 'PMIX_REMOTE'): WireInfo[] =>
+  encodeDirectives({ PMIX_DATA_SCOPE: scope, PMIX_IMMEDIATE: true });
+
+/** The directives with which a value that was put again may be seen, cheapest first. */
+export function* waysToRead(): Generator<WireInfo[]> {
+  yield [];
+  yield pastTheCache('PMIX_REMOTE');
+  yield encodeDirectives({ PMIX_GET_REFRESH_CACHE: true });
 }

@@ -1,13 +1,9 @@
 // What each version of libpmix needs for groups.
-import type { Client } from '../client/client.js';
-import type { CallOptions } from '../core/calls.js';
 import { directive, split, without } from '../core/directives.js';
 import { encodeDirectives } from '../core/encode.js';
 import { attributeKey } from '../core/attributes.js';
-import { hasCode, PmixError } from '../core/errors.js';
-import type { Proc } from '../core/proc.js';
+import { PmixError } from '../core/errors.js';
 import { typeCodes } from '../core/types.js';
-import { qualifier, type Value } from '../core/values.js';
 import { library } from '../loader/index.js';
 import type { WireArray, WireInfo } from '../native.js';
 import { libraryMajor, serverMajor } from './version.js';
@@ -30,16 +26,22 @@ export const withContextId = (info: readonly WireInfo[]): WireInfo[] => [
   ...encodeDirectives({ PMIX_GROUP_ASSIGN_CONTEXT_ID: true }),
 ];
 
+/** What a member tells the group about itself: its local CID and the entries of PMIX_GROUP_INFO. */
+export function groupInfoOf(info: readonly WireInfo[]): WireInfo[] {
+  const key = attributeKey('PMIX_GROUP_INFO');
+  return split(info, 'PMIX_GROUP_LOCAL_CID', 'PMIX_GROUP_INFO')[0].flatMap((entry) =>
+    entry[0] === key ? (((entry[2][1] as WireArray)[1] ?? []) as WireInfo[]) : [entry],
+  );
+}
+
 /**
  * libpmix 7 drops a local CID that is not inside PMIX_GROUP_INFO, and every version stores that array only
  * under a context id.
  */
 export function withGroupInfo(info: readonly WireInfo[]): WireInfo[] {
-  const [own, others] = split(info, 'PMIX_GROUP_LOCAL_CID', 'PMIX_GROUP_INFO');
+  const others = without(info, 'PMIX_GROUP_LOCAL_CID', 'PMIX_GROUP_INFO');
   const key = attributeKey('PMIX_GROUP_INFO');
-  const entries = own.flatMap((entry) =>
-    entry[0] === key ? (((entry[2][1] as WireArray)[1] ?? []) as WireInfo[]) : [entry],
-  );
+  const entries = groupInfoOf(info);
   if (entries.length === 0) return others;
   return [...withContextId(others), [key, 0, [typeCodes.array, [typeCodes.info, entries]]]];
 }
@@ -48,22 +50,4 @@ export function withGroupInfo(info: readonly WireInfo[]): WireInfo[] {
 export function contextIdOf(results: readonly WireInfo[]): bigint | undefined {
   const id = directive(results, 'PMIX_GROUP_CONTEXT_ID');
   return id === 2n ** 64n - 1n ? undefined : id;
-}
-
-export async function readGroupValue(
-  client: Client,
-  member: Proc,
-  key: string,
-  contextId: bigint,
-  options: CallOptions | undefined,
-): Promise<Value> {
-  const read = (id: bigint | ReturnType<typeof qualifier<bigint>>, optional?: true) =>
-    client.get(member, key, { PMIX_GROUP_CONTEXT_ID: id, PMIX_OPTIONAL: optional }, options);
-  if (libraryMajor() >= 6) return read(qualifier(contextId), true);
-  try {
-    return await read(qualifier(contextId));
-  } catch (error) {
-    if (libraryMajor() !== 5 || !hasCode(error, 'PMIX_ERR_NOT_FOUND')) throw error;
-    return read(contextId);
-  }
 }

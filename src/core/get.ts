@@ -1,5 +1,5 @@
 // Reading values: one, or many in one crossing to libpmix.
-import { inGetOrder, needsBlockingGet } from '../compat/get.js';
+import { inGetOrder, needsBlockingGet, pastTheCache } from '../compat/get.js';
 import type { WireInfo, WireProc, WireValue } from '../native.js';
 import { attributeOf, type Attribute } from './attributes.js';
 import { start, type Outcome } from './calls.js';
@@ -47,6 +47,10 @@ let underWay = 0;
 let begun = 0;
 
 export async function readOne({ proc, attribute }: Wanted, info: readonly WireInfo[]): Promise<Found> {
+  if (directive(info, 'PMIX_GET_REFRESH_CACHE') && !attribute.key.startsWith('pmix')) {
+    const { status } = await start('get', [proc, attribute.key, pastTheCache('PMIX_LOCAL')]);
+    if (status !== 0) await start('get', [proc, attribute.key, pastTheCache('PMIX_REMOTE')]);
+  }
   const name = needsBlockingGet(proc, attribute.name, info) ? 'getBlocking' : 'get';
   const args = [proc, attribute.key, info];
   const started = start<WireValue | null>(name, args);

@@ -1,0 +1,105 @@
+// Commit sends every key that was ever put, so all rounds of allgather share two keys. Nobody can be two
+// rounds ahead of a reader, because the fence in between needs that reader.
+import { hash } from 'node:crypto';
+import { waysToRead } from '../compat/get.js';
+import { start, unwrap, type Wait } from '../core/calls.js';
+import { canonicalProcs, collective, laneOfProcs } from '../core/collectives.js';
+import { decodeValue } from '../core/decode.js';
+import { encodeDirectives } from '../core/encode.js';
+import { PmixError } from '../core/errors.js';
+import { scopes } from '../core/generated/constants.js';
+import { readMany, valueOrThrow, type Found, type Wanted } from '../core/get.js';
+import { onRestart } from '../core/lifecycle.js';
+import { decodeProc, encodeProc, type Proc, type ProcLike } from '../core/proc.js';
+import { show } from '../core/show.js';
+import { typeCodes } from '../core/types.js';
+import type { Input, Typed, Value } from '../core/values.js';
+import type { WireArray, WireInfo, WireProc, WireValue } from '../native.js';
+import { commit, put } from './puts.js';
+
+/** What a value that was put reads as on the other side. */
+// prettier-ignore
+export type Gathered<V extends Input> =
+  V extends string ? string
+  : V extends number ? number
+  : V extends bigint ? bigint
+  : V extends boolean ? boolean
+  : V extends Uint8Array ? Uint8Array
+  : V extends Typed ? Value
+  : V extends ProcLike ? Proc
+  : V extends ReadonlyArray<infer Item extends string | number | bigint | boolean | Proc> ? Gathered<Item>[]
+  : Value;
+
+/** Who takes part in a series of allgathers. */
+export interface Circle {
+  /** Whom to fence with. */
+  procs: readonly WireProc[];
+  /** Whose values to return, in order. */
+  members: readonly Proc[];
+}
+
+/** The allgathers among one set of processes, which all of them count alike. */
+interface Series {
+  name: string;
+  rounds: number;
+}
+
+const allSeries = new Map<string, Series>();
+onRestart(() => allSeries.clear());
+
+const digest = (text: string) => hash('sha1', text, 'base64url').slice(0, 16);
+
+function seriesOf(lane: string): Series {
+  const series = allSeries.get(lane) ?? { name: digest(lane), rounds: 0 };
+  allSeries.set(lane, series);
+  return series;
+}
+
+/** A value travels as the only entry of an info array, under a key that names the round. */
+const entryOf = (found: Found) =>
+  typeof found === 'number' ? undefined : ((found[1] as WireArray)[1]?.[0] as WireInfo | undefined);
+
+function mismatch(wanted: Wanted, found: Found, stamp: string): PmixError {
+  valueOrThrow(found, wanted, 'allgather');
+  const detail =
+    `This is round and key ${show(stamp)} here, but ${show(entryOf(found)?.[0])} at ` +
+    `${String(decodeProc(wanted.proc))}. All members have to make the same allgather calls in the same order.`;
+  return new PmixError('PMIX_ERR_BAD_PARAM', { operation: 'allgather', detail });
+}
+
+/** Tries each way of reading on the members whose value is still that of an earlier round. */
+async function readRound(wanted: readonly Wanted[], stamp: string): Promise<Value[]> {
+  const found: Found[] = [];
+  let stale = [...wanted.keys()];
+  for (const way of waysToRead()) {
+    const asked = stale.map((index) => wanted[index]!);
+    for (const [at, result] of (await readMany(asked, way)).entries()) found[stale[at]!] = result;
+    stale = stale.filter((index) => entryOf(found[index]!)?.[0] !== stamp);
+    if (stale.length === 0) return found.map((result) => decodeValue(entryOf(result)![2]));
+  }
+  throw mismatch(wanted[stale[0]!]!, found[stale[0]!]!, stamp);
+}
+
+export function allgather(
+  circle: Circle,
+  key: string,
+  value: WireValue,
+  info: readonly WireInfo[],
+  wait: Wait,
+): Promise<Value[]> {
+  const procs = canonicalProcs(circle.procs);
+  const lane = laneOfProcs(procs);
+  return collective(lane, wait, async () => {
+    const series = seriesOf(lane);
+    const round = series.rounds++;
+    const slot = `node.allgather.${series.name}.${round % 2}`;
+    const stamp = `${round} ${key.length > 100 ? digest(key) : key}`;
+    put(scopes.PMIX_GLOBAL, slot, [typeCodes.array, [typeCodes.info, [[stamp, 0, value]]]]);
+    await commit('allgather');
+    const collecting = [...encodeDirectives({ PMIX_COLLECT_DATA: true }), ...info];
+    unwrap(await start('fence', [procs, collecting]), 'allgather');
+    const attribute = { name: key, key: slot, types: undefined };
+    const wanted = circle.members.map((member) => ({ proc: encodeProc(member), attribute }));
+    return readRound(wanted, stamp);
+  });
+}

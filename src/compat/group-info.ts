@@ -1,0 +1,83 @@
+// Reading what a member gave for a group. libpmix 4 and 5 mix up the values of different groups, or lose
+// them between jobs, so there each member also puts its values for all its groups under one ordinary key.
+import type { Client } from '../client/client.js';
+import { put } from '../client/puts.js';
+import { attributeOf, type Info } from '../core/attributes.js';
+import type { CallOptions } from '../core/calls.js';
+import { hasCode } from '../core/errors.js';
+import { scopes } from '../core/generated/constants.js';
+import { onRestart } from '../core/lifecycle.js';
+import type { Proc } from '../core/proc.js';
+import { typeCodes } from '../core/types.js';
+import { qualifier, type Value } from '../core/values.js';
+import type { WireInfo, WireValue } from '../native.js';
+import { groupInfoOf } from './groups.js';
+import { libraryMajor } from './version.js';
+
+const key = 'node.pmix.groups.1';
+const entryKey = (id: string) => `group ${id}`;
+const infoArray = (entries: WireInfo[]): WireValue => [typeCodes.array, [typeCodes.info, entries]];
+
+const given = new Map<string, WireInfo[]>();
+let edition = 0;
+onRestart(() => given.clear());
+
+/** Puts this process's values for a group that it is about to construct. */
+export function shareGroupInfo(id: string, info: readonly WireInfo[]): void {
+  if (libraryMajor() >= 6) return;
+  given.set(id, groupInfoOf(info));
+  const groups = Array.from(given, ([name, entries]): WireInfo => [entryKey(name), 0, infoArray(entries)]);
+  // libpmix ignores a put that it takes for unchanged, and it compares some types wrongly.
+  put(scopes.PMIX_GLOBAL, key, infoArray([['edition', 0, [typeCodes.double, ++edition]], ...groups]));
+}
+
+export const forgetGroupInfo = (id: string): void => void given.delete(id);
+
+function absent(error: unknown): undefined {
+  if (hasCode(error, 'PMIX_ERR_NOT_FOUND', 'PMIX_ERR_INVALID_NAMESPACE')) return undefined;
+  throw error;
+}
+
+let lastRead: Promise<unknown> = Promise.resolve();
+
+/** The values of one group's members. */
+export class GroupInfo {
+  readonly #shared = new Map<string, Info | undefined>();
+
+  constructor(
+    private readonly client: Client,
+    private readonly id: string,
+    private readonly contextId: bigint,
+  ) {}
+
+  async read(member: Proc, name: string, options: CallOptions | undefined): Promise<Value> {
+    const get = (id: bigint | ReturnType<typeof qualifier<bigint>>, optional?: true) =>
+      this.client
+        .get(member, name, { PMIX_GROUP_CONTEXT_ID: id, PMIX_OPTIONAL: optional }, options)
+        .catch(absent);
+    if (libraryMajor() >= 6) return get(qualifier(this.contextId), true);
+
+    const shared = await this.#sharedBy(member, options);
+    const { name: entry } = attributeOf(name);
+    if (shared) return Object.hasOwn(shared, entry) ? shared[entry] : undefined;
+    // A member in another language. On 5 the qualified get fails, but leaves the value for the next plain one.
+    const read = lastRead.then(async () => {
+      const value = await get(qualifier(this.contextId));
+      return value === undefined && libraryMajor() === 5 ? get(this.contextId) : value;
+    });
+    lastRead = read.catch(() => {});
+    return read;
+  }
+
+  async #sharedBy(member: Proc, options: CallOptions | undefined): Promise<Info | undefined> {
+    if (!this.#shared.has(String(member))) {
+      const fresh = {
+        PMIX_GET_REFRESH_CACHE: !member.equals(this.client.self) || undefined,
+        PMIX_IMMEDIATE: true,
+      };
+      const groups = (await this.client.get(member, key, fresh, options).catch(absent)) as Info | undefined;
+      this.#shared.set(String(member), groups?.[entryKey(this.id)] as Info | undefined);
+    }
+    return this.#shared.get(String(member));
+  }
+}
