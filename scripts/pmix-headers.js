@@ -1,34 +1,58 @@
-// Prints the folder that holds pmix.h, for binding.gyp and CMakeLists.txt. The build needs the headers only.
+// Finds the headers of PMIx. As a program it prints their folder, for binding.gyp and CMakeLists.txt.
+// It ships in the package, so it imports none of the other scripts.
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 
-const hasHeaders = (folder) => existsSync(join(folder, 'pmix.h'));
+/** Ways to get the headers, apt's first. */
+export const headerCommands = [
+  'sudo apt-get install libpmix-dev',
+  'sudo dnf install pmix-devel',
+  'conda install -c conda-forge libpmix-devel',
+  'spack install pmix && spack load pmix',
+];
 
-function fail(problem) {
-  console.error(`pmix: ${problem}
-The build needs the headers of OpenPMIx 4.2 or later. Install them with one of:
-  sudo apt-get install libpmix-dev
-  sudo dnf install pmix-devel
-  spack install pmix && spack load pmix
-or set PMIX_PREFIX to the folder that holds include/pmix.h.`);
-  process.exit(1);
-}
-
+/** What the user has loaded comes before what the system has. */
 function candidates() {
-  const flags = spawnSync('pkg-config', ['--variable=includedir', 'pmix'], { encoding: 'utf8' });
+  const { PMIX_PREFIX, CMAKE_PREFIX_PATH, CONDA_PREFIX } = process.env;
+  const under = (...prefixes) => prefixes.filter(Boolean).map((prefix) => join(prefix, 'include'));
+  if (PMIX_PREFIX) return under(PMIX_PREFIX);
+  const { stdout } = spawnSync('pkg-config', ['--variable=includedir', 'pmix'], { encoding: 'utf8' });
   const multiarch = `${{ x64: 'x86_64', arm64: 'aarch64', ppc64: 'powerpc64le' }[process.arch]}-linux-gnu`;
-  const prefixes = [
-    ...(process.env.CMAKE_PREFIX_PATH?.split(':') ?? []),
-    process.env.CONDA_PREFIX,
-    '/usr/local',
-    '/usr',
-    `/usr/lib/${multiarch}/pmix2`,
+  return [
+    ...under(...(CMAKE_PREFIX_PATH?.split(':') ?? []), CONDA_PREFIX),
+    ...(stdout?.trim() ? [stdout.trim()] : []),
+    ...under('/usr/local', '/usr', `/usr/lib/${multiarch}/pmix2`),
   ];
-  return [flags.stdout?.trim(), ...prefixes.map((prefix) => prefix && join(prefix, 'include'))];
 }
 
-const prefix = process.argv[2] || process.env.PMIX_PREFIX;
-const folder = (prefix ? [join(prefix, 'include')] : candidates()).filter(Boolean).find(hasHeaders);
-if (!folder) fail(prefix ? `PMIX_PREFIX is ${prefix}, which has no include/pmix.h.` : 'pmix.h was not found.');
-console.log(folder);
+function versionIn(folder) {
+  const file = join(folder, 'pmix_version.h');
+  if (!existsSync(file) || !existsSync(join(folder, 'pmix.h'))) return undefined;
+  const text = readFileSync(file, 'utf8');
+  const part = (name) => Number(new RegExp(`PMIX_VERSION_${name}\\s+(\\d+)`).exec(text)?.[1]);
+  return { folder, major: part('MAJOR'), minor: part('MINOR') };
+}
+
+/** The `folder` that holds pmix.h and its `major` version, or else the `problem`. */
+export function findHeaders() {
+  const found = candidates().map(versionIn).filter(Boolean);
+  const usable = found.find(({ major, minor }) => major > 4 || (major === 4 && minor >= 2));
+  if (usable) return usable;
+  const [old] = found;
+  const prefix = process.env.PMIX_PREFIX;
+  if (old) return { problem: `The headers in ${old.folder} are those of PMIx ${old.major}.${old.minor}.` };
+  return { problem: prefix ? `PMIX_PREFIX is ${prefix}, which has no include/pmix.h.` : 'pmix.h was not found.' };
+}
+
+if (process.argv[1] && realpathSync(process.argv[1]) === import.meta.filename) {
+  const { folder, problem } = findHeaders();
+  if (problem) {
+    console.error(`pmix: ${problem}
+The build needs the headers of OpenPMIx 4.2 or later. Install them with one of:
+${headerCommands.map((command) => `  ${command}`).join('\n')}
+or set PMIX_PREFIX to the folder that holds include/pmix.h.`);
+    process.exit(1);
+  }
+  console.log(folder);
+}

@@ -3,14 +3,38 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { which } from '../commands.js';
+import { findHeaders, headerCommands } from '../pmix-headers.js';
 
 /** Outside the checkout, so that clones share it, and outside TMPDIR, which PMIx tools search. */
 export const stacksFolder = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'pmix-stacks');
 
 export const prefixOf = (name) => join(stacksFolder, name);
 
-/** Each stack is `apt` packages of this system, a `conda` prefix, or `debian` packages in a root of their own. */
+/** What the prebuilt addon is linked against. */
+export const oldestGlibc = '2.17';
+
+const condaPlatform = `linux-${{ x64: '64', arm64: 'aarch64', ppc64: 'ppc64le' }[process.arch]}`;
+
+const programs = (...names) => names.every((name) => which(name));
+
+/**
+ * Each stack is `apt` packages of this system, a `conda` prefix, or `debian` packages in a root of their own.
+ * `isPresent` recognises one that came another way, and `elsewhere` has the commands for systems without apt.
+ */
 export const stacks = {
+  compiler: {
+    gives: 'a C++ compiler and what node-gyp runs',
+    apt: ['g++', 'make', 'python3'],
+    isPresent: () => programs('c++', 'make', 'python3'),
+    elsewhere: ['sudo dnf install gcc-c++ make python3', 'conda install -c conda-forge cxx-compiler make python'],
+  },
+  libpmix: {
+    gives: 'libpmix and its headers',
+    apt: ['libpmix-dev'],
+    isPresent: () => findHeaders().folder !== undefined,
+    elsewhere: headerCommands.slice(1),
+  },
   system: {
     gives: 'the PMIx, Open MPI, MPICH and Python binding of this system',
     apt: [
@@ -28,9 +52,23 @@ export const stacks = {
     gives: 'Slurm with its PMIx plugin',
     apt: ['slurm-wlm', 'slurm-wlm-plugins', 'munge', 'iproute2'],
   },
-  cmake: { gives: 'CMake, for the sanitizer build', apt: ['cmake'] },
-  pmix5: { gives: 'PMIx 5, PRRTE 3 and Open MPI 5', conda: 'openmpi=5.0.11' },
-  pmix6: { gives: 'PMIx 6', conda: 'libpmix=6.1.0' },
+  cmake: {
+    gives: 'CMake',
+    apt: ['cmake', 'pkg-config'],
+    isPresent: () => programs('cmake', 'pkg-config'),
+    elsewhere: ['sudo dnf install cmake pkgconf-pkg-config', 'conda install -c conda-forge cmake pkg-config'],
+  },
+  linters: {
+    gives: 'clang-format and ShellCheck',
+    apt: ['clang-format', 'shellcheck'],
+    isPresent: () => programs('clang-format', 'shellcheck'),
+    elsewhere: [
+      'sudo dnf install clang-tools-extra ShellCheck',
+      'conda install -c conda-forge clang-format shellcheck',
+    ],
+  },
+  pmix5: { gives: 'PMIx 5, PRRTE 3 and Open MPI 5', conda: ['openmpi=5.0.11'] },
+  pmix6: { gives: 'PMIx 6', conda: ['libpmix=6.1.0'] },
   pmix7: {
     gives: 'PMIx 7, PRRTE 5, Open MPI 6 and the Python binding, from Debian testing',
     suite: 'forky',
@@ -46,9 +84,13 @@ export const stacks = {
       'iproute2',
     ],
   },
-  mpich5: { gives: 'MPICH 5', conda: 'mpich=5.0.2' },
-  mvapich: { gives: 'MVAPICH 4', conda: 'mvapich=4.1' },
-  node26: { gives: 'the newest long-term release of Node', conda: 'nodejs=26' },
+  mpich5: { gives: 'MPICH 5', conda: ['mpich=5.0.2'] },
+  mvapich: { gives: 'MVAPICH 4', conda: ['mvapich=4.1'] },
+  node26: { gives: 'the newest long-term release of Node', conda: ['nodejs=26'] },
+  toolchain: {
+    gives: `a compiler for glibc ${oldestGlibc}, for the prebuilt addon`,
+    conda: [`gxx_impl_${condaPlatform}=14`, `sysroot_${condaPlatform}=${oldestGlibc}`],
+  },
 };
 
 /** Those of `packages` that are not installed under `root`. Without dpkg, that is all of them. */
@@ -73,7 +115,8 @@ function hasCondaPackage(prefix, spec) {
 }
 
 export function isInstalled(name) {
-  const { apt, conda, debian } = stacks[name];
-  if (conda) return hasCondaPackage(prefixOf(name), conda);
+  const { apt, conda, debian, isPresent } = stacks[name];
+  if (isPresent) return isPresent();
+  if (conda) return conda.every((spec) => hasCondaPackage(prefixOf(name), spec));
   return missingPackages(apt ?? debian, apt ? '/' : prefixOf(name)).length === 0;
 }
