@@ -125,6 +125,8 @@ async function constructNatively(client: Client, request: Request): Promise<Grou
   const info = [
     ...without(request.info, 'PMIX_GROUP_ADD_MEMBERS'),
     ...encodeDirectives({ PMIX_GROUP_ADD_MEMBERS: added.length > 0 ? added : undefined }),
+    // libpmix does not tell the host who an added member is.
+    ...encodeDirectives({ PMIX_PROCID: procs ? undefined : client.self }),
   ];
   const results = await construct(request, procs, info);
   let members = await expand(
