@@ -19,7 +19,11 @@ function(ask_node variable)
   set(${variable} "${answer}" PARENT_SCOPE)
 endfunction()
 
-ask_node(PMIX_HEADERS scripts/pmix-headers.js ${PMIX_PREFIX})
+if(PMIX_PREFIX)
+  set(ENV{PMIX_PREFIX} "${PMIX_PREFIX}")
+endif()
+ask_node(PMIX_HEADERS scripts/pmix-headers.js)
+ask_node(PMIX_LDFLAGS scripts/pmix-headers.js --ldflags)
 ask_node(ADDON_API_HEADERS -p "path.resolve(require('node-addon-api').include_dir)")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS native/*.cc)
@@ -35,7 +39,7 @@ target_compile_definitions(pmix PRIVATE
 target_compile_options(pmix PRIVATE -Wall -Wextra)
 target_link_libraries(pmix PRIVATE ${CMAKE_DL_LIBS} pthread)
 # The addon's threads and libpmix's callbacks outlive a worker that loaded it.
-target_link_options(pmix PRIVATE -Wl,-z,nodelete)
+target_link_options(pmix PRIVATE -Wl,-z,nodelete ${PMIX_LDFLAGS})
 
 if(PMIX_WERROR)
   target_compile_options(pmix PRIVATE -Werror)

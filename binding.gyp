@@ -24,7 +24,7 @@
         "-isystem '<!(node scripts/pmix-headers.js)'",
       ],
       # The addon's threads and libpmix's callbacks outlive a worker that loaded it.
-      "ldflags": ["-Wl,-z,nodelete"],
+      "ldflags": ["-Wl,-z,nodelete", "<!(node scripts/pmix-headers.js --ldflags)"],
       "libraries": ["-ldl"],
       "conditions": [["werror==1", {"cflags_cc": ["-Werror"]}]],
     }

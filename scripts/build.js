@@ -1,9 +1,10 @@
 // Usage: node scripts/build.js [--werror] [native] [ts] [examples]
 // Builds the named parts, or all of them, redoing only what changed.
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { checkout, fail, run, tool } from './commands.js';
+import { checkout, fail, gypVariables, run, tool } from './commands.js';
+import { findHeaders } from './pmix-headers.js';
 
 const { values: flags, positionals } = parseArgs({
   options: { werror: { type: 'boolean' } },
@@ -24,13 +25,11 @@ function configure() {
     werror: flags.werror ?? previous.werror ?? false,
     sources: filesIn('native', '.cc'),
     gyp: readFileSync(join(checkout, 'binding.gyp'), 'utf8'),
-    prefix: process.env.PMIX_PREFIX,
+    headers: findHeaders(),
   };
   if (JSON.stringify(wanted) === JSON.stringify(previous)) return;
-  // Without --nodedir, node-gyp downloads headers that most installations of Node already have.
-  const nodePrefix = resolve(process.execPath, '../..');
-  const nodedir = existsSync(join(nodePrefix, 'include/node/common.gypi')) ? [`--nodedir=${nodePrefix}`] : [];
-  run([tool('node-gyp'), 'configure', '--loglevel=warn', ...nodedir, '--', `-Dwerror=${+wanted.werror}`]);
+  const env = { ...process.env, ...gypVariables };
+  run([tool('node-gyp'), 'configure', '--loglevel=warn', '--', `-Dwerror=${+wanted.werror}`], { env });
   writeFileSync(record, JSON.stringify(wanted));
 }
 

@@ -1,7 +1,11 @@
 // What every script needs to run other programs. Imports nothing from node_modules, which may be missing.
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
+
+const [major, minor] = process.versions.node.split('.').map(Number);
+if (major < 20 || (major === 20 && minor < 19))
+  fail(`Node 20.19 or later is needed, not ${process.version}.`);
 
 /** The top of the checkout. */
 export const checkout = dirname(import.meta.dirname);
@@ -36,6 +40,13 @@ export const succeeds = (command) => attempt(command, { stdio: 'ignore' });
 
 /** A program from the development dependencies. */
 export const tool = (name) => join(checkout, 'node_modules/.bin', name);
+
+const nodePrefix = resolve(process.execPath, '../..');
+
+/** Without this, node-gyp downloads headers that most installations of Node already have. */
+export const gypVariables = existsSync(join(nodePrefix, 'include/node/common.gypi'))
+  ? { npm_config_nodedir: nodePrefix }
+  : {};
 
 export function fail(message) {
   console.error(message);

@@ -1,5 +1,5 @@
-// Finds the headers of PMIx. As a program it prints their folder, for binding.gyp and CMakeLists.txt.
-// It ships in the package, so it imports none of the other scripts.
+// Finds the headers of PMIx. As a program, for binding.gyp and CMakeLists.txt, it prints their folder, or with
+// --ldflags what to link with. It ships in the package, so it imports none of the other scripts.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
@@ -42,7 +42,19 @@ export function findHeaders() {
   const [old] = found;
   const prefix = process.env.PMIX_PREFIX;
   if (old) return { problem: `The headers in ${old.folder} are those of PMIx ${old.major}.${old.minor}.` };
-  return { problem: prefix ? `PMIX_PREFIX is ${prefix}, which has no include/pmix.h.` : 'pmix.h was not found.' };
+  return {
+    problem: prefix ? `PMIX_PREFIX is ${prefix}, which has no include/pmix.h.` : 'pmix.h was not found.',
+  };
+}
+
+/** The linker flag that lets the addon find a site's libpmix, of which the system's loader knows nothing. */
+function searchPathFor(headers) {
+  if (/^\/usr\/(include|lib)\b/.test(headers)) return '';
+  const folder = ['lib', 'lib64']
+    .map((name) => join(headers, '..', name))
+    .find((path) => existsSync(join(path, 'libpmix.so.2')));
+  // The "new" tag comes after LD_LIBRARY_PATH, so a module loaded later still wins.
+  return folder ? `-Wl,--enable-new-dtags,-rpath,${folder}` : '';
 }
 
 if (process.argv[1] && realpathSync(process.argv[1]) === import.meta.filename) {
@@ -54,5 +66,5 @@ ${headerCommands.map((command) => `  ${command}`).join('\n')}
 or set PMIX_PREFIX to the folder that holds include/pmix.h.`);
     process.exit(1);
   }
-  console.log(folder);
+  console.log(process.argv[2] === '--ldflags' ? searchPathFor(folder) : folder);
 }

@@ -32,7 +32,8 @@ const pmix7 = {
   pmix: 7,
   prrte: 5,
   openmpi: 'openmpi6',
-  variables: () => ({ OMPI_MCA_btl: 'self,sm' }),
+  // Node warns about certificates that this root's /etc lacks.
+  variables: () => ({ OMPI_MCA_btl: 'self,sm', NODE_EXTRA_CA_CERTS: undefined }),
 };
 
 /** The script that runs a command on a node of a cluster, in place of ssh. */
@@ -45,7 +46,13 @@ const clusterOf = (base) => ({
   suites: ['cluster'],
   scripts: [...(base.scripts ?? []), ['cluster.sh', nodes.join(' ')]],
   nodes,
-  variables: () => ({ PRTE_MCA_plm_ssh_agent: remoteShell, OMPI_MCA_btl: 'self,sm,tcp' }),
+  variables: () => ({
+    ...base.variables(),
+    PRTE_MCA_plm_ssh_agent: remoteShell,
+    OMPI_MCA_btl: 'self,sm,tcp',
+    // Left to itself, Open MPI 6 picks only the loopback interface here.
+    OMPI_MCA_btl_tcp_if_include: 'eth0',
+  }),
 });
 
 const sanitize = {

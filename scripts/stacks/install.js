@@ -6,7 +6,9 @@ import { isInstalled, missingPackages, prefixOf, stacks, stacksFolder } from './
 const aptInstall = ['apt-get', 'install', '--yes', '--quiet', '--no-install-recommends'];
 
 const shown = (command) =>
-  command.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(' ');
+  command
+    .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`))
+    .join(' ');
 
 /** Whether commands can run as root. sudo may ask for a password only where someone can type it. */
 let mayAdminister;

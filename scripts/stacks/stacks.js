@@ -27,7 +27,10 @@ export const stacks = {
     gives: 'a C++ compiler and what node-gyp runs',
     apt: ['g++', 'make', 'python3'],
     isPresent: () => programs('c++', 'make', 'python3'),
-    elsewhere: ['sudo dnf install gcc-c++ make python3', 'conda install -c conda-forge cxx-compiler make python'],
+    elsewhere: [
+      'sudo dnf install gcc-c++ make python3',
+      'conda install -c conda-forge cxx-compiler make python',
+    ],
   },
   libpmix: {
     gives: 'libpmix and its headers',
@@ -92,6 +95,8 @@ export const stacks = {
     conda: [`gxx_impl_${condaPlatform}=14`, `sysroot_${condaPlatform}=${oldestGlibc}`],
   },
 };
+
+export const testStacks = Object.keys(stacks).filter((name) => name !== 'linters');
 
 /** Those of `packages` that are not installed under `root`. Without dpkg, that is all of them. */
 export function missingPackages(packages, root = '/') {

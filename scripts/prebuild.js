@@ -1,0 +1,43 @@
+// Builds the addon that `npm pack` ships, into prebuilds/, with a compiler that targets an old glibc.
+import { cpSync, readdirSync, rmSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { checkout, fail, gypVariables, run, tool } from './commands.js';
+import { findHeaders } from './pmix-headers.js';
+import { install } from './stacks/install.js';
+import { oldestGlibc, prefixOf } from './stacks/stacks.js';
+
+if (install(['toolchain']).length > 0)
+  fail(`Without it the addon would need a glibc newer than ${oldestGlibc}.`);
+const { folder: headers, problem } = findHeaders();
+if (problem) fail(`${problem} Run: node scripts/setup.js libpmix`);
+
+// prebuildify empties build/, so it works on a copy.
+const copy = join(checkout, 'build/prebuild');
+for (const folder of [copy, join(checkout, 'prebuilds')]) rmSync(folder, { recursive: true, force: true });
+for (const path of ['package.json', 'binding.gyp', 'native', 'scripts/pmix-headers.js']) {
+  cpSync(join(checkout, path), join(copy, path), { recursive: true });
+}
+// Apart from their library, so that no path of this machine is linked in, and from the system's own C headers.
+for (const file of readdirSync(headers).filter((name) => /^pmix.*\.h$/.test(name))) {
+  cpSync(join(headers, file), join(copy, 'pmix/include', file), { dereference: true });
+}
+
+const bin = join(prefixOf('toolchain'), 'bin');
+const compiler = readdirSync(bin).find((name) => name.endsWith('-conda-linux-gnu-g++'));
+const env = {
+  ...process.env,
+  ...gypVariables,
+  CXX: join(bin, compiler),
+  PMIX_PREFIX: join(copy, 'pmix'),
+  JOBS: process.env.JOBS ?? String(availableParallelism()),
+  // An old system's libstdc++ is older than the compiler's, so the addon carries a private copy.
+  LDFLAGS: '-static-libstdc++ -Wl,--exclude-libs,ALL -Wl,--gc-sections',
+  npm_config_loglevel: 'error',
+};
+// Standard output belongs to `npm pack`, which prints the tarball's name there.
+const stdio = ['ignore', process.stderr, process.stderr];
+run([tool('prebuildify'), '--napi', '--strip', '--tag-libc', '--cwd', copy, '--out', checkout], {
+  env,
+  stdio,
+});
