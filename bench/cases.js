@@ -1,0 +1,105 @@
+// What the benchmark compares. Each case runs its `sides` in turn, and each of its `rows` is made from one
+// figure of one side, or from the ratio of that figure on two sides.
+import { join } from 'node:path';
+import { benchProgram, mpiProgram } from '../test/support/programs.js';
+import { oversubscribe, pmixCommand, stack } from '../test/support/stack.js';
+
+const script = (name) => join(import.meta.dirname, 'ranks', name);
+const prterun = (ranks, ...command) => [stack.prrte.prterun, ...oversubscribe, '-n', ranks, ...command];
+
+const node = (ranks, ...work) => () => prterun(ranks, process.execPath, script('work.js'), ...work);
+const c = (ranks, ...work) => () => prterun(ranks, benchProgram('work'), ...work);
+const python = (ranks, ...work) => () => prterun(ranks, stack.python, script('work.py'), ...work);
+
+const against = (title, other, unit = 'µs') => ({ title, side: 'node', other, figure: 'time', unit });
+const alone = (title, figure, unit) => ({ title, side: 'node', figure, unit });
+const growth = (what, side, other) => [
+  { title: `${what}: time`, side, other, figure: 'time', unit: 'µs' },
+  { title: `${what}: memory`, side, other, figure: 'memory', unit: 'MB' },
+];
+
+const allgather = (ranks) => ({
+  environment: 'pmix7',
+  sides: { node: node(ranks, 'allgather', 21), c: c(ranks, 'allgather', 21) },
+  rows: [against(`allgather of 1 KiB, ${ranks} ranks; C's loop`, 'c', 'ms')],
+});
+
+export const cases = {
+  get: {
+    environment: 'pmix7',
+    sides: { node: node(2, 'get', 1000), many: node(2, 'getMany', 1000), c: c(2, 'get', 1000), python: python(2, 'get', 1000) },
+    rows: [
+      against('awaited get; C', 'c'),
+      against('awaited get; Python', 'python'),
+      { ...against("getMany of 1,000 keys, per key; C's loop", 'c'), side: 'many' },
+      alone('longest stall of the event loop in the gets', 'stall', 'ms'),
+    ],
+  },
+  fence: {
+    environment: 'pmix7',
+    sides: { node: node(2, 'fence', 500), c: c(2, 'fence', 500), python: python(2, 'fence', 500) },
+    rows: [
+      against('fence; C', 'c'),
+      against('fence; Python', 'python'),
+      alone('longest stall of the event loop in the fences', 'stall', 'ms'),
+    ],
+  },
+  allgather8: allgather(8),
+  allgather32: allgather(32),
+  allgather64: allgather(64),
+  bootstrap: {
+    environment: 'pmix7',
+    sides: { node: node(4, 'bootstrap', 41), c: c(4, 'bootstrap', 41) },
+    rows: [against('native bootstrap, 4 ranks; C', 'c', 'ms')],
+  },
+  portable: {
+    environment: 'pmix5',
+    sides: { node: node(4, 'bootstrap', 41), collective: node(4, 'collective', 41) },
+    rows: [against('portable bootstrap, 4 ranks; a collective construct', 'collective', 'ms')],
+  },
+  large: {
+    environment: 'pmix7',
+    sides: { node: node(2, 'large', 16), c: c(2, 'large', 16) },
+    rows: [against('put, commit, fence and get of 16 MiB; C', 'c', 'ms')],
+  },
+  start: {
+    environment: 'pmix7',
+    sides: { node: () => prterun(1, process.execPath, script('start.js')) },
+    rows: [
+      alone('import and init, over bare Node', 'time', 'ms'),
+      alone('of which the import', 'import', 'ms'),
+      alone('import and init, memory over bare Node', 'memory', 'MB'),
+    ],
+  },
+  launch: {
+    environment: 'pmix5',
+    sides: {
+      node: () => [...pmixCommand, 'run', '-n', 16, mpiProgram('smoke')],
+      prterun: () => prterun(16, mpiProgram('smoke')),
+    },
+    rows: [{ ...against('`pmix run` of 16 Open MPI ranks; prterun', 'prterun', 'ms'), figure: 'wall' }],
+  },
+  wait: {
+    environment: 'pmix7',
+    sides: { node: node(2, 'wait', 2) },
+    rows: [alone('processor time for each second of waiting in a fence', 'time', 'ms')],
+  },
+  keys: {
+    environment: 'pmix7',
+    sides: {
+      node: node(2, 'getMany', 10_000),
+      fewer: node(2, 'getMany', 1000),
+      c: c(2, 'get', 10_000),
+      fewerC: c(2, 'get', 1000),
+    },
+    rows: [
+      ...growth('getMany per key, 10,000 keys; 1,000', 'node', 'fewer'),
+      ...growth("C's get per key, 10,000 keys; 1,000", 'c', 'fewerC'),
+    ],
+  },
+  ranks: {
+    environment: 'pmix7',
+    sides: { node: node(60, 'allgather', 11), fewer: node(6, 'allgather', 11) },
+    rows: growth('allgather, 60 ranks; 6 (a hundredth of the values)', 'node', 'fewer'),
+  },
+};

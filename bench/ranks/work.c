@@ -1,0 +1,165 @@
+// The C side of the benchmark. Usage: work NAME SIZE. Rank 0 prints its figures as JSON, in microseconds.
+#include <pmix.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+
+enum { PASSES = 7, WARM_UP = 3000 };
+
+static pmix_proc_t self, job;
+static uint32_t job_size;
+
+#define CHECK(call)                                              \
+  do {                                                           \
+    pmix_status_t status = (call);                               \
+    if (status != PMIX_SUCCESS) {                                \
+      fprintf(stderr, "%s: %s\n", #call, PMIx_Error_string(status)); \
+      exit(1);                                                   \
+    }                                                            \
+  } while (0)
+
+static double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1e6 + time.tv_nsec / 1e3;
+}
+
+static int ascending(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double *samples, int count) {
+  qsort(samples, count, sizeof *samples, ascending);
+  return samples[count / 2];
+}
+
+static pmix_proc_t rank(pmix_rank_t number) {
+  pmix_proc_t proc = self;
+  proc.rank = number;
+  return proc;
+}
+
+static void fence(bool collect) {
+  pmix_info_t info = {0};
+  PMIx_Info_load(&info, PMIX_COLLECT_DATA, &collect, PMIX_BOOL);
+  CHECK(PMIx_Fence(&job, 1, collect ? &info : NULL, collect));
+}
+
+static void get(pmix_proc_t proc, const char *key) {
+  pmix_value_t *value;
+  CHECK(PMIx_Get(&proc, key, NULL, 0, &value));
+  PMIX_VALUE_RELEASE(value);
+}
+
+static void put_bytes(const char *key, char *bytes, size_t size) {
+  pmix_value_t value = {.type = PMIX_BYTE_OBJECT, .data.bo = {bytes, size}};
+  CHECK(PMIx_Put(PMIX_GLOBAL, key, &value));
+}
+
+static double gets(int keys) {
+  char(*names)[16] = calloc(keys, sizeof *names);
+  for (int index = 0; index < keys; index++) {
+    snprintf(names[index], sizeof *names, "key%d", index);
+    pmix_value_t value = {.type = PMIX_STRING, .data.string = names[index]};
+    CHECK(PMIx_Put(PMIX_GLOBAL, names[index], &value));
+  }
+  CHECK(PMIx_Commit());
+  fence(true);
+  double samples[PASSES] = {0};
+  if (self.rank != 0) return 0;
+  for (int index = 0; index < WARM_UP; index++) get(rank(1), names[0]);
+  for (int pass = 0; pass < PASSES; pass++) {
+    double start = now();
+    for (int index = 0; index < keys; index++) get(rank(1), names[index]);
+    samples[pass] = (now() - start) / keys;
+  }
+  return median(samples, PASSES);
+}
+
+static double fences(int count) {
+  double samples[PASSES];
+  for (int index = 0; index < WARM_UP; index++) fence(false);
+  for (int pass = 0; pass < PASSES; pass++) {
+    double start = now();
+    for (int index = 0; index < count; index++) fence(false);
+    samples[pass] = (now() - start) / count;
+  }
+  return median(samples, PASSES);
+}
+
+// A new key each round, since a key that is put again reads as its old value.
+static double allgathers(int rounds) {
+  double samples[rounds];
+  char bytes[1024] = {0}, key[16];
+  for (int round = 0; round < rounds; round++) {
+    double start = now();
+    snprintf(key, sizeof key, "round%d", round);
+    put_bytes(key, bytes, sizeof bytes);
+    CHECK(PMIx_Commit());
+    fence(true);
+    for (uint32_t peer = 0; peer < job_size; peer++) get(rank(peer), key);
+    samples[round] = now() - start;
+  }
+  return median(samples, rounds);
+}
+
+static double large(int mebibytes) {
+  size_t size = (size_t)mebibytes << 20;
+  char *bytes = malloc(size);
+  for (size_t index = 0; index < size; index++) bytes[index] = (char)(rand() >> 8);
+  fence(false);
+  double start = now();
+  if (self.rank == 1) put_bytes("large", bytes, size);
+  if (self.rank == 1) CHECK(PMIx_Commit());
+  fence(false);
+  if (self.rank == 0) get(rank(1), "large");
+  return now() - start;
+}
+
+// Ranks 0 and 2 lead, and each adds the next rank.
+static double bootstraps(int rounds) {
+  double samples[rounds];
+  for (int round = 0; round < rounds; round++) {
+    char id[16];
+    snprintf(id, sizeof id, "group%d", round);
+    size_t leaders = 2, count = 0;
+    bool yes = true, leads = self.rank % 2 == 0;
+    pmix_proc_t next = rank(self.rank + 1);
+    pmix_data_array_t added = {.type = PMIX_PROC, .size = 1, .array = &next};
+    pmix_info_t info[3] = {0}, *results = NULL;
+    PMIx_Info_load(&info[0], "pmix.grp.btstrp", &leaders, PMIX_SIZE);
+    PMIx_Info_load(&info[1], "pmix.grp.add", &added, PMIX_DATA_ARRAY);
+    PMIx_Info_load(&info[2], PMIX_GROUP_ASSIGN_CONTEXT_ID, &yes, PMIX_BOOL);
+    fence(false);
+    double start = now();
+    CHECK(PMIx_Group_construct(id, leads ? &self : NULL, leads, leads ? info : NULL, leads ? 3 : 0, &results, &count));
+    samples[round] = now() - start;
+    CHECK(PMIx_Group_destruct(id, NULL, 0));
+  }
+  return median(samples, rounds);
+}
+
+int main(int argc, char **argv) {
+  static const struct {
+    const char *name;
+    double (*run)(int);
+  } works[] = {{"get", gets}, {"fence", fences}, {"allgather", allgathers}, {"large", large}, {"bootstrap", bootstraps}};
+  if (argc != 3) return 2;
+  CHECK(PMIx_Init(&self, NULL, 0));
+  job = rank(PMIX_RANK_WILDCARD);
+  pmix_value_t *size;
+  CHECK(PMIx_Get(&job, PMIX_JOB_SIZE, NULL, 0, &size));
+  job_size = size->data.uint32;
+  for (size_t index = 0; index < sizeof works / sizeof *works; index++) {
+    if (strcmp(argv[1], works[index].name) != 0) continue;
+    double time = works[index].run(atoi(argv[2]));
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    if (self.rank == 0) printf("{\"time\":%f,\"memory\":%f}\n", time, usage.ru_maxrss / 1024.0);
+  }
+  fence(false);
+  CHECK(PMIx_Finalize(NULL, 0));
+  return 0;
+}

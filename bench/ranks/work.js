@@ -1,0 +1,106 @@
+// This package's side of the benchmark. Usage: work.js NAME SIZE. The work is that of work.c.
+import { randomBytes } from 'node:crypto';
+import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Client, Proc } from 'pmix';
+import { median } from '../statistics.js';
+
+const [passes, warmUp] = [7, 3000];
+const pmix = await Client.init();
+const { rank } = pmix.self;
+const ofRank = (number) => new Proc(pmix.job.nspace, number);
+const now = () => performance.now() * 1000;
+const stalls = monitorEventLoopDelay({ resolution: 1 });
+
+async function medianOf(count, work, { before, after } = {}) {
+  const samples = [];
+  for (let round = 0; round < count; round++) {
+    await before?.();
+    const start = now();
+    const result = await work(round);
+    samples.push(now() - start);
+    await after?.(result);
+  }
+  return median(samples);
+}
+
+async function exchangeKeys(count) {
+  const keys = Array.from({ length: count }, (_, index) => `key${index}`);
+  for (const key of keys) pmix.put(key, key);
+  await pmix.commit();
+  await pmix.fence(null, { PMIX_COLLECT_DATA: true });
+  return keys;
+}
+
+const constructs = (rounds, construct) =>
+  medianOf(rounds, (round) => construct(`group${round}`), {
+    before: () => pmix.fence(),
+    after: (group) => group.destruct(),
+  });
+
+const works = {
+  async get(count) {
+    const [keys, peer] = [await exchangeKeys(count), ofRank(1)];
+    if (rank !== 0) return 0;
+    for (let index = 0; index < warmUp; index++) await pmix.get(peer, keys[0]);
+    stalls.enable();
+    const time = await medianOf(passes, async () => {
+      for (const key of keys) await pmix.get(peer, key);
+    });
+    return time / count;
+  },
+  async getMany(count) {
+    const peer = ofRank(1);
+    const requests = (await exchangeKeys(count)).map((key) => [peer, key]);
+    if (rank !== 0) return 0;
+    for (let index = 0; index < warmUp; index += 100) await pmix.getMany(requests.slice(0, 100));
+    return (await medianOf(passes, () => pmix.getMany(requests))) / count;
+  },
+  async fence(count) {
+    for (let index = 0; index < warmUp; index++) await pmix.fence();
+    stalls.enable();
+    const time = await medianOf(passes, async () => {
+      for (let index = 0; index < count; index++) await pmix.fence();
+    });
+    return time / count;
+  },
+  allgather(rounds) {
+    const bytes = new Uint8Array(1024);
+    return medianOf(rounds, () => pmix.allgather('round', bytes));
+  },
+  async large(mebibytes) {
+    const bytes = randomBytes(mebibytes << 20);
+    await pmix.fence();
+    return medianOf(1, async () => {
+      if (rank === 1) pmix.put('large', bytes);
+      if (rank === 1) await pmix.commit();
+      await pmix.fence();
+      if (rank === 0) await pmix.get(ofRank(1), 'large');
+    });
+  },
+  bootstrap(rounds) {
+    const lead = { PMIX_GROUP_BOOTSTRAP: 2, PMIX_GROUP_ADD_MEMBERS: [ofRank(rank + 1)], PMIX_GROUP_ASSIGN_CONTEXT_ID: true };
+    return constructs(rounds, (id) =>
+      rank % 2 === 0 ? pmix.groupConstruct(id, [pmix.self], lead) : pmix.groupConstruct(id, null),
+    );
+  },
+  collective: (rounds) =>
+    constructs(rounds, (id) => pmix.groupConstruct(id, [pmix.job], { PMIX_GROUP_ASSIGN_CONTEXT_ID: true })),
+  /** The processor time that rank 0 uses for each second in a fence. */
+  async wait(seconds) {
+    await sleep(500);
+    const before = process.cpuUsage();
+    if (rank !== 0) await sleep(seconds * 1000);
+    await pmix.fence();
+    const { user, system } = process.cpuUsage(before);
+    return (user + system) / seconds;
+  },
+};
+
+const time = await works[process.argv[2]](Number(process.argv[3]));
+// The monitor learns of the last stall only on the next turn of the event loop.
+await sleep(2);
+const figures = { time, stall: stalls.max / 1000, memory: process.resourceUsage().maxRSS / 1024 };
+if (rank === 0) console.log(JSON.stringify(figures));
+await pmix.fence();
+await pmix.finalize();
