@@ -7,9 +7,18 @@ import { oversubscribe, pmixCommand, stack } from '../test/support/stack.js';
 const script = (name) => join(import.meta.dirname, 'ranks', name);
 const prterun = (ranks, ...command) => [stack.prrte.prterun, ...oversubscribe, '-n', ranks, ...command];
 
-const node = (ranks, ...work) => () => prterun(ranks, process.execPath, script('work.js'), ...work);
-const c = (ranks, ...work) => () => prterun(ranks, benchProgram('work'), ...work);
-const python = (ranks, ...work) => () => prterun(ranks, stack.python, script('work.py'), ...work);
+const node =
+  (ranks, ...work) =>
+  () =>
+    prterun(ranks, process.execPath, script('work.js'), ...work);
+const c =
+  (ranks, ...work) =>
+  () =>
+    prterun(ranks, benchProgram('work'), ...work);
+const python =
+  (ranks, ...work) =>
+  () =>
+    prterun(ranks, stack.python, script('work.py'), ...work);
 
 const against = (title, other, unit = 'µs') => ({ title, side: 'node', other, figure: 'time', unit });
 const alone = (title, figure, unit) => ({ title, side: 'node', figure, unit });
@@ -27,7 +36,12 @@ const allgather = (ranks) => ({
 export const cases = {
   get: {
     environment: 'pmix7',
-    sides: { node: node(2, 'get', 1000), many: node(2, 'getMany', 1000), c: c(2, 'get', 1000), python: python(2, 'get', 1000) },
+    sides: {
+      node: node(2, 'get', 1000),
+      many: node(2, 'getMany', 1000),
+      c: c(2, 'get', 1000),
+      python: python(2, 'get', 1000),
+    },
     rows: [
       against('awaited get; C', 'c'),
       against('awaited get; Python', 'python'),

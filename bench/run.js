@@ -29,7 +29,11 @@ function report({ sides, rows }) {
   for (const { title, side, other, figure, unit } of rows) {
     const of = (name) => runs.map((run) => run[name][figure] / (unit === 'ms' ? 1000 : 1));
     const ratios = other && of(side).map((value, run) => value / of(other)[run]);
-    const cells = [summary(of(side), ` ${unit}`), other && summary(of(other), ` ${unit}`), other && summary(ratios, '×')];
+    const cells = [
+      summary(of(side), ` ${unit}`),
+      other && summary(of(other), ` ${unit}`),
+      other && summary(ratios, '×'),
+    ];
     console.log(`| ${[title, ...cells].join(' | ')} |`);
   }
 }
@@ -45,6 +49,7 @@ if (flags.inside) {
   for (const name of names) {
     const inside = ['node', import.meta.filename, '--inside', '--runs', flags.runs, name];
     const enter = [join(checkout, 'scripts/in-stack.js'), cases[name].environment];
-    if (spawnSync(process.execPath, [...enter, ...inside], { stdio: 'inherit' }).status !== 0) process.exitCode = 1;
+    if (spawnSync(process.execPath, [...enter, ...inside], { stdio: 'inherit' }).status !== 0)
+      process.exitCode = 1;
   }
 }

@@ -11,13 +11,13 @@ enum { PASSES = 7, WARM_UP = 3000 };
 static pmix_proc_t self, job;
 static uint32_t job_size;
 
-#define CHECK(call)                                              \
-  do {                                                           \
-    pmix_status_t status = (call);                               \
-    if (status != PMIX_SUCCESS) {                                \
+#define CHECK(call)                                                  \
+  do {                                                               \
+    pmix_status_t status = (call);                                   \
+    if (status != PMIX_SUCCESS) {                                    \
       fprintf(stderr, "%s: %s\n", #call, PMIx_Error_string(status)); \
-      exit(1);                                                   \
-    }                                                            \
+      exit(1);                                                       \
+    }                                                                \
   } while (0)
 
 static double now(void) {
@@ -26,11 +26,11 @@ static double now(void) {
   return time.tv_sec * 1e6 + time.tv_nsec / 1e3;
 }
 
-static int ascending(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+static int ascending(const void* a, const void* b) {
+  return (*(const double*)a > *(const double*)b) - (*(const double*)a < *(const double*)b);
 }
 
-static double median(double *samples, int count) {
+static double median(double* samples, int count) {
   qsort(samples, count, sizeof *samples, ascending);
   return samples[count / 2];
 }
@@ -47,13 +47,13 @@ static void fence(bool collect) {
   CHECK(PMIx_Fence(&job, 1, collect ? &info : NULL, collect));
 }
 
-static void get(pmix_proc_t proc, const char *key) {
-  pmix_value_t *value;
+static void get(pmix_proc_t proc, const char* key) {
+  pmix_value_t* value;
   CHECK(PMIx_Get(&proc, key, NULL, 0, &value));
   PMIX_VALUE_RELEASE(value);
 }
 
-static void put_bytes(const char *key, char *bytes, size_t size) {
+static void put_bytes(const char* key, char* bytes, size_t size) {
   pmix_value_t value = {.type = PMIX_BYTE_OBJECT, .data.bo = {bytes, size}};
   CHECK(PMIx_Put(PMIX_GLOBAL, key, &value));
 }
@@ -107,7 +107,7 @@ static double allgathers(int rounds) {
 
 static double large(int mebibytes) {
   size_t size = (size_t)mebibytes << 20;
-  char *bytes = malloc(size);
+  char* bytes = malloc(size);
   for (size_t index = 0; index < size; index++) bytes[index] = (char)(rand() >> 8);
   fence(false);
   double start = now();
@@ -134,22 +134,27 @@ static double bootstraps(int rounds) {
     PMIx_Info_load(&info[2], PMIX_GROUP_ASSIGN_CONTEXT_ID, &yes, PMIX_BOOL);
     fence(false);
     double start = now();
-    CHECK(PMIx_Group_construct(id, leads ? &self : NULL, leads, leads ? info : NULL, leads ? 3 : 0, &results, &count));
+    CHECK(PMIx_Group_construct(id, leads ? &self : NULL, leads, leads ? info : NULL, leads ? 3 : 0, &results,
+                               &count));
     samples[round] = now() - start;
     CHECK(PMIx_Group_destruct(id, NULL, 0));
   }
   return median(samples, rounds);
 }
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   static const struct {
-    const char *name;
+    const char* name;
     double (*run)(int);
-  } works[] = {{"get", gets}, {"fence", fences}, {"allgather", allgathers}, {"large", large}, {"bootstrap", bootstraps}};
+  } works[] = {{"get", gets},
+               {"fence", fences},
+               {"allgather", allgathers},
+               {"large", large},
+               {"bootstrap", bootstraps}};
   if (argc != 3) return 2;
   CHECK(PMIx_Init(&self, NULL, 0));
   job = rank(PMIX_RANK_WILDCARD);
-  pmix_value_t *size;
+  pmix_value_t* size;
   CHECK(PMIx_Get(&job, PMIX_JOB_SIZE, NULL, 0, &size));
   job_size = size->data.uint32;
   for (size_t index = 0; index < sizeof works / sizeof *works; index++) {

@@ -79,7 +79,11 @@ const works = {
     });
   },
   bootstrap(rounds) {
-    const lead = { PMIX_GROUP_BOOTSTRAP: 2, PMIX_GROUP_ADD_MEMBERS: [ofRank(rank + 1)], PMIX_GROUP_ASSIGN_CONTEXT_ID: true };
+    const lead = {
+      PMIX_GROUP_BOOTSTRAP: 2,
+      PMIX_GROUP_ADD_MEMBERS: [ofRank(rank + 1)],
+      PMIX_GROUP_ASSIGN_CONTEXT_ID: true,
+    };
     return constructs(rounds, (id) =>
       rank % 2 === 0 ? pmix.groupConstruct(id, [pmix.self], lead) : pmix.groupConstruct(id, null),
     );

@@ -49,3 +49,6 @@ export function mpiProgram(name, mpi = stack.openmpi) {
     mpicc ? [mpicc] : ['gcc', `-I${join(prefix, 'include')}`, ...linkFrom(join(prefix, 'lib')), '-lmpi'],
   );
 }
+
+/** bench/ranks/NAME.c, likewise. */
+export const benchProgram = (name) => compile(`../bench/ranks/${name}`, 'bench', pmixToolchain);
