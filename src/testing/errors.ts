@@ -1,0 +1,46 @@
+import { inspect } from 'node:util';
+
+/** A rank's function threw, or its process failed. `cause` is what was thrown, with its class and fields. */
+export class RankError extends Error {
+  readonly rank: number;
+
+  /** @internal */
+  constructor(rank: number, message: string, options?: { cause: unknown }) {
+    super(message, options);
+    this.rank = rank;
+  }
+
+  /** @internal Shows the rank's stack, and lets test runners show an assertion's difference. */
+  static threw(rank: number, cause: unknown): RankError {
+    const text = cause instanceof Error ? `${cause.name}: ${cause.message}` : inspect(cause);
+    const error = new RankError(rank, `Rank ${rank} threw ${text}`, { cause });
+    if (!(cause instanceof Error)) return error;
+    error.stack = [`RankError: ${error.message}`, ...(cause.stack?.match(/^ +at .*/gm) ?? [])].join('\n');
+    if (!('actual' in cause && 'expected' in cause)) return error;
+    return Object.assign(error, { actual: cause.actual, expected: cause.expected });
+  }
+}
+RankError.prototype.name = 'RankError';
+
+/** A job did not end in time, and has been killed. */
+export class JobTimeoutError extends Error {
+  /** What each rank was doing, such as `'waits in fence'`, by rank. */
+  readonly states: readonly string[];
+
+  /** @internal */
+  constructor(milliseconds: number, states: readonly string[], output: string) {
+    const ranksByState = new Map<string, number[]>();
+    states.forEach((state, rank) => ranksByState.set(state, [...(ranksByState.get(state) ?? []), rank]));
+    const lines = Array.from(ranksByState, ([state, ranks]) => `  rank ${ranks.join(', ')}: ${state}`);
+    super([`The job did not end within ${milliseconds} ms.`, ...lines].join('\n') + output);
+    this.states = states;
+  }
+}
+JobTimeoutError.prototype.name = 'JobTimeoutError';
+
+/** The end of some output, for an error's message. */
+export function quote(title: string, text: string): string {
+  const limit = 4000;
+  const tail = text.length > limit ? `…${text.slice(-limit)}` : text;
+  return text.trim() === '' ? '' : `\n${title}:\n${tail.trimEnd().replace(/^/gm, '  | ')}`;
+}

@@ -1,0 +1,170 @@
+import type { ChildProcess } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { createServer, type AddressInfo, type ListenOptions, type Server, type Socket } from 'node:net';
+import { hostname, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { show } from '../core/show.js';
+import { Job } from './job.js';
+import type { Launcher, LauncherSettings } from './launchers/launcher.js';
+import { startPrrte } from './launchers/prrte.js';
+import { startSlurm } from './launchers/slurm.js';
+import { checkFields, checkTimeout, planJob, type JobPlan } from './plan.js';
+import type { RankLine } from './rank.js';
+import { startSweeper, sweep } from './sweep.js';
+import type { HarnessOptions, JobOptions, LauncherName, RankFunction, TestApp } from './types.js';
+import { addressVariable, keyLength, Line, writeAddress, type Address } from './wire.js';
+
+const starters: Partial<Record<LauncherName, (settings: LauncherSettings) => Launcher | Promise<Launcher>>> =
+  {
+    prrte: startPrrte,
+    slurm: startSlurm,
+  };
+
+const newKey = () => randomBytes(keyLength / 2).toString('hex');
+
+/** A private launcher that tests start jobs in. Its processes and files go when it stops or this process ends. */
+export class Harness implements AsyncDisposable {
+  readonly launcher: LauncherName;
+  /** The TMPDIR of the launcher and its ranks. A tool finds the server's rendezvous files here. */
+  readonly tmpdir = mkdtempSync(join(tmpdir(), 'pmix-test-'));
+  readonly #mark = `NODE_PMIX_HARNESS_${newKey()}`;
+  readonly #sweeper: ChildProcess = startSweeper(this.#mark, this.tmpdir);
+  readonly #timeout: number;
+  readonly #jobs = new Map<string, Job>();
+  readonly #servers: Server[] = [];
+  readonly #path = join(this.tmpdir, 'harness');
+  #env: HarnessOptions['env'];
+  #tcp: Address['tcp'];
+  #launcher: Launcher | undefined;
+  #stopping: Promise<void> | undefined;
+
+  private constructor(launcher: LauncherName, timeout: number) {
+    this.launcher = launcher;
+    this.#timeout = timeout;
+  }
+
+  /** Starts the launcher, and resolves when it takes jobs. */
+  static async start(options: HarnessOptions = {}): Promise<Harness> {
+    checkFields(options, ['launcher', 'env', 'hosts', 'launcherArgs', 'timeout'], 'The options argument');
+    const { launcher = 'prrte', hosts = [], launcherArgs: args = [], timeout = 30_000 } = options;
+    if (!Object.hasOwn(starters, launcher)) {
+      throw new TypeError(`The option launcher takes 'prrte', 'local' or 'slurm'; got ${show(launcher)}`);
+    }
+    if (launcher !== 'prrte' && hosts.length + args.length > 0) {
+      throw new TypeError(
+        `The options hosts and launcherArgs are for 'prrte', and the launcher is '${launcher}'`,
+      );
+    }
+    const harness = new Harness(launcher, checkTimeout(timeout));
+    harness.#env = options.env;
+    try {
+      await harness.#listen({ path: harness.#path });
+      if (launcher === 'slurm' || hosts.length > 0) {
+        const { port } = (await harness.#listen({ port: 0 })).address() as AddressInfo;
+        harness.#tcp = { host: hostname(), port };
+      }
+      const { tmpdir } = harness;
+      const env = {
+        ...(process.env as Record<string, string>),
+        TMPDIR: tmpdir,
+        ...options.env,
+        [harness.#mark]: '1',
+      };
+      const signal = AbortSignal.timeout(timeout);
+      harness.#launcher = await starters[launcher]!({ tmpdir, env, hosts, args, signal });
+      return harness;
+    } catch (error) {
+      await harness.stop();
+      throw error;
+    }
+  }
+
+  /** The process id of the PMIx server. Undefined under Slurm, where each job has servers of its own. */
+  get pid(): number | undefined {
+    return this.#launcher?.pid;
+  }
+
+  /** The URI by which a tool attaches to the server. Undefined under Slurm. */
+  get uri(): string | undefined {
+    return this.#launcher?.uri;
+  }
+
+  /** Runs a function on `count` ranks, and resolves to what each returned. */
+  async run<Result>(count: number, run: RankFunction<Result>, options?: JobOptions): Promise<Result[]> {
+    return (await this.launch({ count, run }, options)).results();
+  }
+
+  /** Starts one job of one or more applications, and resolves when the process of each rank exists. */
+  async launch<Result = unknown>(
+    apps: TestApp<Result> | readonly TestApp<Result>[],
+    options: JobOptions = {},
+  ): Promise<Job<Result>> {
+    const plan = planJob(apps, options);
+    const { job, env } = this.#admit<Result>(plan, options);
+    const launch = await this.#launcher!.launch({
+      programs: plan.programs,
+      env,
+      recoverable: options.recoverable ?? false,
+      args: options.launcherArgs ?? [],
+      onOutput: (stream, data) => job.record(stream, data),
+    });
+    await job.follow(launch);
+    return job;
+  }
+
+  /** Kills the launcher and all its jobs, and removes its files. */
+  stop(): Promise<void> {
+    return (this.#stopping ??= this.#stop());
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.stop();
+  }
+
+  #admit<Result>(plan: JobPlan, options: JobOptions): { job: Job<Result>; env: Record<string, string> } {
+    if (this.#stopping) throw new Error('This harness has been stopped. Start another.');
+    for (const [key, job] of this.#jobs) if (job.ended) this.#jobs.delete(key);
+    const address: Address = { path: this.#path, tcp: this.#tcp, key: newKey() };
+    const job = new Job<Result>(plan.ranks, {
+      key: address.key,
+      timeout: checkTimeout(options.timeout ?? this.#timeout),
+      recoverable: options.recoverable ?? false,
+      serverLog: () => (this.#stopping ? '' : (this.#launcher?.log?.() ?? '')),
+    });
+    this.#jobs.set(address.key, job);
+    return { job, env: { ...this.#env, [addressVariable]: writeAddress(address) } };
+  }
+
+  async #stop(): Promise<void> {
+    for (const server of this.#servers) server.close();
+    await Promise.all(Array.from(this.#jobs.values(), (job) => job.kill()));
+    await this.#launcher?.stop?.();
+    await sweep(this.#mark);
+    rmSync(this.tmpdir, { recursive: true, force: true });
+    this.#sweeper.kill('SIGKILL');
+  }
+
+  async #listen(options: ListenOptions): Promise<Server> {
+    const server = createServer((socket) => this.#greet(socket)).unref();
+    this.#servers.push(server);
+    await once(server.listen({ ...options, backlog: 4096 }), 'listening');
+    return server;
+  }
+
+  /** Nothing that a caller sends is decoded before it has given a job's key. */
+  #greet(socket: Socket): void {
+    socket.unref().on('error', () => {});
+    const readKey = () => {
+      const key = socket.read(keyLength) as Buffer | null;
+      if (!key) return;
+      socket.off('readable', readKey);
+      const job = this.#jobs.get(key.toString());
+      if (!job) return void socket.destroy();
+      const line: RankLine = new Line(socket.ref());
+      line.onMessage = (hello) => void (hello.type === 'hello' && job.attach(line, hello));
+    };
+    socket.on('readable', readKey);
+  }
+}

@@ -1,0 +1,180 @@
+import { EventEmitter, once } from 'node:events';
+import { JobTimeoutError, quote, RankError } from './errors.js';
+import type { Launch } from './launchers/launcher.js';
+import { Rank, type RankLine, type RankPlan } from './rank.js';
+import { sweep } from './sweep.js';
+import type { JobOutcome } from './types.js';
+import type { Hello } from './wire.js';
+
+/** How long a launcher gets to notice that the ranks have been killed, and to forget their job. */
+const noticeMilliseconds = 3000;
+
+/** @internal */
+export interface JobSettings {
+  /** In the environment of each of the job's processes. */
+  key: string;
+  timeout: number;
+  recoverable: boolean;
+  serverLog: () => string;
+}
+
+/** A job that a harness has launched. */
+export class Job<Result = unknown> {
+  /** The job's namespace. PRRTE and Slurm do not tell it for a job of direct commands, so there it is empty. */
+  nspace = '';
+  readonly ranks: readonly Rank<Result>[];
+  readonly #settings: JobSettings;
+  readonly #changes = new EventEmitter().setMaxListeners(0);
+  readonly #output = { stdout: [] as Uint8Array[], stderr: [] as Uint8Array[] };
+  #launch: Launch | undefined;
+  #status: number | undefined;
+  #failure: RankError | undefined;
+  #timedOut: JobTimeoutError | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #killing: Promise<void> | undefined;
+
+  /** @internal */
+  constructor(plans: readonly RankPlan[], settings: JobSettings) {
+    this.#settings = settings;
+    this.ranks = plans.map((plan, index) => {
+      const rank: Rank<Result> = new Rank(index, plan, () => this.#update(rank));
+      return rank;
+    });
+  }
+
+  /** Sends a value to every rank's function. */
+  send(message?: unknown): void {
+    for (const rank of this.ranks) rank.send(message);
+  }
+
+  /** The next value from every rank's function, by rank. */
+  receive(): Promise<unknown[]> {
+    return Promise.all(this.ranks.map((rank) => rank.receive()));
+  }
+
+  /** How the job and each rank ended, well or badly. Rejects only with a `JobTimeoutError`. */
+  async wait(): Promise<JobOutcome<Result>> {
+    await this.#until(() => this.ended);
+    await this.#killing;
+    if (this.#timedOut) throw this.#timedOut;
+    const [stdout, stderr] = [this.#text('stdout'), this.#text('stderr')];
+    return { status: this.#status!, stdout, stderr, ranks: this.ranks.map((rank) => rank.outcome()) };
+  }
+
+  /** What each rank's function returned. The first rank to fail ends the job, and its `RankError` is thrown. */
+  async results(): Promise<Result[]> {
+    await this.#until(() => this.ended || this.#failure !== undefined);
+    if (this.#failure) await this.kill();
+    const { status, ranks } = await this.wait();
+    if (this.#failure || status !== 0 || this.ranks.some((rank) => rank.inFunction || !rank.arrived))
+      throw this.#reason();
+    return ranks.map(({ value }) => value as Result);
+  }
+
+  /** Kills all ranks, and resolves when they are gone. */
+  kill(): Promise<void> {
+    return (this.#killing ??= this.#kill());
+  }
+
+  /** @internal */
+  get ended(): boolean {
+    return this.#status !== undefined && !this.ranks.some((rank) => rank.connected);
+  }
+
+  /** @internal Resolves when every rank has started, or the job has ended. */
+  async follow(launch: Launch): Promise<void> {
+    this.#launch = launch;
+    this.nspace ||= launch.nspace ?? '';
+    this.#timer = setTimeout(() => void this.#timeOut(), this.#settings.timeout);
+    void launch.ended.then((status) => {
+      this.#status = status;
+      this.#update();
+    });
+    await this.#until(() => this.ended || this.ranks.every((rank) => rank.arrived));
+    if (this.#timedOut) await this.wait();
+    if (!this.ranks.some((rank) => rank.arrived)) throw new Error(`No rank started.${this.#printed()}`);
+  }
+
+  /** @internal */
+  record(stream: 'stdout' | 'stderr', data: Uint8Array): void {
+    this.#output[stream].push(data);
+  }
+
+  /** @internal */
+  attach(line: RankLine, hello: Hello): void {
+    const rank = this.ranks[hello.rank];
+    if (!rank || this.#killing || this.ended) return void line.socket.destroy();
+    this.nspace ||= hello.nspace;
+    rank.attach(line, hello);
+    this.#update();
+  }
+
+  async #kill(): Promise<void> {
+    if (!this.#launch) return;
+    if (!this.ended) {
+      for (const rank of this.ranks) rank.hangUp();
+      const patience = this.ranks.every((rank) => rank.ended || rank.connected) ? noticeMilliseconds : 0;
+      const timers = [
+        setTimeout(() => this.#launch!.cancel(), patience),
+        setTimeout(() => void this.#abandon(), patience + noticeMilliseconds),
+      ];
+      await this.#until(() => this.ended);
+      timers.forEach(clearTimeout);
+    }
+    await sweep(this.#settings.key);
+  }
+
+  async #abandon(): Promise<void> {
+    await sweep(this.#settings.key);
+    this.#status ??= 137;
+    this.#update();
+  }
+
+  async #timeOut(): Promise<void> {
+    const states = await Promise.all(this.ranks.map((rank) => rank.state()));
+    if (this.ended || this.#killing) return;
+    const threw = this.#failure?.cause === undefined ? '' : `\n${this.#failure.message}`;
+    this.#timedOut = new JobTimeoutError(this.#settings.timeout, states, threw + this.#printed());
+    await this.kill();
+  }
+
+  #update(changed?: Rank<Result>): void {
+    if (!this.#killing) this.#failure ??= changed?.failure();
+    const running = this.ranks.filter((rank) => rank.inFunction);
+    if (running.every((rank) => rank.inBarrier)) {
+      for (const rank of running) {
+        rank.inBarrier = false;
+        rank.tell({ type: 'barrier' });
+      }
+    }
+    if (this.ended) {
+      clearTimeout(this.#timer);
+      const reason = this.#reason();
+      for (const rank of this.ranks) rank.closeInbox(reason);
+    } else if (changed?.ended) {
+      const own = this.#settings.recoverable ? changed.failure() : undefined;
+      const silent = new RankError(changed.rank, `Rank ${changed.rank} has ended and sent no more messages.`);
+      changed.closeInbox(this.#timedOut ?? own ?? this.#failure ?? silent);
+    }
+    this.#changes.emit('change');
+  }
+
+  /** Why the job gave less than was expected of it. */
+  #reason(): Error {
+    const ended = `The job ${this.#killing ? 'was killed' : `ended with status ${this.#status}`}.`;
+    return this.#timedOut ?? this.#failure ?? new Error(ended + this.#printed());
+  }
+
+  #printed(): string {
+    const own = this.#text('stdout') + this.#text('stderr');
+    return quote('The job printed', own) + quote('The server printed', this.#settings.serverLog());
+  }
+
+  #text(stream: 'stdout' | 'stderr'): string {
+    return Buffer.concat(this.#output[stream]).toString();
+  }
+
+  async #until(done: () => boolean): Promise<void> {
+    while (!done()) await once(this.#changes, 'change');
+  }
+}

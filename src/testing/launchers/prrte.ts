@@ -1,0 +1,97 @@
+// A private DVM: `prte` for as long as the harness lives, and a `prun` for each job.
+import { spawn } from 'node:child_process';
+import { closeSync, existsSync, openSync, readFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { PmixError } from '../../core/errors.js';
+import { launchWith, type Launcher, type LauncherSettings, type Program } from './launcher.js';
+
+/** The DVM's default also holds for spawned jobs. PRRTE 5 renamed the parameter. */
+const oversubscribe = ['rmaps_default_mapping_policy', 'mapby'].flatMap((name) => [
+  '--prtemca',
+  name,
+  ':oversubscribe',
+]);
+
+/** PRRTE's programs have to come from one installation. */
+function findFolder(path = ''): string {
+  const folder = path.split(delimiter).find((folder) => existsSync(join(folder, 'prte')));
+  if (folder) return folder;
+  const detail =
+    "There is no `prte` on PATH. Install PRRTE, or pass { launcher: 'local' }, which needs none.";
+  throw new PmixError('PMIX_ERR_NOT_AVAILABLE', { operation: 'Harness.start', detail });
+}
+
+function argumentsOf({ command, args, env, cwd, count, pset }: Program): string[] {
+  if (args.includes(':')) throw new TypeError('prun cannot pass the argument ":" to a direct command');
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+  return [
+    ...['-n', String(count), '--wdir', cwd],
+    ...(pset === undefined ? [] : ['--pset', pset]),
+    // PRRTE 3.0.14 loses the last variable, and gives those of the first application to all.
+    ...['-x', 'NODE_PMIX_HARNESS_LAST=1'],
+    ...(variables.length > 0 ? ['env', ...variables] : []),
+    ...[command, ...args],
+  ];
+}
+
+export async function startPrrte({
+  tmpdir,
+  hosts,
+  args,
+  signal,
+  ...settings
+}: LauncherSettings): Promise<Launcher> {
+  const folder = findFolder(settings.env['PATH']);
+  const env = {
+    PRTE_ALLOW_RUN_AS_ROOT: '1',
+    PRTE_ALLOW_RUN_AS_ROOT_CONFIRM: '1',
+    ...settings.env,
+  };
+  const [uriFile, logFile] = [join(tmpdir, 'dvm.uri'), join(tmpdir, 'dvm.log')];
+  const log = () => readFileSync(logFile, 'utf8');
+  const output = openSync(logFile, 'a');
+  const placement = hosts.length > 0 ? ['--host', hosts.join(',')] : oversubscribe;
+  const dvm = spawn(join(folder, 'prte'), ['--report-uri', uriFile, ...placement, ...args], {
+    env,
+    stdio: ['ignore', output, output],
+    detached: true,
+  });
+  closeSync(output);
+  let failure: string | undefined;
+  dvm.on('error', ({ message }) => (failure = message));
+  dvm.on('exit', (status, signal) => (failure = `it ended with ${signal ?? `status ${status}`}`));
+  dvm.unref();
+
+  while (!log().includes('DVM ready')) {
+    if (signal.aborted) failure ??= 'it was not ready in time';
+    if (failure) throw new Error(`prte did not start: ${failure}.\n${log()}`);
+    await sleep(10);
+  }
+  const uri = readFileSync(uriFile, 'utf8').split('\n')[0]!;
+
+  return {
+    pid: dvm.pid,
+    uri,
+    log,
+    async launch(request) {
+      const words = [
+        ...['--dvm-uri', uri, '--stdin', 'none', ...request.args],
+        ...(request.args.includes('--bind-to') ? [] : ['--bind-to', 'none']),
+        ...(request.recoverable ? ['--runtime-options', 'recoverable,notifyerrors'] : []),
+        ...request.programs.flatMap((program, index) => [
+          ...(index > 0 ? [':'] : []),
+          ...Object.keys(request.env).flatMap((name) => ['-x', name]),
+          ...argumentsOf(program),
+        ]),
+      ];
+      const prun = {
+        command: join(folder, 'prun'),
+        args: words,
+        env: { ...env, ...request.env },
+        cwd: tmpdir,
+      };
+      return launchWith(prun, request);
+    },
+  };
+}

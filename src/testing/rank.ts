@@ -1,0 +1,223 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { quote, RankError } from './errors.js';
+import { Inbox } from './inbox.js';
+import { signalIfAlive } from './sweep.js';
+import { pack, unpack } from './transfer.js';
+import type { RankOutcome } from './types.js';
+import type { Command, FromRank, Hello, Line, Task, ToRank } from './wire.js';
+
+/** @internal */
+export type RankLine = Line<FromRank, ToRank>;
+
+/** @internal What a rank's watcher is to start and its agent is to run, where it has them. */
+export interface RankPlan {
+  command: Command | undefined;
+  task: Task | undefined;
+  delay: number;
+}
+
+const answerMilliseconds = 2000;
+
+/** One process of a job that a harness has launched. */
+export class Rank<Result = unknown> {
+  readonly rank: number;
+  /** The process id, on its node; undefined until it has started, and for a direct command. */
+  pid: number | undefined;
+  /** @internal */
+  inBarrier = false;
+  readonly #plan: RankPlan;
+  readonly #onChange: () => void;
+  readonly #lines: Partial<Record<Hello['part'], RankLine>> = {};
+  readonly #unsent: ToRank[] = [];
+  readonly #inbox = new Inbox();
+  readonly #output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
+  #openLines = 0;
+  #exit: Pick<RankOutcome, 'status' | 'signal'> | undefined;
+  #result: { type: 'returned' | 'threw'; value: unknown } | undefined;
+  #lastSignal: NodeJS.Signals | undefined;
+  #onState: (text: string) => void = () => {};
+
+  /** @internal */
+  constructor(rank: number, plan: RankPlan, onChange: () => void) {
+    this.rank = rank;
+    this.#plan = plan;
+    this.#onChange = onChange;
+  }
+
+  /** The bytes that it has written to its standard output so far. */
+  get stdout(): Buffer {
+    return Buffer.concat(this.#output.stdout);
+  }
+
+  /** The bytes that it has written to its standard error so far. */
+  get stderr(): Buffer {
+    return Buffer.concat(this.#output.stderr);
+  }
+
+  /** Sends a value to the rank's function, which reads it with `context.receive()`. */
+  send(message?: unknown): void {
+    this.tell({ type: 'message', value: pack(message) });
+  }
+
+  /** The next value that the rank's function has sent. Rejects if none will come. */
+  receive(): Promise<unknown> {
+    return this.#inbox.next();
+  }
+
+  /** Signals the process. `'SIGSTOP'` freezes it until `'SIGCONT'`. */
+  kill(signal: NodeJS.Signals = 'SIGKILL'): void {
+    if (!this.#plan.command && !this.#plan.task) {
+      throw new TypeError('The ranks of a direct command cannot be told apart. Leave out the option direct.');
+    }
+    if (this.ended) return;
+    const { watcher, agent } = this.#lines;
+    this.#lastSignal = signal;
+    if (watcher) void watcher.send({ type: 'signal', signal });
+    else if (agent && agent.socket.remoteAddress === undefined) signalIfAlive(this.pid!, signal);
+    else
+      throw new TypeError('A direct rank on another node cannot be signalled. Leave out the option direct.');
+  }
+
+  /** Freezes the process for a while. */
+  async pause(milliseconds: number): Promise<void> {
+    this.kill('SIGSTOP');
+    await sleep(milliseconds);
+    this.kill('SIGCONT');
+  }
+
+  /** What the rank is doing now, such as `'waits in fence'`. */
+  async state(): Promise<string> {
+    if (this.ended) return this.#howItEnded();
+    if (!this.arrived) return 'has not been started';
+    if (this.#lastSignal === 'SIGSTOP') return 'is stopped';
+    if (!this.#plan.task)
+      return this.#plan.command ? 'is running' : 'is a direct command, so nothing is known';
+    if (!this.#lines.agent) return 'is starting';
+    const earlier = this.#onState;
+    return new Promise((resolve) => {
+      const timer = setTimeout(
+        resolve,
+        answerMilliseconds,
+        'does not answer: its JavaScript thread is blocked',
+      );
+      this.#onState = (text) => {
+        this.#onState = () => {};
+        earlier(text);
+        clearTimeout(timer);
+        resolve(text);
+      };
+      this.tell({ type: 'state' });
+    });
+  }
+
+  /** @internal Whether it can be signalled, or never will. */
+  get arrived(): boolean {
+    const { command, task, delay } = this.#plan;
+    if (command) return this.pid !== undefined || this.ended || (delay > 0 && this.connected);
+    return !task || this.pid !== undefined;
+  }
+
+  /** @internal */
+  get connected(): boolean {
+    return this.#openLines > 0;
+  }
+
+  /** @internal */
+  get ended(): boolean {
+    return !this.connected && Object.keys(this.#lines).length > 0;
+  }
+
+  /** @internal Whether its function has yet to end. */
+  get inFunction(): boolean {
+    return this.#plan.task !== undefined && !this.#result && !this.ended;
+  }
+
+  /** @internal */
+  tell(message: ToRank): void {
+    if (this.#lines.agent) void this.#lines.agent.send(message);
+    else this.#unsent.push(message);
+  }
+
+  /** @internal */
+  attach(line: RankLine, { part, pid }: Hello): void {
+    const { command, task, delay } = this.#plan;
+    this.#lines[part] = line;
+    this.#openLines++;
+    line.onMessage = (message) => this.#handle(message, part);
+    line.socket.on('close', () => {
+      this.#openLines--;
+      this.#onChange();
+    });
+    if (part === 'watcher') return void line.send({ type: 'command', command: command!, delay });
+    this.pid = pid;
+    void line.send({ type: 'task', task: task!, delay: command ? 0 : delay });
+    for (const message of this.#unsent.splice(0)) void line.send(message);
+  }
+
+  /** @internal Its processes kill themselves when their line ends. */
+  hangUp(): void {
+    for (const line of Object.values(this.#lines)) line.socket.destroy();
+  }
+
+  /** @internal */
+  closeInbox(reason: Error): void {
+    this.#inbox.close(reason);
+  }
+
+  /** @internal What is wrong with this rank so far. */
+  failure(): RankError | undefined {
+    if (this.#result?.type === 'threw') return RankError.threw(this.rank, this.#result.value);
+    if (!this.ended || (this.#exit?.status === 0 && (this.#result || !this.#plan.task))) return undefined;
+    return new RankError(
+      this.rank,
+      `Rank ${this.rank} ${this.#howItEnded()}.${quote('stderr', String(this.stderr))}`,
+    );
+  }
+
+  /** @internal */
+  outcome(): RankOutcome<Result> {
+    const { type, value } = this.#result ?? {};
+    return {
+      rank: this.rank,
+      ...(this.#exit ?? { status: null, signal: null }),
+      stdout: String(this.stdout),
+      stderr: String(this.stderr),
+      value: type === 'returned' ? (value as Result) : undefined,
+      error: type === 'threw' ? value : undefined,
+    };
+  }
+
+  #howItEnded(): string {
+    const { status = null, signal } = this.#exit ?? {};
+    const how =
+      status === null ? `was killed${signal ? ` by ${signal}` : ''}` : `ended with status ${status}`;
+    return this.#plan.task && !this.#result ? `${how} before its function returned` : how;
+  }
+
+  #handle(message: FromRank, part: Hello['part']): void {
+    switch (message.type) {
+      case 'output':
+        return void this.#output[message.stream].push(message.data);
+      case 'message':
+        return this.#inbox.push(unpack(message.value));
+      case 'state':
+        return this.#onState(message.text);
+      case 'started':
+        this.pid = message.pid;
+        break;
+      case 'exit':
+        // A process can still crash after its 'exit' event, which only a watcher sees.
+        if (part === 'watcher' || !this.#plan.command)
+          this.#exit = { status: message.status, signal: message.signal };
+        break;
+      case 'barrier':
+        this.inBarrier = true;
+        break;
+      case 'returned':
+      case 'threw':
+        if (this.#result?.type !== 'threw')
+          this.#result = { type: message.type, value: unpack(message.value) };
+    }
+    this.#onChange();
+  }
+}

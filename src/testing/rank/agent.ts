@@ -1,0 +1,84 @@
+// The program that runs a test's function on a rank.
+import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { inspect } from 'node:util';
+import { compileFunction, constants } from 'node:vm';
+import * as pmix from '../../index.js';
+import { Inbox } from '../inbox.js';
+import { pack, unpack } from '../transfer.js';
+import type { RankContext } from '../types.js';
+import { callHome, type Source, type Task } from '../wire.js';
+
+const line = await callHome('agent');
+const [messages, barriers] = [new Inbox(), new Inbox()];
+let returned = false;
+
+function state(): string {
+  if (returned) return `has returned, but is kept alive by ${process.getActiveResourcesInfo().join(', ')}`;
+  const calls = pmix.pendingCalls();
+  if (messages.awaited) calls.push('context.receive');
+  if (barriers.awaited) calls.push('context.barrier');
+  return calls.length > 0 ? `waits in ${calls.join(', ')}` : 'is in its function, but in no PMIx call';
+}
+
+function reportError(error: unknown): Promise<void> {
+  try {
+    return line.send({ type: 'threw', value: pack(error) });
+  } catch {
+    return line.send({ type: 'threw', value: inspect(error) });
+  }
+}
+
+function compile({ text, file, line, column }: Source, scope: object): (...args: unknown[]) => unknown {
+  const prefix = `'use strict'; return `;
+  const make = compileFunction(prefix + text, [], {
+    filename: file,
+    lineOffset: line,
+    columnOffset: column - prefix.length,
+    contextExtensions: [scope],
+    importModuleDynamically: constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
+  });
+  return (make as () => (...args: unknown[]) => unknown)();
+}
+
+async function perform({ source, init, values, functions, size }: Task): Promise<unknown> {
+  const scope: Record<string, unknown> = { ...pmix, assert, sleep, ...(unpack(values) as object) };
+  for (const [name, helper] of Object.entries(functions)) scope[name] = compile(helper, scope);
+  const body = compile(source, scope);
+  const context: RankContext = {
+    rank: Number(process.env['PMIX_RANK']),
+    size,
+    send: (message) => void line.send({ type: 'message', value: pack(message) }),
+    receive: () => messages.next(),
+    barrier: async () => void (await Promise.all([line.send({ type: 'barrier' }), barriers.next()])),
+  };
+  if (!init) return body(context);
+  const client = await pmix.Client.init();
+  const value = await body(client, context);
+  await client.finalize();
+  return value;
+}
+
+async function run(task: Task, delay: number): Promise<void> {
+  try {
+    if (delay > 0) await sleep(delay);
+    await line.send({ type: 'returned', value: pack(await perform(task)) });
+    returned = true;
+    line.socket.unref();
+  } catch (error) {
+    await reportError(error);
+    process.exit(1);
+  }
+}
+
+line.onMessage = (message) => {
+  if (message.type === 'task') void run(message.task, message.delay);
+  else if (message.type === 'message') messages.push(unpack(message.value));
+  else if (message.type === 'barrier') barriers.push(undefined);
+  else if (message.type === 'state') void line.send({ type: 'state', text: state() });
+};
+line.socket.on('close', () => process.kill(process.pid, 'SIGKILL'));
+process.on('uncaughtExceptionMonitor', (error) => {
+  if (process.listenerCount('uncaughtException') === 0) void reportError(error);
+});
+process.on('exit', (status) => void line.send({ type: 'exit', status, signal: null }));

@@ -1,0 +1,7 @@
+// The program that removes a harness's processes and files after the test process has gone.
+import { rmSync } from 'node:fs';
+import { sweep } from './sweep.js';
+
+const [mark, folder] = process.argv.slice(2) as [string, string];
+await sweep(mark);
+rmSync(folder, { recursive: true, force: true });

@@ -1,0 +1,141 @@
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { PmixError, Proc, typed } from 'pmix';
+import { JobTimeoutError, RankError } from 'pmix/testing';
+import { onEachLauncher } from '../support/launch.js';
+
+onEachLauncher('pmix/testing', ({ launcher, run, launch }) => {
+  it('brings back what each rank returns, with its classes', async () => {
+    const offset = 10n;
+    const shift = (rank) => BigInt(rank) + offset;
+    const results = await run(
+      3,
+      async (pmix, { rank, size, barrier }) => {
+        await barrier();
+        const { stack } = await import('../support/stack.js');
+        const error = new PmixError('PMIX_ERR_TIMEOUT');
+        const all = await pmix.allgather('n', shift(rank));
+        return {
+          self: pmix.self,
+          size,
+          all,
+          error,
+          stack: stack.name,
+          map: new Map([[1, typed('uint8', 2)]]),
+        };
+      },
+      { scope: { offset, shift } },
+    );
+    for (const [rank, { error, ...result }] of results.entries()) {
+      assert.deepEqual(result, {
+        self: new Proc(results[0].self.nspace, rank),
+        size: 3,
+        all: [10n, 11n, 12n],
+        stack: process.env.NODE_PMIX_TEST_STACK,
+        map: new Map([[1, typed('uint8', 2)]]),
+      });
+      assert.ok(error instanceof PmixError);
+      assert.equal(error.code, 'PMIX_ERR_TIMEOUT');
+    }
+  });
+
+  it("throws a rank's assertion with its rank and line, while the others wait for it", async () => {
+    const line = Number(/:(\d+):\d+/.exec(new Error().stack)[1]);
+    const failing = run(3, async (pmix) => {
+      assert.equal(pmix.self.rank % 2, 0);
+      await pmix.fence();
+    });
+    await assert.rejects(failing, (error) => {
+      assert.ok(error instanceof RankError && error.cause instanceof assert.AssertionError, error);
+      assert.deepEqual([error.rank, error.actual, error.expected], [1, 1, 0]);
+      assert.ok(error.stack.includes(`testing.test.js:${line + 2}:`), error.stack);
+      return true;
+    });
+  });
+
+  it('gives output and status for each rank of several commands', async () => {
+    const script = 'echo "$PMIX_RANK $1 $WORD $PWD"; printf oops >&2; exit $2';
+    const app = (word, status) => ({ command: 'sh', args: ['-c', script, 'sh', word, status], cwd: '/usr' });
+    const job = await launch(
+      [
+        { ...app(':', '0'), count: 2 },
+        { ...app('"a b"', '3'), env: { WORD: 'own' } },
+      ],
+      {
+        env: { WORD: 'all' },
+        recoverable: true,
+      },
+    );
+    const { ranks } = await job.wait();
+    assert.deepEqual(
+      ranks.map(({ status, stdout, stderr }) => [status, stdout, stderr]),
+      [
+        [0, '0 : all /usr\n', 'oops'],
+        [0, '1 : all /usr\n', 'oops'],
+        [3, '2 "a b" own /usr\n', 'oops'],
+      ],
+    );
+    await assert.rejects(job.results(), { name: 'RankError', rank: 2, message: /status 3.*oops/s });
+  });
+
+  it('passes messages, and pauses, delays and kills a rank of a recoverable job', async () => {
+    const launched = Date.now();
+    const main = async ({ rank, send, receive }) => {
+      send(Date.now());
+      send((await receive()) + rank);
+      return receive();
+    };
+    const job = await launch({ count: 2, main }, { recoverable: true, delays: { 1: 300 } });
+    assert.ok((await job.receive())[1] - launched >= 300);
+    const paused = job.ranks[0].pause(200);
+    assert.equal(await job.ranks[0].state(), 'is stopped');
+    await paused;
+    job.send(5);
+    assert.deepEqual(await job.receive(), [5, 6]);
+    job.ranks[1].kill();
+    await assert.rejects(job.ranks[1].receive(), /Rank 1 was killed by SIGKILL before its function returned/);
+    await sleep(200);
+    job.send('alive');
+    const { ranks } = await job.wait();
+    assert.deepEqual([ranks[0].value, ranks[0].status, ranks[1].signal], ['alive', 0, 'SIGKILL']);
+  });
+
+  it('says on a time-out where each rank hangs, and leaves none of them', async () => {
+    const hang = async (pmix, { rank, receive }) => (rank < 2 ? pmix.fence() : receive());
+    const job = await launch({ count: 3, run: hang }, { timeout: 8000 });
+    await assert.rejects(job.wait(), (error) => {
+      assert.ok(error instanceof JobTimeoutError);
+      assert.match(error.message, /rank 0, 1: waits in fence\n {2}rank 2: waits in context.receive/);
+      return true;
+    });
+    for (const { pid } of job.ranks) while (existsSync(`/proc/${pid}/cwd`)) await sleep(20);
+  });
+
+  it('starts direct ranks, which the launcher knows by their own pid', async () => {
+    const job = await launch({ count: 2, run: (pmix) => [pmix.self.nspace, process.pid] }, { direct: true });
+    assert.deepEqual(
+      await job.results(),
+      job.ranks.map(({ pid }) => [job.nspace, pid]),
+    );
+    const echo = await launch(
+      { command: 'printenv', args: ['WORD'], env: { WORD: 'a b' } },
+      { direct: true },
+    );
+    assert.equal((await echo.wait()).stdout, 'a b\n');
+  });
+
+  if (launcher !== 'slurm') {
+    it('runs jobs side by side, with process sets', async () => {
+      const idle = (pmix, { receive }) => receive();
+      const first = await launch([
+        { run: idle, pset: 'ocean', count: 2 },
+        { run: idle, pset: 'ice' },
+      ]);
+      const [members] = await run(1, (pmix) => pmix.psetMembers('ice'));
+      assert.deepEqual(members, [new Proc(first.nspace, 2)]);
+      first.send('done');
+      assert.deepEqual(await first.results(), ['done', 'done', 'done']);
+    });
+  }
+});
