@@ -40,3 +40,6 @@ export {
   type Value,
 } from './core/values.js';
 export { library, type Library, type LibrarySource } from './loader/index.js';
+export type { Handler, Handlers } from './server/handlers.js';
+export type * from './server/requests.js';
+export { Server, type ClientIdentity } from './server/server.js';

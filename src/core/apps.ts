@@ -20,7 +20,7 @@ export interface App {
 
 const fields = ['command', 'args', 'count', 'env', 'cwd', 'directives'];
 
-function encodeEnv(encoder: Encoder, env: unknown, what: string): string[] {
+export function encodeEnv(encoder: Encoder, env: unknown, what: string): string[] {
   if (typeof env !== 'object' || env === null || Symbol.iterator in env) {
     throw new TypeError(`${what} takes an object of strings; got ${show(env)}`);
   }

@@ -100,7 +100,7 @@ export interface NotifyEventRequest extends Request {
 }
 
 /** One query of a `QueryRequest`. */
-export interface Query {
+export interface ReceivedQuery {
   /** Attribute names, such as `PMIX_QUERY_NAMESPACES`. */
   readonly keys: readonly string[];
   readonly qualifiers: Info;
@@ -110,7 +110,7 @@ export interface Query {
 export interface QueryRequest {
   /** The server itself where libpmix does not pass on who asked. */
   readonly proc: Proc;
-  readonly queries: readonly Query[];
+  readonly queries: readonly ReceivedQuery[];
 }
 
 /** See `Handlers.toolConnected`. The directives have `PMIX_USERID`, and `PMIX_NSPACE` if it has a name. */

@@ -1,0 +1,109 @@
+// The server's life cycle, and what it is told about sessions, jobs, processes and sets.
+#include "../role.h"
+#include "../server/answers.h"
+#include "../server/upcalls.h"
+
+OPERATION(serverInit, kLifecycle) {
+  upcalls::Module module(args);
+  auto info = args.info();
+  auto initialise = [=](pmix_proc_t& self) {
+    pmix_status_t status = LIB(PMIx_server_init)(module.open(), info.data, info.size);
+    pmix_value_t* name = nullptr;
+    if (status == PMIX_SUCCESS && LIB(PMIx_Get)(nullptr, PMIX_PROCID, nullptr, 0, &name) == PMIX_SUCCESS) {
+      self = *name->data.proc;
+      decode::takeValue(name);
+    }
+    return status;
+  };
+  auto finalize = [] {
+    answers::flush();
+    return LIB(PMIx_server_finalize)();
+  };
+  // A second hold would have handlers that nothing calls.
+  Start acquire = role::acquire(args, {"server", initialise, finalize});
+  return [acquire](Ticket ticket) { return role::isActive() ? PMIX_ERR_EXISTS : acquire(ticket); };
+}
+
+OPERATION(serverRegisterSession, kHere) {
+  using Register = pmix_status_t(uint32_t, pmix_info_t*, size_t, pmix_op_cbfunc_t, void*);
+  auto session = args.integer<uint32_t>();
+  auto info = args.info();
+  return [=](Ticket ticket) {
+    return LIB_AS(PMIx_server_register_session, Register)(session, info.data, info.size, onStatus, ticket);
+  };
+}
+
+OPERATION(serverDeregisterSession, kHere) {
+  auto session = args.integer<uint32_t>();
+  return [=](Ticket ticket) {
+    if (!library::symbol("PMIx_server_deregister_session")) return PMIX_ERR_NOT_SUPPORTED;
+    LIB_AS(PMIx_server_deregister_session, void(uint32_t, pmix_op_cbfunc_t, void*))
+    (session, onStatus, ticket);
+    return PMIX_SUCCESS;
+  };
+}
+
+OPERATION(serverRegisterNspace, kHere) {
+  char* nspace = args.nspace();
+  int localCount = args.integer();
+  auto info = args.info();
+  return [=](Ticket ticket) {
+    return LIB(PMIx_server_register_nspace)(nspace, localCount, info.data, info.size, onStatus, ticket);
+  };
+}
+
+OPERATION(serverDeregisterNspace, kHere) {
+  char* nspace = args.nspace();
+  return [=](Ticket ticket) {
+    LIB(PMIx_server_deregister_nspace)(nspace, onStatus, ticket);
+    return PMIX_SUCCESS;
+  };
+}
+
+OPERATION(serverRegisterClient, kHere) {
+  pmix_proc_t* proc = args.proc();
+  auto uid = args.integer<uid_t>();
+  auto gid = args.integer<gid_t>();
+  return [=](Ticket ticket) {
+    return LIB(PMIx_server_register_client)(proc, uid, gid, nullptr, onStatus, ticket);
+  };
+}
+
+OPERATION(serverDeregisterClient, kHere) {
+  pmix_proc_t* proc = args.proc();
+  return [=](Ticket ticket) {
+    LIB(PMIx_server_deregister_client)(proc, onStatus, ticket);
+    return PMIX_SUCCESS;
+  };
+}
+
+OPERATION(serverRegisterResources, kHere) {
+  auto info = args.info();
+  return [=](Ticket ticket) {
+    return LIB(PMIx_server_register_resources)(info.data, info.size, onStatus, ticket);
+  };
+}
+
+OPERATION(serverDeregisterResources, kHere) {
+  auto info = args.info();
+  return [=](Ticket ticket) {
+    return LIB(PMIx_server_deregister_resources)(info.data, info.size, onStatus, ticket);
+  };
+}
+
+OPERATION(serverDefineProcessSet, kInOrder) {
+  auto members = args.procs();
+  char* name = args.string();
+  return blocking([=] { return LIB(PMIx_server_define_process_set)(members.data, members.size, name); });
+}
+
+OPERATION(serverDeleteProcessSet, kInOrder) {
+  char* name = args.string();
+  return blocking([=] { return LIB(PMIx_server_delete_process_set)(name); });
+}
+
+OPERATION(serverRegisterAttributes, kInOrder) {
+  char* function = args.string();
+  char** attributes = args.argv();
+  return blocking([=] { return LIB(PMIx_Register_attributes)(function, attributes); });
+}

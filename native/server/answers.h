@@ -1,0 +1,33 @@
+// Hands an upcall to JS, and its answer back through the callback that libpmix gave.
+#pragma once
+
+#include "../requests.h"
+
+namespace answers {
+
+// `onLibraryThread` is for versions whose callbacks touch connections on whichever thread calls them.
+void open(Listener host, bool onLibraryThread);
+
+// Returns once libpmix's thread has taken in the answers given so far.
+void flush();
+
+// Calls libpmix back, and completes the ticket when libpmix no longer needs the answer's data.
+using Deliver = std::function<void(Ticket)>;
+
+// Reads the data of an answer from `results`, which is null for a failure.
+using Answer = std::function<Deliver(pmix_status_t status, Args* results)>;
+
+// Posts [handler, arguments]. JS replies with a status, and on success with the data that `answer` reads.
+pmix_status_t ask(const char* handler, Datum arguments, Answer answer);
+
+// One for each kind of callback. libpmix passes a null one where it wants no answer.
+Answer withStatus(pmix_op_cbfunc_t callback, void* data);
+Answer withInfo(pmix_info_cbfunc_t callback, void* data);
+Answer withBytes(pmix_modex_cbfunc_t callback, void* data);
+Answer withPublished(pmix_lookup_cbfunc_t callback, void* data);
+Answer withNspace(pmix_spawn_cbfunc_t callback, void* data);
+Answer withProc(pmix_tool_connection_cbfunc_t callback, void* data);
+Answer withCredential(pmix_credential_cbfunc_t callback, void* data);
+Answer withValidation(pmix_validation_cbfunc_t callback, void* data);
+
+}  // namespace answers

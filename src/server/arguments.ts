@@ -1,0 +1,58 @@
+// Checks on the arguments of the server's calls, many of which libpmix takes on trust.
+import { Encoder } from '../core/encode.js';
+import { statusTable } from '../core/generated/statuses.js';
+import { encodeNamed } from '../core/scalars.js';
+import { show } from '../core/show.js';
+import type { Cpuset } from '../core/structs.js';
+import { checkText } from '../core/text.js';
+import type { Handlers } from './handlers.js';
+import { upcalls } from './upcalls.js';
+
+export function explainStart(status: number): string {
+  return status === statusTable.PMIX_ERR_EXISTS
+    ? 'This process has a server already, and libpmix allows one. Finalize that first, or use another process.'
+    : 'libpmix could not start a server. Check that its temporary folder exists and can be written to, ' +
+        'and that the loopback interface is up.';
+}
+
+export function someOf<T>(items: T[], what: string): T[] {
+  if (items.length === 0) throw new TypeError(`${what} cannot be empty`);
+  return items;
+}
+
+export function encodeCount(localCount: number): number {
+  const count = encodeNamed('int', localCount, 'localCount');
+  if (count < 0) throw new RangeError(`localCount cannot be negative; got ${count}`);
+  return count;
+}
+
+export function checkNodeList(nodes: string): string {
+  if (checkText(nodes, 'The list').split(',').includes('')) {
+    throw new TypeError(`The list takes names with commas between them, such as 'n1,n2'; got ${show(nodes)}`);
+  }
+  return nodes;
+}
+
+export function checkRankLists(ranks: string): string {
+  if (
+    !checkText(ranks, 'The list')
+      .split(/[,;]/)
+      .every((rank) => /^\d{1,10}(-\d{1,10})?$/.test(rank))
+  ) {
+    throw new TypeError(`The list takes each node's ranks, such as '0,1;2,3'; got ${show(ranks)}`);
+  }
+  return ranks;
+}
+
+export function encodeCpuset(cpuset: Cpuset): unknown {
+  const [source, cpus] = new Encoder().bare('cpuset', cpuset, 'The cpuset') as [string | null, string | null];
+  return [source ?? 'hwloc', checkText(cpus, "The cpuset's cpus")];
+}
+
+/** The handler's name in libpmix's module. */
+export function functionOf(handler: keyof Handlers): string {
+  if (handler !== 'group' && !Object.hasOwn(upcalls, handler)) {
+    throw new TypeError(`There is no handler ${show(handler)}`);
+  }
+  return handler === 'fence' ? 'fence_nb' : handler.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+}

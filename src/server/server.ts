@@ -1,0 +1,295 @@
+import { encodeEnv } from '../core/apps.js';
+import {
+  isAttributeName,
+  unknownAttribute,
+  type AttributeName,
+  type Directives,
+  type Info,
+} from '../core/attributes.js';
+import { call, type CallOptions } from '../core/calls.js';
+import { decodeInfo, decodePayload, decodeTyped } from '../core/decode.js';
+import { waitOf } from '../core/directives.js';
+import { encodeDirectives, Encoder } from '../core/encode.js';
+import { acquireRole } from '../core/lifecycle.js';
+import { checkList, encodeProc, encodeProcs, type Proc, type ProcLike } from '../core/proc.js';
+import { KeepAlive } from '../core/queue.js';
+import { Role } from '../core/role.js';
+import { encodeNamed } from '../core/scalars.js';
+import type { Cpuset, Regex2 } from '../core/structs.js';
+import { checkKey, checkNspace } from '../core/text.js';
+import { typeCodes } from '../core/types.js';
+import type { Typed } from '../core/values.js';
+import { loadLibrary } from '../loader/index.js';
+import { native, type WireInfo, type WireValue } from '../native.js';
+import { encodeChannel } from './channels.js';
+import {
+  checkNodeList,
+  checkRankLists,
+  encodeCount,
+  encodeCpuset,
+  explainStart,
+  functionOf,
+  someOf,
+} from './arguments.js';
+import { Dispatcher } from './dispatcher.js';
+import { decodeEnv } from './environment.js';
+import type { Handlers } from './handlers.js';
+import type { IofChannel } from './requests.js';
+import { requireServerCall } from '../compat/server-calls.js';
+
+/** Whom a client has to run as. Each is this process's own by default. */
+export interface ClientIdentity {
+  uid?: number | undefined;
+  gid?: number | undefined;
+}
+
+/** The PMIx server of one node, for a launcher or resource manager. A process can have one. */
+export class Server extends Role {
+  readonly #keepAlive = new KeepAlive();
+  #closed = false;
+
+  private constructor(self: Proc, dispatcher: Dispatcher) {
+    super(self);
+    this.#keepAlive.set(true);
+    this.own({
+      close: () => {
+        this.#closed = true;
+        this.#keepAlive.set(false);
+        dispatcher.close();
+      },
+    });
+  }
+
+  /** Starts listening for clients, and for tools with `PMIX_SERVER_TOOL_SUPPORT`. */
+  static async start(handlers: Handlers, directives?: Directives, options?: CallOptions): Promise<Server> {
+    const info = encodeDirectives(directives);
+    const wait = waitOf('Server.start', [], options);
+    const dispatcher = new Dispatcher(handlers);
+    try {
+      loadLibrary();
+      const args = [...dispatcher.module, info];
+      return new Server(await acquireRole('server', args, wait, explainStart), dispatcher);
+    } catch (error) {
+      dispatcher.close();
+      throw error;
+    }
+  }
+
+  /** Has this server keep Node alive, as it does at first. */
+  ref(): this {
+    this.#keepAlive.set(!this.#closed);
+    return this;
+  }
+
+  /** Lets Node exit while this server is running. */
+  unref(): this {
+    this.#keepAlive.set(false);
+    return this;
+  }
+
+  /** Describes an allocation, before or apart from its jobs. Needs libpmix 7. */
+  async registerSession(sessionId: number, info?: Directives, options?: CallOptions): Promise<void> {
+    const args = [encodeNamed('uint32', sessionId, 'The session id'), encodeDirectives(info)];
+    await this.#call('registerSession', args, options);
+  }
+
+  /** Forgets an allocation. Needs libpmix 7. */
+  async deregisterSession(sessionId: number, options?: CallOptions): Promise<void> {
+    await this.#call('deregisterSession', [encodeNamed('uint32', sessionId, 'The session id')], options);
+  }
+
+  /** Describes a job, of which `localCount` processes run on this node. They read `info` with `get`. */
+  async registerNspace(
+    nspace: string,
+    localCount: number,
+    info?: Directives,
+    options?: CallOptions,
+  ): Promise<void> {
+    const args = [checkNspace(nspace), encodeCount(localCount), encodeDirectives(info)];
+    await this.#call('registerNspace', args, options);
+  }
+
+  /** Forgets a job with its clients and data. */
+  async deregisterNspace(nspace: string, options?: CallOptions): Promise<void> {
+    await this.#call('deregisterNspace', [checkNspace(nspace)], options);
+  }
+
+  /** Lets a process connect. Register all of a job's local processes before starting the first. */
+  async registerClient(proc: ProcLike, identity?: ClientIdentity, options?: CallOptions): Promise<void> {
+    const { uid = process.geteuid!(), gid = process.getegid!() } = identity ?? {};
+    const args = [encodeProc(proc), encodeNamed('uint32', uid, 'uid'), encodeNamed('uint32', gid, 'gid')];
+    await this.#call('registerClient', args, options);
+  }
+
+  /** Forgets a process that has ended. */
+  async deregisterClient(proc: ProcLike, options?: CallOptions): Promise<void> {
+    await this.#call('deregisterClient', [encodeProc(proc)], options);
+  }
+
+  /** Adds data that every job registered from now on can read. */
+  async registerResources(info: Directives, options?: CallOptions): Promise<void> {
+    await this.#call('registerResources', [encodeDirectives(info)], options);
+  }
+
+  /** Removes what was registered under these keys. */
+  async deregisterResources(info: Directives, options?: CallOptions): Promise<void> {
+    await this.#call('deregisterResources', [encodeDirectives(info)], options);
+  }
+
+  /** Says which attributes a handler honours, for those who ask with `PMIX_QUERY_ATTRIBUTE_SUPPORT`. */
+  async registerAttributes(
+    handler: keyof Handlers,
+    attributes: readonly AttributeName[],
+    options?: CallOptions,
+  ): Promise<void> {
+    const names = Array.from(checkList(attributes, 'attributes', 'attribute names'), (name) => {
+      if (!isAttributeName(name)) throw unknownAttribute(String(name));
+      return name;
+    });
+    await this.#call('registerAttributes', [functionOf(handler), someOf(names, 'attributes')], options);
+  }
+
+  /** Tells the local clients of a new process set, with the event `PMIX_PROCESS_SET_DEFINE`. */
+  async defineProcessSet(members: readonly ProcLike[], name: string, options?: CallOptions): Promise<void> {
+    const args = [someOf(encodeProcs(members, 'members'), 'members'), checkKey(name, "A set's name")];
+    await this.#call('defineProcessSet', args, options);
+  }
+
+  /** Tells the local clients that a set is gone, with the event `PMIX_PROCESS_SET_DELETE`. */
+  async deleteProcessSet(name: string, options?: CallOptions): Promise<void> {
+    await this.#call('deleteProcessSet', [checkKey(name, "A set's name")], options);
+  }
+
+  /** Makes the value of `PMIX_NODE_MAP` from node names such as `'n1,n2'`. */
+  async generateRegex(nodes: string, options?: CallOptions): Promise<Typed> {
+    return decodeTyped(await this.#call<WireValue>('generateRegex', [checkNodeList(nodes)], options));
+  }
+
+  /** Makes the value of `PMIX_PROC_MAP` from each node's ranks, such as `'0,1;2,3'`. */
+  async generatePpn(ranks: string, options?: CallOptions): Promise<Typed> {
+    return decodeTyped(await this.#call<WireValue>('generatePpn', [checkRankLists(ranks)], options));
+  }
+
+  /** Makes either map in the form of libpmix 7, which it needs. */
+  async generateRegex2(list: string, directives?: Directives, options?: CallOptions): Promise<Regex2> {
+    const args = [checkNodeList(list), encodeDirectives(directives)];
+    return decodePayload(typeCodes.regex2, await this.#call('generateRegex2', args, options)) as Regex2;
+  }
+
+  /** The list that `generateRegex2` was given. Needs libpmix 7. */
+  async parseRegex2(regex: Regex2, directives?: Directives, options?: CallOptions): Promise<string> {
+    const args = [new Encoder().bare('regex2', regex, 'The regex'), encodeDirectives(directives)];
+    return this.#call('parseRegex2', args, options);
+  }
+
+  /** `env` with the variables by which this process finds the server. Start the process with the result. */
+  async setupFork(
+    proc: ProcLike,
+    env: Readonly<Record<string, string | undefined>> = {},
+    options?: CallOptions,
+  ): Promise<Record<string, string>> {
+    const args = [encodeProc(proc), encodeEnv(new Encoder(), env, 'env')];
+    const variables = await this.#call<string[]>('setupFork', args, options);
+    // The new process must not inherit the connections that libpmix has accepted.
+    native.closeSocketsOnExec();
+    return decodeEnv(variables);
+  }
+
+  /** Asks libpmix's network and programming-model plugins what a job needs. Once, where it is launched from. */
+  async setupApplication(nspace: string, directives?: Directives, options?: CallOptions): Promise<Info> {
+    const args = [checkNspace(nspace), encodeDirectives(directives)];
+    return decodeInfo(await this.#call<WireInfo[]>('setupApplication', args, options));
+  }
+
+  /** Prepares this node with what `setupApplication` returned. */
+  async setupLocalSupport(nspace: string, info?: Directives, options?: CallOptions): Promise<void> {
+    await this.#call('setupLocalSupport', [checkNspace(nspace), encodeDirectives(info)], options);
+  }
+
+  /** What libpmix's plugins know of this node's devices. */
+  async collectInventory(directives?: Directives, options?: CallOptions): Promise<Info> {
+    return decodeInfo(
+      await this.#call<WireInfo[]>('collectInventory', [encodeDirectives(directives)], options),
+    );
+  }
+
+  /** Hands this server what `collectInventory` returned on a node. */
+  async deliverInventory(
+    inventory: Directives,
+    directives?: Directives,
+    options?: CallOptions,
+  ): Promise<void> {
+    await this.#call(
+      'deliverInventory',
+      [encodeDirectives(inventory), encodeDirectives(directives)],
+      options,
+    );
+  }
+
+  /** The value of `PMIX_LOCALITY_STRING` for a process bound to these processors; null if that is all of them. */
+  async generateLocalityString(cpuset: Cpuset, options?: CallOptions): Promise<string | null> {
+    return this.#call('generateLocalityString', [encodeCpuset(cpuset)], options);
+  }
+
+  /** The value of `PMIX_CPUSET` for a process bound to these processors. */
+  async generateCpusetString(cpuset: Cpuset, options?: CallOptions): Promise<string> {
+    return this.#call('generateCpusetString', [encodeCpuset(cpuset)], options);
+  }
+
+  /** The processors that a text such as `'hwloc:0-3'` names. */
+  async generateCpuset(text: string, options?: CallOptions): Promise<Cpuset> {
+    const args = [new Encoder().text(text, 'The cpuset')];
+    return decodePayload(typeCodes.cpuset, await this.#call('generateCpuset', args, options)) as Cpuset;
+  }
+
+  /** What a local process has committed, for another node's `directModex` handler. Waits for the commit. */
+  async dmodexRequest(proc: ProcLike, options?: CallOptions): Promise<Uint8Array> {
+    return this.#call('dmodexRequest', [encodeProc(proc)], options);
+  }
+
+  /** The data of these processes' jobs, for another server's `PMIX_GROUP_JOB_INFO`. Needs libpmix 7. */
+  async collectJobInfo(procs: readonly ProcLike[], options?: CallOptions): Promise<Uint8Array> {
+    return this.#call('collectJobInfo', [someOf(encodeProcs(procs), 'procs')], options);
+  }
+
+  /** Passes a process's output to the tools that pull it. */
+  async iofDeliver(
+    source: ProcLike,
+    channel: IofChannel,
+    data: Uint8Array,
+    directives?: Directives,
+    options?: CallOptions,
+  ): Promise<void> {
+    const info = encodeDirectives(directives);
+    const bytes = new Encoder({ copyBytes: false }).bytes(data, 'The output');
+    await this.#call('iofDeliver', [encodeProc(source), encodeChannel(channel), bytes, info], options);
+  }
+
+  /** Asks a tool, or with null all of them, to pause or resume pushing input. Needs libpmix 7. */
+  async iofFlowControl(
+    source: ProcLike | null,
+    channel: IofChannel,
+    paused: boolean,
+    directives?: Directives,
+    options?: CallOptions,
+  ): Promise<void> {
+    const flag = new Encoder().bare('bool', paused, 'paused');
+    const args = [
+      source === null ? null : encodeProc(source),
+      encodeChannel(channel),
+      flag,
+      encodeDirectives(directives),
+    ];
+    await this.#call('iofFlowControl', args, options);
+  }
+
+  #call<Payload>(
+    method: string,
+    args: readonly unknown[],
+    options: CallOptions | undefined,
+  ): Promise<Payload> {
+    const wait = this.begin(method, [], options);
+    requireServerCall(method);
+    return call(`server${method[0]!.toUpperCase()}${method.slice(1)}`, args, wait);
+  }
+}

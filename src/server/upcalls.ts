@@ -1,0 +1,223 @@
+// For each upcall: from the addon's positional form to the request, and from the handler's result back.
+import { partialLookupStatus } from '../compat/server-module.js';
+import { nameOfKey } from '../core/attributes.js';
+import { decodeInfo, decodeItems, typedEntries } from '../core/decode.js';
+import { encodeDirectives, Encoder } from '../core/encode.js';
+import { PmixError } from '../core/errors.js';
+import { fabricOperations } from '../core/generated/constants.js';
+import { checkList, decodeProc, encodeProc, Proc } from '../core/proc.js';
+import type { ResourceUnit } from '../core/structs.js';
+import { checkKey, checkNspace } from '../core/text.js';
+import { typeCodes } from '../core/types.js';
+import type { WireInfo, WireProc } from '../native.js';
+import { channelsOf } from './channels.js';
+import { decodeEnv } from './environment.js';
+import type { Handlers } from './handlers.js';
+import type { ClientRequest, CredentialResult, PublishedValue, Request, SpawnApp } from './requests.js';
+
+/** A status, and the data that its callback takes. */
+export type Reply = readonly [status: number, ...data: unknown[]];
+
+type RequestOf<Name extends keyof Handlers> = Parameters<NonNullable<Handlers[Name]>>[0];
+
+export interface Upcall<R> {
+  // The addon's arguments follow the directives and the process, and differ for each upcall.
+  request(info: WireInfo[], proc: WireProc, ...rest: never[]): R;
+  /** The default is a plain success. */
+  reply?(result: unknown, request: R): Reply;
+}
+
+export function withDirectives(info: readonly WireInfo[] | null): Request {
+  const directives = decodeInfo(info);
+  return { directives, rawDirectives: typedEntries(directives) };
+}
+
+const fromClient = (info: WireInfo[], proc: WireProc): ClientRequest => ({
+  ...withDirectives(info),
+  proc: decodeProc(proc),
+});
+
+const collective = (info: WireInfo[], _: WireProc, procs: WireProc[]) => ({
+  ...withDirectives(info),
+  procs: procs.map(decodeProc),
+});
+
+const withKeys = (info: WireInfo[], proc: WireProc, keys: string[]) => ({ ...fromClient(info, proc), keys });
+
+const infoReply = (result: unknown): Reply => [0, encodeDirectives(result)];
+const bytesReply = (result: unknown): Reply => [
+  0,
+  new Encoder({ copyBytes: false }).bytes(result, 'The result'),
+];
+
+type WireApp = [string | null, string[], string[], string | null, number, WireInfo[]];
+
+function decodeApp([command, argv, env, cwd, count, info]: WireApp): SpawnApp {
+  return {
+    ...withDirectives(info),
+    command: command ?? argv[0] ?? '',
+    args: argv.slice(1),
+    env: decodeEnv(env),
+    cwd: cwd ?? undefined,
+    count,
+  };
+}
+
+function encodePublished(result: unknown): unknown[] {
+  const encoder = new Encoder();
+  return Array.from(checkList(result, 'The result', '{ proc, key, value }'), (entry, index) => {
+    const { proc, key, value } = (entry ?? {}) as Partial<PublishedValue>;
+    const what = `The result[${index}]`;
+    return [
+      encodeProc(proc, `${what}.proc`),
+      checkKey(key, `${what}.key`),
+      encoder.value(value, `${what}.value`),
+    ];
+  });
+}
+
+export const upcalls: { [Name in Exclude<keyof Handlers, 'group'>]: Upcall<RequestOf<Name>> } = {
+  clientConnected: { request: fromClient },
+  clientFinalized: { request: fromClient },
+  abort: {
+    request: (info, proc, status: number, message: string | null, targets: WireProc[]) => ({
+      ...fromClient(info, proc),
+      status,
+      message: message ?? '',
+      targets: targets.length > 0 ? targets.map(decodeProc) : [new Proc(proc[0])],
+    }),
+  },
+  fence: {
+    request: (info, proc, procs: WireProc[], data: Uint8Array) => ({
+      ...collective(info, proc, procs),
+      data,
+    }),
+    reply: (result, { data }) => bytesReply(result ?? data),
+  },
+  directModex: {
+    request: (info, target) => ({ ...withDirectives(info), target: decodeProc(target) }),
+    reply(result) {
+      if (result === undefined) throw new PmixError('PMIX_ERR_NOT_FOUND');
+      return bytesReply(result);
+    },
+  },
+  publish: {
+    request(info, proc) {
+      // libpmix passes values and directives in one list.
+      const directives = info.filter(([key]) => key.startsWith('pmix'));
+      const values = info.filter(([key]) => !key.startsWith('pmix'));
+      return { ...fromClient(directives, proc), data: typedEntries(decodeInfo(values)) };
+    },
+  },
+  lookup: {
+    request: withKeys,
+    reply(result, { keys }) {
+      const found = encodePublished(result);
+      if (found.length === 0) throw new PmixError('PMIX_ERR_NOT_FOUND');
+      return [found.length < new Set(keys).size ? partialLookupStatus() : 0, found];
+    },
+  },
+  unpublish: { request: withKeys },
+  spawn: {
+    request: (info, proc, apps: WireApp[]) => ({ ...fromClient(info, proc), apps: apps.map(decodeApp) }),
+    reply: (result) => [0, checkNspace(result, 'The result')],
+  },
+  connect: { request: collective },
+  disconnect: { request: collective },
+  registerEvents: { request: (info, _, codes: number[]) => ({ ...withDirectives(info), codes }) },
+  deregisterEvents: { request: (_info, _proc, codes: number[]) => ({ codes }) },
+  notifyEvent: {
+    request: (info, source, status: number, range: number) => ({
+      ...withDirectives(info),
+      status,
+      source: decodeProc(source),
+      range,
+    }),
+  },
+  query: {
+    request: (_, proc, queries: Array<[string[], WireInfo[]]>) => ({
+      proc: decodeProc(proc),
+      queries: queries.map(([keys, qualifiers]) => ({
+        keys: keys.map((key) => nameOfKey(key) ?? key),
+        qualifiers: decodeInfo(qualifiers),
+      })),
+    }),
+    reply(result) {
+      const answers = encodeDirectives(result);
+      if (answers.length === 0) throw new PmixError('PMIX_ERR_NOT_FOUND');
+      return [0, answers];
+    },
+  },
+  toolConnected: {
+    request: withDirectives,
+    reply(result) {
+      const proc = encodeProc(result, 'The result');
+      checkNspace(proc[0], "The tool's nspace");
+      return [0, proc];
+    },
+  },
+  log: { request: (info, proc, data: WireInfo[]) => ({ ...fromClient(info, proc), data: decodeInfo(data) }) },
+  allocate: {
+    request: (info, proc, directive: number) => ({ ...fromClient(info, proc), directive }),
+    reply: infoReply,
+  },
+  jobControl: {
+    request: (info, proc, targets: WireProc[]) => ({
+      ...fromClient(info, proc),
+      targets: targets.map(decodeProc),
+    }),
+    reply: infoReply,
+  },
+  monitor: {
+    request: (info, proc, monitor: WireInfo[], status: number) => ({
+      ...fromClient(info, proc),
+      monitor: decodeInfo(monitor),
+      status,
+    }),
+    reply: infoReply,
+  },
+  getCredential: {
+    request: fromClient,
+    reply(result) {
+      const { credential, info } = (result ?? {}) as Partial<CredentialResult>;
+      return [0, new Encoder().bytes(credential, "The result's credential"), encodeDirectives(info)];
+    },
+  },
+  validateCredential: {
+    request: (info, proc, credential: Uint8Array) => ({ ...fromClient(info, proc), credential }),
+    reply: infoReply,
+  },
+  iofPull: {
+    request: (info, _, sources: WireProc[], channels: number) => ({
+      ...withDirectives(info),
+      sources: sources.map(decodeProc),
+      channels: channelsOf(channels),
+    }),
+  },
+  pushStdin: {
+    request: (info, proc, targets: WireProc[], data: Uint8Array) => ({
+      ...fromClient(info, proc),
+      targets: targets.map(decodeProc),
+      data,
+    }),
+  },
+  fabric: {
+    request: (info, proc, operation: number) => ({
+      ...fromClient(info, proc),
+      operation: operation === fabricOperations.PMIX_FABRIC_UPDATE_INFO ? 'update' : 'request',
+    }),
+    reply: infoReply,
+  },
+  sessionControl: {
+    request: (info, proc, sessionId: number) => ({ ...fromClient(info, proc), sessionId }),
+    reply: infoReply,
+  },
+  resourceBlock: {
+    request: (info, proc, directive: number, block: string | null, units: unknown[]) => ({
+      ...fromClient(info, proc),
+      directive,
+      block: block ?? '',
+      units: decodeItems(typeCodes.resourceUnit, units) as ResourceUnit[],
+    }),
+  },
+};
