@@ -1,6 +1,7 @@
 export { Client, type InitOptions, type Scope } from './client/client.js';
 export type { Gathered } from './client/allgather.js';
 export type { Group, GroupMethod } from './client/group.js';
+export { supports, type OptionalCall } from './compat/support.js';
 export type { App } from './core/apps.js';
 export {
   attributeKey,
@@ -24,6 +25,10 @@ export type {
   Subscription,
 } from './core/events.js';
 export * as constants from './core/generated/constants.js';
+export type { BindEnvelope, Fabric } from './core/hardware.js';
+export type { PackOptions, Unpacked } from './core/packing.js';
+export type { Published } from './core/publish.js';
+export type { Credential } from './core/services.js';
 export { Proc, type ProcLike } from './core/proc.js';
 export type { Query } from './core/queries.js';
 export type { NotifyOptions, Range } from './core/role.js';

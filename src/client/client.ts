@@ -16,10 +16,12 @@ import { checkKey, checkText } from '../core/text.js';
 import type { Input, InputOfType } from '../core/values.js';
 import { loadLibrary } from '../loader/index.js';
 import type { WireProc } from '../native.js';
+import { changeConnection } from './connect.js';
 import { constructGroup } from './construct.js';
 import { allgather, type Gathered } from './allgather.js';
 import { fence } from './fence.js';
 import type { Group } from './group.js';
+import { decline, invite, join } from './invite.js';
 import { afterPuts, commit, put } from './puts.js';
 import { explainInit, missingLauncher } from './startup.js';
 
@@ -141,6 +143,49 @@ export class Client extends Requester {
     options?: CallOptions,
   ): Promise<Group> {
     return constructGroup(this, id, procs, directives, options);
+  }
+
+  /** Invites `procs`, who get the event `PMIX_GROUP_INVITED`, and forms a group of them and this process. */
+  async groupInvite(
+    id: string,
+    procs: readonly ProcLike[],
+    directives?: Directives,
+    options?: CallOptions,
+  ): Promise<Group> {
+    const info = encodeDirectives(directives);
+    return invite(this, id, procs, info, this.begin('groupInvite', info, options, id));
+  }
+
+  /** Accepts the invitation of `leader`, and resolves once the group has formed. */
+  async groupJoin(
+    id: string,
+    leader: ProcLike,
+    directives?: Directives,
+    options?: CallOptions,
+  ): Promise<Group> {
+    const info = encodeDirectives(directives);
+    return join(this, id, leader, info, this.begin('groupJoin', info, options, id));
+  }
+
+  /** Turns down the invitation of `leader`. */
+  async groupDecline(id: string, leader: ProcLike, options?: CallOptions): Promise<void> {
+    await decline(this, id, leader, this.begin('groupDecline', [], options, id));
+  }
+
+  /** Has the launcher treat `procs` as one job, once all have called: they learn of each other and fail together. */
+  async connect(procs: readonly ProcLike[], directives?: Directives, options?: CallOptions): Promise<void> {
+    const [members, info] = [this.participants(procs, 'connect'), encodeDirectives(directives)];
+    await changeConnection(members, info, this.begin('connect', info, options));
+  }
+
+  /** Undoes the `connect` of the same processes, once all have called. */
+  async disconnect(
+    procs: readonly ProcLike[],
+    directives?: Directives,
+    options?: CallOptions,
+  ): Promise<void> {
+    const [members, info] = [this.participants(procs, 'disconnect'), encodeDirectives(directives)];
+    await changeConnection(members, info, this.begin('disconnect', info, options));
   }
 
   /** Asks the launcher to end `procs`, by default this job, with `status`. It may never return. */

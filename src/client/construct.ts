@@ -75,22 +75,37 @@ function check(
   directives: unknown,
   options?: CallOptions,
 ): Request {
-  checkNspace(id, "The group's id");
   const info = encodeDirectives(directives);
   const wait = client.begin(operation, info, options, id);
   const leaders = directive(info, 'PMIX_GROUP_BOOTSTRAP');
   const added = directive(info, 'PMIX_GROUP_ADD_MEMBERS');
   const order = directive(info, 'PMIX_GROUP_FINAL_MEMBERSHIP_ORDER') ?? [];
   const request = { id, procs: checkProcs(client, procs, leaders, !!added), leaders, order, info, wait };
-  if (id === client.job.nspace) throw refuse("A group's id cannot be the name of a job.");
   if (added?.length) client.participants([client.self, ...added], operation);
-  checkGroupsWork(operation);
-  checkLane(laneOfGroup(id), operation);
+  return { ...request, added: added ?? [] };
+}
+
+/** Runs `form` if this process may take part in a new group with this id, and keeps others from the id. */
+export async function claimGroupId(client: Client, id: string, call: string, form: () => Promise<Group>) {
+  if (checkNspace(id, "The group's id") === client.job.nspace) {
+    const detail = "A group's id cannot be the name of a job.";
+    throw new PmixError('PMIX_ERR_BAD_PARAM', { operation: call, detail });
+  }
+  checkGroupsWork(call);
+  checkLane(laneOfGroup(id), call);
   if (groupMembers.has(id) || underConstruction.has(id)) {
     const detail = `This process is already in a group ${show(id)}. Destruct that first, or use another id.`;
-    throw new PmixError('PMIX_ERR_EXISTS', { operation, detail });
+    throw new PmixError('PMIX_ERR_EXISTS', { operation: call, detail });
   }
-  return { ...request, added: added ?? [] };
+  underConstruction.add(id);
+  try {
+    return await form();
+  } catch (error) {
+    forgetGroupInfo(id);
+    throw error;
+  } finally {
+    underConstruction.delete(id);
+  }
 }
 
 const noGroups =
@@ -201,21 +216,12 @@ export async function constructGroup(
 ): Promise<Group> {
   const request = check(client, id, procs, directives, options);
   const isBootstrap = !request.procs || request.leaders !== undefined || request.added.length > 0;
-  underConstruction.add(id);
-  try {
+  return claimGroupId(client, id, operation, async () => {
     shareGroupInfo(id, request.info);
     await waitFor(
       client.afterPuts(() => commitIfNeeded(operation)),
       request.wait,
     );
-    return await (isBootstrap && !serverHasBootstrap() ? constructPortably : constructNatively)(
-      client,
-      request,
-    );
-  } catch (error) {
-    forgetGroupInfo(id);
-    throw error;
-  } finally {
-    underConstruction.delete(id);
-  }
+    return (isBootstrap && !serverHasBootstrap() ? constructPortably : constructNatively)(client, request);
+  });
 }

@@ -1,10 +1,13 @@
 import { forgetGroupInfo, GroupInfo } from '../compat/group-info.js';
+import { libraryKnowsInvited } from '../compat/invite.js';
+import { requireCall, supports } from '../compat/support.js';
 import type { CheckedKey, Directives, Info, ValueOfKey } from '../core/attributes.js';
-import { start, unwrap, type CallOptions } from '../core/calls.js';
+import { call, start, unwrap, type CallOptions } from '../core/calls.js';
 import { collective, laneOfGroup } from '../core/collectives.js';
 import { encodeDirectives, Encoder } from '../core/encode.js';
 import { PmixError } from '../core/errors.js';
 import { groupMembers } from '../core/group-names.js';
+import { watchDepartures } from '../core/lifecycle.js';
 import { decodeProc, encodeProc, type Proc, type ProcLike } from '../core/proc.js';
 import { show } from '../core/show.js';
 import { checkKey } from '../core/text.js';
@@ -31,10 +34,6 @@ export class Group implements AsyncDisposable {
   /** The name that it was constructed with. It can stand in for a namespace, with ranks of the group. */
   readonly id: string;
   readonly method: GroupMethod;
-  /** In the same order on every member. */
-  readonly members: readonly Proc[];
-  /** This process's place in `members`. */
-  readonly rank: number;
   /** The number that the launcher gave the group, if one was asked for. */
   readonly contextId: bigint | undefined;
   /** Everything that the launcher answered. */
@@ -42,6 +41,7 @@ export class Group implements AsyncDisposable {
   readonly #client: Client;
   readonly #onEnd: (() => void) | undefined;
   readonly #info: GroupInfo | undefined;
+  #members: readonly Proc[];
   #ended = false;
 
   /** @internal */
@@ -50,12 +50,22 @@ export class Group implements AsyncDisposable {
     this.#onEnd = formed.onEnd;
     this.id = formed.id;
     this.method = formed.method;
-    this.members = Object.freeze([...formed.members]);
-    this.rank = this.members.findIndex((member) => member.equals(client.self));
+    this.#members = Object.freeze([...formed.members]);
     this.contextId = formed.contextId;
     this.results = formed.results;
     this.#info = this.contextId === undefined ? undefined : new GroupInfo(client, this.id, this.contextId);
-    groupMembers.set(this.id, this.members);
+    groupMembers.set(this.id, this.#members);
+    if (supports('groupLeave')) watchDepartures();
+  }
+
+  /** In the same order on every member. One that has left is gone by the time `PMIX_GROUP_LEFT` is handled. */
+  get members(): readonly Proc[] {
+    return (this.#ended ? undefined : groupMembers.get(this.id)) ?? this.#members;
+  }
+
+  /** This process's place in `members`. */
+  get rank(): number {
+    return this.members.findIndex((member) => member.equals(this.#client.self));
   }
 
   /** The `PMIX_GROUP_LOCAL_CID` that a member gave for this group; undefined if it gave none. */
@@ -105,10 +115,21 @@ export class Group implements AsyncDisposable {
     const info = encodeDirectives(directives);
     const wait = this.#client.begin('destruct', info, options, this.id);
     this.end();
+    if (this.method === 'invite' && !libraryKnowsInvited()) return fence(this.#procs(), [], wait);
     unwrap(
       await collective(laneOfGroup(this.id), wait, () => start('groupDestruct', [this.id, info])),
       'destruct',
     );
+  }
+
+  /** Leaves the group, which goes on without this process. The others get `PMIX_GROUP_LEFT`. */
+  async leave(directives?: Directives, options?: CallOptions): Promise<void> {
+    this.#checkOpen('leave');
+    const info = encodeDirectives(directives);
+    const wait = this.#client.begin('leave', info, options, this.id);
+    requireCall('groupLeave');
+    this.end();
+    await call('groupLeave', [this.id, info], wait);
   }
 
   /** Destructs the group, unless that has been done. */
@@ -118,6 +139,7 @@ export class Group implements AsyncDisposable {
 
   /** @internal This process is no longer in the group. */
   end(): void {
+    this.#members = this.members;
     this.#ended = true;
     groupMembers.delete(this.id);
     forgetGroupInfo(this.id);
@@ -130,7 +152,7 @@ export class Group implements AsyncDisposable {
 
   #checkOpen(operation: string): void {
     if (!this.#ended) return;
-    const detail = `The group ${show(this.id)} has been destructed.`;
+    const detail = `The group ${show(this.id)} has been destructed, or this process has left it.`;
     throw new PmixError('PMIX_ERR_NOT_FOUND', { operation, detail });
   }
 }

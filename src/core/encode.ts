@@ -11,7 +11,7 @@ import { formOf, isNumeric, layoutOfCode, typeCodes, type Form, type Layout } fr
 import { Flagged, Typed } from './values.js';
 
 const maxDepth = 32;
-const maxBytes = 2 ** 30;
+export const maxBytes = 2 ** 30;
 
 const typedArrayTypes: Partial<Record<string, string>> = {
   Int8Array: 'int8[]',

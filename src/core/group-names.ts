@@ -1,12 +1,20 @@
 // A group's id can stand in for a namespace. libpmix would translate that through a sorted copy of the
 // members, or hang, so it is done here.
-import type { WireProc } from '../native.js';
+import type { WireInfo, WireProc } from '../native.js';
+import { directive } from './directives.js';
 import { ranks } from './generated/constants.js';
 import { encodeProc, type Proc } from './proc.js';
 import { show } from './show.js';
 
 /** The members of the groups that this thread is in, in group order. */
 export const groupMembers = new Map<string, readonly Proc[]>();
+
+/** Takes the info of a `PMIX_GROUP_LEFT` event. */
+export function noteDeparture(info: readonly WireInfo[]): void {
+  const [id, gone] = [directive(info, 'PMIX_GROUP_ID') ?? '', directive(info, 'PMIX_EVENT_AFFECTED_PROC')];
+  const members = groupMembers.get(id);
+  if (members && gone) groupMembers.set(id, Object.freeze(members.filter((member) => !member.equals(gone))));
+}
 
 /** A group rank as the process that it stands for. */
 export function translateProc(proc: WireProc): WireProc {

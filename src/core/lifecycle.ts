@@ -13,10 +13,11 @@ export type RoleName = 'client' | 'tool' | 'server';
 
 let generation = 0;
 let watched = false;
+let departuresWatched = false;
 const forgetters = [
   () => Registration.discardAll(),
   () => groupMembers.clear(),
-  () => void (watched = false),
+  () => void (watched = departuresWatched = false),
 ];
 
 /** Adds what has to be forgotten when libpmix starts afresh. */
@@ -66,4 +67,13 @@ export async function watchConnection(): Promise<void> {
     failUnfinished(lost);
     delivery.finish(statusTable.PMIX_EVENT_NO_ACTION_TAKEN, []);
   });
+}
+
+/** From now on, `groupMembers` follows those who leave: a server sends only the events that have a handler. */
+export function watchDepartures(): void {
+  if (departuresWatched) return;
+  departuresWatched = true;
+  Registration.open([statusTable.PMIX_GROUP_LEFT], [], (delivery) =>
+    delivery.finish(statusTable.PMIX_EVENT_NO_ACTION_TAKEN, []),
+  ).catch(() => (departuresWatched = false));
 }

@@ -5,6 +5,7 @@ import type { WireInfo, WireProc } from '../native.js';
 import { start, unwrap, waitFor } from './calls.js';
 import { directive } from './directives.js';
 import { statusTable } from './generated/statuses.js';
+import { noteDeparture } from './group-names.js';
 import { forget, listen } from './queue.js';
 
 /** An event on its way down libpmix's chain of handlers. The chain waits for `finish`. */
@@ -88,6 +89,7 @@ export class Registration {
       results: results ?? [],
       finish: (verdict, own) => void start('reply', [request, verdict, own]),
     };
+    if (status === statusTable.PMIX_GROUP_LEFT) noteDeparture(delivery.info);
     if (this.#receiver) return this.#receiver(delivery);
     delivery.finish(statusTable.PMIX_EVENT_NO_ACTION_TAKEN, []);
     const heard = [...registrations].some((other) => other.#receiver && other.#codes.includes(status));

@@ -20,6 +20,7 @@ import { encodeGetDirectives, encodeRequests, encodeWanted, readMany, readOne, v
 import { releaseRole } from './lifecycle.js';
 import { encodeProc, type Proc, type ProcLike } from './proc.js';
 import { encodeNamed } from './scalars.js';
+import { Services } from './services.js';
 import { show } from './show.js';
 import { statusNumber, type Status } from './statuses.js';
 import type { InputOfType, Typed, Value } from './values.js';
@@ -34,13 +35,14 @@ export interface NotifyOptions extends CallOptions {
 }
 
 /** What `Client`, `Tool` and `Server` share. */
-export abstract class Role implements AsyncDisposable {
+export abstract class Role extends Services implements AsyncDisposable {
   /** This process. */
   readonly self: Proc;
   readonly #resources = new Set<{ close(): unknown }>();
   #finalizing: Promise<unknown> | undefined;
 
   protected constructor(self: Proc) {
+    super();
     this.self = self;
   }
 

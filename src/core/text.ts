@@ -26,3 +26,23 @@ export const checkKey = (value: unknown, what = 'A key'): string =>
 
 export const checkNspace = (value: unknown, what = 'A namespace'): string =>
   checkName(value, what, limits.PMIX_MAX_NSLEN);
+
+/** A key under which a program stores a value of its own. */
+export function checkOwnKey(value: unknown): string {
+  const key = checkKey(value);
+  if (!key.startsWith('pmix') && !key.startsWith('PMIX_')) return key;
+  throw new TypeError(
+    `Keys that start with "pmix" or "PMIX_" are reserved for the launcher; got ${show(key)}`,
+  );
+}
+
+/** hwloc allocates a bit for every processor up to the highest, and takes a malformed list for an empty one. */
+export function checkCpuList(value: unknown, what: string): string {
+  const text = checkText(value, what);
+  const isRange = (part: string) => {
+    const [, first, last] = /^(\d{1,6})(?:-(\d{0,6}))?$/.exec(part) ?? [];
+    return first !== undefined && (!last || Number(first) <= Number(last));
+  };
+  if (text === '' || text.split(',').every(isRange)) return text;
+  throw new TypeError(`${what} takes a list of processors below 1000000, such as '0-3,8'; got ${show(text)}`);
+}

@@ -1,0 +1,19 @@
+import { start, type Wait } from '../core/calls.js';
+import { canonicalProcs, collective, laneOfProcs } from '../core/collectives.js';
+import { PmixError } from '../core/errors.js';
+import { statusTable } from '../core/generated/statuses.js';
+import type { WireInfo, WireProc } from '../native.js';
+import { commitIfNeeded } from './puts.js';
+
+/** Connects or disconnects, as `wait.operation` says. */
+export async function changeConnection(procs: WireProc[], info: WireInfo[], wait: Wait): Promise<void> {
+  const { operation } = wait;
+  const members = canonicalProcs(procs);
+  const { status } = await collective(`connect ${laneOfProcs(members)}`, wait, async () => {
+    await commitIfNeeded(operation);
+    return start(operation, [members, info]);
+  });
+  if (status === 0) return;
+  const unconnected = operation === 'disconnect' && status === statusTable.PMIX_ERR_INVALID_OPERATION;
+  throw new PmixError(status, { operation, detail: unconnected ? 'These are not connected.' : undefined });
+}

@@ -1,0 +1,133 @@
+// Forming a group by invitation: the leader invites, and each of the others joins or declines.
+import { contextIdOf } from '../compat/groups.js';
+import {
+  deathCodes,
+  fleeting,
+  hasEnded,
+  inviteByEvents,
+  libraryInvites,
+  tell,
+  whileConnected,
+} from '../compat/invite.js';
+import { call, start, waitFor, type Outcome, type Wait } from '../core/calls.js';
+import { originOf } from '../core/decode.js';
+import { PmixError } from '../core/errors.js';
+import { encodeCodes, type PmixEvent } from '../core/events.js';
+import { statusTable } from '../core/generated/statuses.js';
+import { copyProcs, decodeProc, encodeProc, encodeProcs, type Proc } from '../core/proc.js';
+import { show } from '../core/show.js';
+import { checkNspace } from '../core/text.js';
+import type { WireInfo } from '../native.js';
+import type { Client } from './client.js';
+import { claimGroupId } from './construct.js';
+import { Group } from './group.js';
+import { expandWildcards } from './members.js';
+import { commitIfNeeded } from './puts.js';
+
+interface Invitation {
+  id: string;
+  leader: Proc;
+  wait: Wait;
+}
+
+const failures: Partial<Record<number, string>> = {
+  [statusTable.PMIX_GROUP_CONSTRUCT_ABORT]:
+    'An invited process declined, ended or did not answer in time. ' +
+    'With PMIX_GROUP_OPTIONAL the leader forms the group from those who accept.',
+  [statusTable.PMIX_GROUP_LEADER_FAILED]: 'The leader ended before the group had formed.',
+};
+
+const failure = (status: number, { operation }: Wait) =>
+  new PmixError(status, { operation, detail: failures[status] });
+
+function checkOutcome({ status }: Outcome, wait: Wait): void {
+  if (status !== 0) throw failure(status, wait);
+}
+
+/** Runs this process's part, and makes the group of the leader's announcement. */
+async function form(
+  client: Client,
+  { id, leader, wait }: Invitation,
+  act: () => Promise<void>,
+): Promise<Group> {
+  const { operation } = wait;
+  let announce: ((event: PmixEvent) => void) | undefined;
+  const codes = encodeCodes(['PMIX_GROUP_CONSTRUCT_COMPLETE', 'PMIX_GROUP_CONSTRUCT_ABORT', ...deathCodes]);
+  const subscription = client.subscribe(codes, [], (event) => {
+    const isOurs = event.info.PMIX_GROUP_ID === id && event.source.equals(leader);
+    if (isOurs || hasEnded(event, leader)) announce?.(event);
+  });
+  try {
+    await subscription.opened(operation, wait.signal);
+    await waitFor(
+      client.afterPuts(() => commitIfNeeded(operation)),
+      wait,
+    );
+    const announced = new Promise<PmixEvent>((resolve) => (announce = resolve));
+    await act();
+    const { code, status, info } = await waitFor(whileConnected(client, announced, operation), wait);
+    if (code === 'PMIX_GROUP_CONSTRUCT_ABORT') throw failure(status, wait);
+    if (code !== 'PMIX_GROUP_CONSTRUCT_COMPLETE') throw failure(statusTable.PMIX_GROUP_LEADER_FAILED, wait);
+    // A leader on libpmix 4 or 5 names the members only as the event's receivers.
+    const named = [info.PMIX_GROUP_MEMBERSHIP ?? info.PMIX_EVENT_CUSTOM_RANGE ?? []].flat();
+    const members = await waitFor(expandWildcards(client, named, operation), wait);
+    const contextId = contextIdOf(originOf(info)!);
+    return new Group(client, { id, method: 'invite', members, contextId, results: info });
+  } finally {
+    await subscription.close();
+  }
+}
+
+/** libpmix's answers to an invitation name no group, so a process leads one invitation at a time. */
+let lastInvitation: Promise<unknown> = Promise.resolve();
+
+export function invite(
+  client: Client,
+  id: string,
+  procs: unknown,
+  info: WireInfo[],
+  wait: Wait,
+): Promise<Group> {
+  const { operation } = wait;
+  const given = copyProcs(procs);
+  const listed = given.some((proc) => proc.covers(client.self)) ? given : [client.self, ...given];
+  const everyone = client.participants(listed, operation).map(decodeProc);
+  const lead = async () => {
+    const members = await waitFor(expandWildcards(client, everyone, operation), wait);
+    if (!libraryInvites() || members.length === 1) return inviteByEvents(client, id, members, info, wait);
+    const invited = lastInvitation.then(() => start('groupInvite', [id, encodeProcs(members), info]));
+    lastInvitation = invited.catch(() => {});
+    checkOutcome(await waitFor(invited, wait), wait);
+  };
+  return claimGroupId(client, id, operation, () => form(client, { id, leader: client.self, wait }, lead));
+}
+
+function checkLeader(client: Client, given: unknown): Proc {
+  const leader = decodeProc(encodeProc(given, 'The leader'));
+  if (!leader.isWildcard && !leader.equals(client.self)) return leader;
+  throw new RangeError(
+    `The leader is the one other process that sent the invitation; got ${show(String(leader))}`,
+  );
+}
+
+export function join(
+  client: Client,
+  id: string,
+  given: unknown,
+  info: WireInfo[],
+  wait: Wait,
+): Promise<Group> {
+  const leader = checkLeader(client, given);
+  const accept = async () => {
+    if (!libraryInvites()) return tell(client, 'PMIX_GROUP_INVITE_ACCEPTED', id, [leader], fleeting);
+    checkOutcome(await waitFor(start('groupJoin', [id, encodeProc(leader), true, info]), wait), wait);
+  };
+  return claimGroupId(client, id, wait.operation, () => form(client, { id, leader, wait }, accept));
+}
+
+export async function decline(client: Client, id: string, given: unknown, wait: Wait): Promise<void> {
+  const leader = checkLeader(client, given);
+  checkNspace(id, "The group's id");
+  if (!libraryInvites()) return tell(client, 'PMIX_GROUP_INVITE_DECLINED', id, [leader], fleeting);
+  await call('groupJoin', [id, encodeProc(leader), false, []], wait);
+}

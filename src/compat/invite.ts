@@ -1,0 +1,128 @@
+// Invitations before libpmix 7. There a refusal hangs the leader, a finished invitation leaves a handler that
+// swallows the answers to the next, and a join ends before the group exists. An invitation is nothing but
+// events, so they are sent from here, as a C program at the other end expects them.
+import type { Client } from '../client/client.js';
+import type { Directives } from '../core/attributes.js';
+import { waitFor, type Wait } from '../core/calls.js';
+import { directive } from '../core/directives.js';
+import { hasCode, PmixError } from '../core/errors.js';
+import { encodeCodes, type PmixEvent } from '../core/events.js';
+import type { Proc } from '../core/proc.js';
+import { show } from '../core/show.js';
+import type { StatusName } from '../core/statuses.js';
+import type { WireInfo } from '../native.js';
+import { needsVersion } from './support.js';
+import { libraryMajor } from './version.js';
+
+export const libraryInvites = (): boolean => libraryMajor() >= 7;
+
+/** Before 6 libpmix does not record an invited group, and so cannot destruct it. */
+export const libraryKnowsInvited = (): boolean => libraryMajor() >= 6;
+
+export const deathCodes: StatusName[] = [
+  'PMIX_EVENT_PROC_TERMINATED',
+  'PMIX_PROC_TERMINATED',
+  'PMIX_ERR_PROC_ABORTED',
+  'PMIX_ERR_PROC_TERM_WO_SYNC',
+];
+
+export const hasEnded = ({ status, info }: PmixEvent, proc: Proc): boolean =>
+  encodeCodes(deathCodes).includes(status) && info.PMIX_EVENT_AFFECTED_PROC?.covers(proc) === true;
+
+export function tell(
+  client: Client,
+  code: StatusName,
+  id: string,
+  to: readonly Proc[],
+  more: Directives = {},
+) {
+  const info = { PMIX_EVENT_CUSTOM_RANGE: to, PMIX_EVENT_NON_DEFAULT: true, PMIX_GROUP_ID: id, ...more };
+  return client.notifyEvent(code, 'PMIX_RANGE_CUSTOM', info);
+}
+
+/** `work`, unless the handle is finalized or the server is lost first. */
+export function whileConnected<T>(client: Client, work: Promise<T>, operation: string): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const fail = (code: StatusName) => () => reject(new PmixError(code, { operation }));
+    const lost = 'PMIX_ERR_LOST_CONNECTION';
+    const watch = client.subscribe(encodeCodes(lost), [], fail(lost), fail('PMIX_ERR_INIT')).unref();
+    void work.then(resolve, reject).finally(() => watch.close());
+  });
+}
+
+/** An event that must not be replayed into a later invitation with the same id. */
+export const fleeting = { PMIX_EVENT_DO_NOT_CACHE: true };
+
+/** For each id, what turns away those who accept after the invitation has closed. */
+const doorkeepers = new Map<string, { close(): unknown }>();
+
+/** Invites `procs`, which include this process, and announces the outcome. */
+export async function inviteByEvents(
+  client: Client,
+  id: string,
+  procs: Proc[],
+  info: WireInfo[],
+  wait: Wait,
+) {
+  const { operation } = wait;
+  if (directive(info, 'PMIX_GROUP_ASSIGN_CONTEXT_ID')) {
+    throw needsVersion(7, 'A context id for an invited group', operation, 'groupConstruct gives one.');
+  }
+  const silent = new Map(procs.map((proc) => [String(proc), proc]));
+  const accepted = new Set([String(client.self)]);
+  silent.delete(String(client.self));
+  let stage: 'before' | 'open' | 'closed' = 'before';
+  let allAnswered!: () => void;
+  const answers = new Promise<void>((resolve) => (allAnswered = resolve));
+  const abort = (to: Proc[]) => tell(client, 'PMIX_GROUP_CONSTRUCT_ABORT', id, to, fleeting).catch(() => {});
+
+  const onAnswer = (event: PmixEvent) => {
+    // An answer from C names no group.
+    const about = event.info.PMIX_GROUP_ID;
+    const accepts = event.code === 'PMIX_GROUP_INVITE_ACCEPTED';
+    const source = String(event.source);
+    if (stage === 'closed' && accepts && about === id) void abort([event.source]);
+    if (stage !== 'open' || (about ?? id) !== id) return;
+    if (accepts && silent.has(source)) accepted.add(source);
+    if (accepts || event.code === 'PMIX_GROUP_INVITE_DECLINED') silent.delete(source);
+    else for (const [name, proc] of silent) if (hasEnded(event, proc)) silent.delete(name);
+    if (silent.size === 0) allAnswered();
+  };
+  void doorkeepers.get(id)?.close();
+  const codes = encodeCodes(['PMIX_GROUP_INVITE_ACCEPTED', 'PMIX_GROUP_INVITE_DECLINED', ...deathCodes]);
+  const subscription = client.subscribe(codes, [], onAnswer, () => doorkeepers.delete(id)).unref();
+  doorkeepers.set(id, subscription);
+
+  const optional = directive(info, 'PMIX_GROUP_OPTIONAL');
+  const members = () => procs.filter((proc) => accepted.has(String(proc)));
+  try {
+    await subscription.opened(operation, wait.signal);
+    stage = 'open';
+    if (silent.size > 0) {
+      const invited = tell(client, 'PMIX_GROUP_INVITED', id, [...silent.values()]);
+      await waitFor(Promise.all([invited, whileConnected(client, answers, operation)]), wait).catch(
+        (error) => {
+          if (!hasCode(error, 'PMIX_ERR_TIMEOUT')) throw error;
+        },
+      );
+    }
+    const missing = procs.filter((proc) => !accepted.has(String(proc)));
+    if (missing.length > 0 && !optional) {
+      const detail = `${missing.slice(0, 4).join(', ')} did not accept the invitation to ${show(id)}.`;
+      throw new PmixError('PMIX_GROUP_CONSTRUCT_ABORT', { operation, detail });
+    }
+    stage = 'closed';
+    for (const proc of missing) {
+      const about = { PMIX_EVENT_AFFECTED_PROC: proc, PMIX_GROUP_ID: id };
+      await client.notifyEvent('PMIX_GROUP_INVITE_FAILED', 'PMIX_RANGE_PROC_LOCAL', about);
+    }
+    await tell(client, 'PMIX_GROUP_CONSTRUCT_COMPLETE', id, members(), { PMIX_GROUP_MEMBERSHIP: members() });
+  } catch (error) {
+    stage = 'closed';
+    const waiting = members().filter((proc) => !proc.equals(client.self));
+    if (waiting.length > 0) await abort(waiting);
+    throw error;
+  } finally {
+    if (silent.size === 0) void subscription.close();
+  }
+}

@@ -1,0 +1,46 @@
+// Where libpmix needs help with the calls of src/core/services.ts.
+import { hostname } from 'node:os';
+import { promisify } from 'node:util';
+import { deflate } from 'node:zlib';
+import { call, waitFor, type Wait } from '../core/calls.js';
+import { PmixError } from '../core/errors.js';
+import type { WireFabric } from '../core/hardware.js';
+import { decodeProc, type Proc } from '../core/proc.js';
+import type { WireInfo, WireProc } from '../native.js';
+import { libraryMajor, serverMajor } from './version.js';
+
+/** libpmix 4 finds no processes unless the node is named. */
+export async function resolvePeers(node: string | null, nspace: string, wait: Wait): Promise<Proc[]> {
+  const name = node ?? (libraryMajor() < 5 ? (process.env['PMIX_HOSTNAME'] ?? hostname()) : null);
+  return (await call<WireProc[]>('resolvePeers', [name, nspace], wait)).map(decodeProc);
+}
+
+/** For a job that does not exist, libpmix 5 answers with the caller's nodes. */
+export async function resolveNodes(nspace: string, wait: Wait): Promise<string[]> {
+  const nodes = (await call<string | null>('resolveNodes', [nspace], wait))?.split(',').filter(Boolean) ?? [];
+  if (nspace && nodes[0] && libraryMajor() === 5) await resolvePeers(nodes[0], nspace, wait);
+  return nodes;
+}
+
+/** Before 7 a server cannot read this request's directives, and a client takes a refusal for an empty answer. */
+export async function askForFabric(argument: WireInfo[] | number, wait: Wait): Promise<WireFabric> {
+  const { operation } = wait;
+  const refuse = (detail: string) => new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail });
+  if (Array.isArray(argument) && argument.length > 0 && serverMajor() < 7) {
+    throw refuse('Directives for a fabric need a server of PMIx 7 or later.');
+  }
+  const fabric = await call<WireFabric>(operation, [argument], wait);
+  if (libraryMajor() < 7 && !fabric[1]?.length) throw refuse('The host described no fabric.');
+  return fabric;
+}
+
+/** libpmix's default for the shortest data that it compresses. */
+const shortestCompressed = 4096;
+
+/** libpmix 4 and 5 decline all data, but read this form: the length in four bytes, then a zlib stream. */
+export async function compress(bytes: Uint8Array, wait: Wait): Promise<Uint8Array | undefined> {
+  const compressed = await call<Uint8Array | null>('dataCompress', [bytes], wait);
+  if (compressed || libraryMajor() > 5 || bytes.length < shortestCompressed) return compressed ?? undefined;
+  const length = new Uint8Array(Uint32Array.of(bytes.length).buffer);
+  return new Uint8Array(Buffer.concat([length, await waitFor(promisify(deflate)(bytes), wait)]));
+}

@@ -1,0 +1,85 @@
+// Values as bytes, in the form that PMIx_Data_pack and PMIx_Data_compress give a C program.
+import type { WireArray, WireProc } from '../native.js';
+import { call, start, waitFor, type CallOptions, type Wait } from './calls.js';
+import { decodeItems, decodePayload } from './decode.js';
+import { Encoder, maxBytes } from './encode.js';
+import { PmixError } from './errors.js';
+import { checkList, encodeProc, type ProcLike } from './proc.js';
+import { show } from './show.js';
+import { formOf, typeCodes, type Form } from './types.js';
+import type { TypeName, Value, ValueOfType } from './values.js';
+
+/** What `dataPack` and `dataUnpack` take last. */
+export interface PackOptions extends CallOptions {
+  /** The process at the other end, if its libpmix may be of another version. */
+  peer?: ProcLike | undefined;
+}
+
+/** What `dataUnpack` gives for these types. */
+export type Unpacked<Types extends readonly TypeName[]> = {
+  -readonly [Index in keyof Types]: ValueOfType<Types[Index]>;
+};
+
+const peerOf = (options: PackOptions | undefined): WireProc | null =>
+  options?.peer === undefined ? null : encodeProc(options.peer, 'The option peer');
+
+const bytesOf = (value: unknown, what: string) => new Encoder({ copyBytes: false }).bytes(value, what);
+
+function checkPackable(code: number, what: string): void {
+  if (code !== typeCodes.undefined && code !== typeCodes.pointer && code !== typeCodes.regex) return;
+  throw new TypeError(`${what}: this type is packed only inside a value, as the type 'value[]'`);
+}
+
+export function pack(values: unknown, options: PackOptions | undefined, wait: Wait): Promise<Uint8Array> {
+  const encoder = new Encoder();
+  const arrays = Array.from(checkList(values, 'dataPack', 'values'), (value, index): WireArray => {
+    const [code, payload] = encoder.value(value, `values[${index}]`);
+    const array = code === typeCodes.array ? (payload as WireArray) : ([code, [payload]] as const);
+    checkPackable(array[0], `values[${index}]`);
+    return array;
+  });
+  return call('dataPack', [peerOf(options), arrays], wait);
+}
+
+function formToUnpack(type: unknown, index: number): Form {
+  const form = typeof type === 'string' ? formOf(type) : undefined;
+  if (!form) {
+    throw new TypeError(`types[${index}] takes the name of a type, such as 'uint32'; got ${show(type)}`);
+  }
+  checkPackable(form.layout.code, `types[${index}]`);
+  return form;
+}
+
+export async function unpack(
+  bytes: unknown,
+  types: unknown,
+  options: PackOptions | undefined,
+  wait: Wait,
+): Promise<Value[]> {
+  const forms = Array.from(checkList(types, 'types', 'type names'), formToUnpack);
+  const args = [peerOf(options), bytesOf(bytes, 'dataUnpack'), forms.map(({ layout }) => layout.code)];
+  const { status, payload } = await waitFor(start<unknown[][] | null>('dataUnpack', args), wait);
+  const { operation } = wait;
+  if (status !== 0) {
+    const detail = payload && `The bytes end before types[${payload.length}], or hold another type there.`;
+    throw new PmixError(status, { operation, detail: detail ?? undefined });
+  }
+  return forms.map(({ layout, isArray }, index) => {
+    const items = payload![index]!;
+    if (isArray || layout.code === typeCodes.info) return decodeItems(layout.code, items);
+    if (items.length === 1) return decodePayload(layout.code, items[0]);
+    const detail = `${items.length} values were packed for types[${index}]. Ask for '${layout.name}[]'.`;
+    throw new PmixError('PMIX_ERR_UNPACK_INADEQUATE_SPACE', { operation, detail });
+  });
+}
+
+export async function decompress(data: unknown, wait: Wait): Promise<Uint8Array> {
+  const bytes = bytesOf(data, 'dataDecompress');
+  // libpmix trusts the length in the first four bytes, and reads them even if they are not there.
+  const length = bytes.length > 4 ? new Uint32Array(Uint8Array.from(bytes.subarray(0, 4)).buffer)[0]! : NaN;
+  const restored =
+    length > 0 && length <= maxBytes && (await call<Uint8Array | null>('dataDecompress', [bytes], wait));
+  if (restored) return restored;
+  const detail = 'These bytes are not what dataCompress makes of at most 1 GiB.';
+  throw new PmixError('PMIX_ERR_UNPACK_FAILURE', { operation: wait.operation, detail });
+}
