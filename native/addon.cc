@@ -1,6 +1,8 @@
 // The addon's entry point. src/native.ts describes what it exports.
 #include <napi.h>
 
+#include <stdexcept>
+
 #include "library.h"
 #include "operation.h"
 #include "requests.h"

@@ -1,6 +1,7 @@
 // Cpusets and topologies hold hwloc's objects. They cross to JS as text, through the hwloc that libpmix uses.
 #pragma once
 
+#include <stdexcept>
 #include <string>
 
 #include "arena.h"

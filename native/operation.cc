@@ -1,6 +1,8 @@
 #include "operation.h"
 
 #include <mutex>
+#include <stdexcept>
+#include <system_error>
 #include <unordered_map>
 
 #include "role.h"

@@ -37,7 +37,5 @@ const env = {
 };
 // Standard output belongs to `npm pack`, which prints the tarball's name there.
 const stdio = ['ignore', process.stderr, process.stderr];
-run([tool('prebuildify'), '--napi', '--strip', '--tag-libc', '--cwd', copy, '--out', checkout], {
-  env,
-  stdio,
-});
+const options = ['--napi', `--target=${process.versions.node}`, '--strip', '--tag-libc'];
+run([tool('prebuildify'), ...options, '--cwd', copy, '--out', checkout], { env, stdio });

@@ -1,5 +1,6 @@
 // Put, commit, fence and get.
 #include <atomic>
+#include <stdexcept>
 
 #include "../operation.h"
 

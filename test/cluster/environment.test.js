@@ -18,11 +18,14 @@ describe(`the environment ${stack.name}`, () => {
 
   it('cuts and mends the link to a node', () => {
     // Nothing listens on the port, so a refusal shows that n2 answered.
-    const probe = `net.connect(9, 'n2').on('error', (error) => console.log(error.code))`;
-    const fromN1 = () => sortedLines(onNode('n1', [process.execPath, '-e', probe]));
+    const probe = (patienceMs) => `
+      const report = (answered) => process.stdout.write(String(answered), () => process.exit());
+      net.connect(9, 'n2').on('error', ({ code }) => report(code === 'ECONNREFUSED'));
+      setTimeout(report, ${patienceMs}, false);`;
+    const answers = (patienceMs) => sortedLines(onNode('n1', [process.execPath, '-e', probe(patienceMs)]));
     const mend = cutLink('n2');
-    assert.deepEqual(fromN1(), ['EHOSTUNREACH']);
+    assert.deepEqual(answers(1000), ['false']);
     mend();
-    assert.deepEqual(fromN1(), ['ECONNREFUSED']);
+    assert.deepEqual(answers(30_000), ['true']);
   });
 });
