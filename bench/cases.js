@@ -20,6 +20,8 @@ const python =
   () =>
     prterun(ranks, stack.python, script('work.py'), ...work);
 
+const unlimited = (command) => () => ['env', 'PMIX_MCA_ptl_base_max_msg_size=128', ...command()];
+
 const against = (title, other, unit = 'µs') => ({ title, side: 'node', other, figure: 'time', unit });
 const alone = (title, figure, unit) => ({ title, side: 'node', figure, unit });
 const growth = (what, side, other) => [
@@ -73,7 +75,7 @@ export const cases = {
   },
   large: {
     environment: 'pmix7',
-    sides: { node: node(2, 'large', 16), c: c(2, 'large', 16) },
+    sides: { node: unlimited(node(2, 'large', 16)), c: unlimited(c(2, 'large', 16)) },
     rows: [against('put, commit, fence and get of 16 MiB; C', 'c', 'ms')],
   },
   start: {

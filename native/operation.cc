@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "role.h"
+#include "sockets.h"
 #include "threads.h"
 
 namespace {
@@ -79,8 +80,10 @@ Operation::Operation(const char* operationName, Lane operationLane, Start (*read
 void complete(Ticket ticket, Result result) {
   std::unique_lock lock(mutex);
   auto entry = pending.extract(ticket);
+  bool othersWait = !pending.empty();
   lock.unlock();
   if (!entry) return;
+  if (othersWait) sockets::acknowledge();
   Pending& call = entry.mapped();
   pmix_status_t status = result.status == PMIX_OPERATION_SUCCEEDED ? PMIX_SUCCESS : result.status;
   call.caller.channel->post({call.caller.target, status, std::move(result.payload), std::move(call.inputs)});
@@ -98,6 +101,11 @@ void failPendingOperations(pmix_status_t status) {
 }
 
 void onStatus(pmix_status_t status, Ticket ticket) { complete(ticket, status); }
+
+void onStatusBeforeEvents(pmix_status_t status, Ticket ticket) {
+  sockets::acknowledge();
+  complete(ticket, status);
+}
 
 void onInfo(pmix_status_t status, pmix_info_t* info, size_t count, Ticket ticket,
             pmix_release_cbfunc_t release, void* releaseData) {

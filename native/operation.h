@@ -41,6 +41,8 @@ void failPendingOperations(pmix_status_t status);
 
 // The usual callbacks, which take a ticket as their cbdata.
 void onStatus(pmix_status_t status, Ticket ticket);
+// For a call after which an event may be on its way.
+void onStatusBeforeEvents(pmix_status_t status, Ticket ticket);
 void onInfo(pmix_status_t status, pmix_info_t* info, size_t count, Ticket ticket,
             pmix_release_cbfunc_t release, void* releaseData);
 

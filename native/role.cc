@@ -1,15 +1,12 @@
 #include "role.h"
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <sys/socket.h>
-
 #include <atomic>
 #include <future>
 #include <mutex>
 #include <set>
 
 #include "requests.h"
+#include "sockets.h"
 #include "threads.h"
 
 namespace role {
@@ -37,9 +34,10 @@ std::vector<void (*)()>& forgetters() {
 
 pmix_status_t initialise(const Definition& definition) {
   state.self = {};
+  auto earlier = sockets::list();
   pmix_status_t status = definition.initialise(state.self);
   if (status != PMIX_SUCCESS) return status;
-  closeSocketsOnExec();
+  sockets::adoptNewerThan(earlier);
   state.finalize = definition.finalize;
   state.generation++;
   std::lock_guard lock(state.mutex);
@@ -55,6 +53,7 @@ pmix_status_t finalizeIfUnheld() {
   // A lone task is safe once it has returned or is parked in libpmix waiting for peers; in between it is not.
   threads::awaitLoneTasks(std::chrono::milliseconds(100));
   pmix_status_t status = state.finalize();
+  sockets::forget();
   requests::forgetAll();
   for (auto forget : forgetters()) forget();
   // Finalize calls no pending callback.
@@ -111,17 +110,6 @@ void releaseAll(const Channel* channel, std::chrono::milliseconds patience) {
 
 AfterFinalize::AfterFinalize(void (*forget)()) { forgetters().push_back(forget); }
 
-void closeSocketsOnExec() {
-  std::unique_ptr<DIR, int (*)(DIR*)> descriptors(opendir("/proc/self/fd"), closedir);
-  if (!descriptors) return;
-  while (const dirent* entry = readdir(descriptors.get())) {
-    int descriptor = atoi(entry->d_name), family = 0;
-    socklen_t size = sizeof family;
-    if (descriptor > 2 && getsockopt(descriptor, SOL_SOCKET, SO_DOMAIN, &family, &size) == 0 &&
-        (family == AF_INET || family == AF_INET6)) {
-      fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-    }
-  }
-}
+void closeSocketsOnExec() { sockets::closeOnExec(); }
 
 }  // namespace role

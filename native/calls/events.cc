@@ -4,6 +4,7 @@
 
 #include "../requests.h"
 #include "../role.h"
+#include "../sockets.h"
 
 namespace {
 
@@ -65,6 +66,7 @@ void deliver(Event event) {
 void onEvent(size_t handlerId, pmix_status_t code, const pmix_proc_t* source, pmix_info_t* info, size_t count,
              pmix_info_t* results, size_t resultCount, pmix_event_notification_cbfunc_fn_t finish,
              void* finishData) {
+  sockets::acknowledge();
   Datum content =
       Datum::list(decode::proc(source), decode::info(info, count), decode::info(results, resultCount));
   deliver({handlerId, code, std::move(content), finish, finishData});
@@ -77,6 +79,7 @@ struct Registration {
 
 void onRegistered(pmix_status_t status, size_t handlerId, void* data) {
   auto [listener, ticket] = *static_cast<Registration*>(data);
+  sockets::acknowledge();
   std::vector<Event> waiting;
   if (status == PMIX_SUCCESS) {
     std::lock_guard lock(mutex);
@@ -95,7 +98,7 @@ OPERATION(notifyEvent, kHere) {
   auto range = args.integer<pmix_data_range_t>();
   auto info = args.info();
   return [=](Ticket ticket) {
-    return LIB(PMIx_Notify_event)(code, source, range, info.data, info.size, onStatus, ticket);
+    return LIB(PMIx_Notify_event)(code, source, range, info.data, info.size, onStatusBeforeEvents, ticket);
   };
 }
 

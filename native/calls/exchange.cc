@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "../operation.h"
+#include "../sockets.h"
 
 namespace {
 
@@ -18,6 +19,8 @@ struct Batch {
   };
 
   Ticket ticket;
+  // Gets to one process share one reply.
+  bool hasSeveralReplies;
   std::vector<Slot> slots;
   Datum::List results;
   std::atomic<size_t> unfinished;
@@ -28,6 +31,7 @@ struct Batch {
 
   static void onValue(pmix_status_t status, pmix_value_t* value, void* data) {
     auto [batch, index] = *static_cast<Slot*>(data);
+    if (batch->hasSeveralReplies) sockets::acknowledge();
     batch->results[index] = status == PMIX_SUCCESS && value ? decode::takeValue(value)
                                                             : Datum::number(status ? status : PMIX_ERROR);
     batch->finishOne();
@@ -82,6 +86,7 @@ OPERATION(getMany, kHere) {
   auto info = args.info();
   if (procIndexes.size != keys.size) throw std::invalid_argument("each key needs a process");
   Batch* batch = args.arena()->make<Batch>();
+  batch->hasSeveralReplies = procs.size > 1;
   batch->results.resize(keys.size);
   for (size_t index = 0; index < keys.size; index++) {
     if (procIndexes.data[index] >= procs.size) throw std::invalid_argument("each key needs a process");

@@ -93,7 +93,7 @@ export class Client extends Requester {
         `The scope is PMIX_LOCAL, PMIX_REMOTE, PMIX_GLOBAL or PMIX_INTERNAL; got ${show(scope)}`,
       );
     }
-    put(number, key, new Encoder().value(value, `The value of '${key}'`));
+    put(number, key, new Encoder({ copyBytes: false }).value(value, `The value of '${key}'`));
   }
 
   /** Hands what has been put to the launcher. */

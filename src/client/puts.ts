@@ -1,20 +1,37 @@
 // `put` returns at once. Its outcome is collected here, and reported by the next commit.
-import type { WireValue } from '../native.js';
+import { checkSize, sizeOf } from '../compat/message-size.js';
 import { start, unwrap } from '../core/calls.js';
 import { PmixError } from '../core/errors.js';
+import { scopes } from '../core/generated/constants.js';
 import { onRestart } from '../core/lifecycle.js';
 import { show } from '../core/show.js';
+import type { WireValue } from '../native.js';
 
 let latest: Promise<void> | undefined;
 let failure: { key: string; status: number } | undefined;
 let uncommitted = false;
+const sizes = new Map<string, number>();
+let total = 0;
 
 onRestart(() => {
   failure = undefined;
   uncommitted = false;
+  sizes.clear();
+  total = 0;
 });
 
+/** A commit sends the latest value of every key in one message, a global one twice. */
+function reserve(scope: number, key: string, value: WireValue): void {
+  if (scope === scopes.PMIX_INTERNAL) return;
+  const size = sizeOf([key, value]) * (scope === scopes.PMIX_GLOBAL ? 2 : 1);
+  const grown = total + size - (sizes.get(key) ?? 0);
+  checkSize(grown, () => `With ${show(key)}, all that this process has put (PMIX_GLOBAL values count twice)`);
+  total = grown;
+  sizes.set(key, size);
+}
+
 export function put(scope: number, key: string, value: WireValue): void {
+  reserve(scope, key, value);
   const stored = start('put', [scope, key, value]).then(({ status }) => {
     if (status !== 0) failure ??= { key, status };
     if (latest === stored) latest = undefined;

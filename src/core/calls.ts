@@ -1,8 +1,9 @@
 // Native operations as promises, and waiting for them under a signal or a deadline.
+import { checkMessageSize } from '../compat/message-size.js';
 import { native } from '../native.js';
 import { PmixError } from './errors.js';
 import { statusTable } from './generated/statuses.js';
-import { forget, KeepAlive, listen } from './queue.js';
+import { expectSoon, forget, KeepAlive, listen } from './queue.js';
 import { show } from './show.js';
 
 /** What every call that waits takes last. */
@@ -29,12 +30,15 @@ export interface Wait extends CallOptions {
 const graceMilliseconds = 500;
 const longestTimer = 2 ** 31 - 1;
 
+const quick = new Set(['get', 'getBlocking', 'getMany', 'put', 'commit', 'fence']);
+
 const unfinished = new Map<number, { name: string; settle: (status: number, payload: unknown) => void }>();
 const waits = new Set<Wait>();
 const keepAlive = new KeepAlive();
 
 /** Starts a native operation. The promise never rejects, and does not keep Node alive. */
 export function start<Payload = unknown>(name: string, args: readonly unknown[]): Promise<Outcome<Payload>> {
+  checkMessageSize(name, args);
   let resolve!: (outcome: Outcome<Payload>) => void;
   const outcome = new Promise<Outcome<Payload>>((settle) => (resolve = settle));
   const settle = (status: number, payload: unknown) => {
@@ -50,6 +54,7 @@ export function start<Payload = unknown>(name: string, args: readonly unknown[])
     throw error;
   }
   unfinished.set(target, { name, settle });
+  if (quick.has(name)) expectSoon();
   return outcome;
 }
 

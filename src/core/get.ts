@@ -24,11 +24,15 @@ export const encodeWanted = (proc: unknown, key: unknown): Wanted => ({
   attribute: attributeOf(key),
 });
 
-export const encodeRequests = (requests: unknown): Wanted[] =>
-  Array.from(checkList(requests, 'getMany', '[proc, key] pairs'), (request) => {
+export function encodeRequests(requests: unknown): Wanted[] {
+  const procs = new Map<unknown, WireProc>();
+  return Array.from(checkList(requests, 'getMany', '[proc, key] pairs'), (request) => {
     if (!Array.isArray(request)) throw new TypeError(`getMany takes [proc, key] pairs; got ${show(request)}`);
-    return encodeWanted(request[0], request[1]);
+    let proc = procs.get(request[0]);
+    if (!proc) procs.set(request[0], (proc = translateProc(encodeProc(request[0]))));
+    return { proc, attribute: attributeOf(request[1]) };
   });
+}
 
 export function encodeGetDirectives(directives: unknown): WireInfo[] {
   const info = encodeDirectives(directives);
@@ -68,12 +72,9 @@ export async function readMany(wanted: readonly Wanted[], info: readonly WireInf
     for (const one of wanted) results.push(await readOne(one, info));
     return results;
   }
-  const args = [
-    wanted.map(({ proc }) => proc),
-    wanted.map((_, index) => index),
-    wanted.map(({ attribute }) => attribute.key),
-    info,
-  ];
+  const places = new Map<WireProc, number>();
+  const indexes = wanted.map(({ proc }) => places.get(proc) ?? places.set(proc, places.size).size - 1);
+  const args = [[...places.keys()], indexes, wanted.map(({ attribute }) => attribute.key), info];
   const started = start<Found[]>('getMany', args);
   underWay++;
   begun++;

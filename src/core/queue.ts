@@ -14,8 +14,7 @@ export function throwLater(error: unknown): void {
   });
 }
 
-function drain(): void {
-  const results = native.take(0) ?? [];
+function deliver(results: readonly unknown[]): void {
   for (let index = 0; index < results.length; index += 3) {
     try {
       receivers.get(results[index] as number)?.(results[index + 1] as number, results[index + 2]);
@@ -25,7 +24,53 @@ function drain(): void {
   }
 }
 
-native.open(drain);
+/** Results that follow each other closely would otherwise never let timers and I/O run. */
+const sliceMilliseconds = 2;
+let sliceEnd: number | undefined;
+let wakeDeferred = false;
+
+function endSlice(): void {
+  sliceEnd = undefined;
+  if (wakeDeferred) wake();
+}
+
+function sliceHasTime(): boolean {
+  if (sliceEnd !== undefined) return performance.now() < sliceEnd;
+  sliceEnd = performance.now() + sliceMilliseconds;
+  setImmediate(endSlice);
+  return true;
+}
+
+function wake(): void {
+  wakeDeferred = !sliceHasTime();
+  if (!wakeDeferred) deliver(native.take(0) ?? []);
+}
+
+native.open(wake);
+
+const patienceMicroseconds = 300;
+const now = Promise.resolve();
+let waitScheduled = false;
+let waitsToSkip = 0;
+let backOff = 0;
+
+function waitBriefly(): void {
+  waitScheduled = false;
+  if (!sliceHasTime()) return;
+  const results = native.take(patienceMicroseconds);
+  waitsToSkip = backOff = results ? 0 : Math.min(backOff * 2 + 1, 63);
+  if (results) deliver(results);
+}
+
+/**
+ * For a call that usually ends within microseconds: sleeping until it has is cheaper than a turn of the event
+ * loop. Waits that were in vain make further ones rarer.
+ */
+export function expectSoon(): void {
+  if (waitScheduled || (waitsToSkip > 0 && waitsToSkip-- > 0)) return;
+  waitScheduled = true;
+  void now.then(waitBriefly);
+}
 
 /** Returns the target under which native code reaches `receiver`, until `forget`. */
 export function listen(receiver: Receiver): number {

@@ -1,0 +1,65 @@
+#include "sockets.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <atomic>
+#include <memory>
+#include <string>
+
+namespace sockets {
+namespace {
+
+std::atomic<int> toServer{-1};
+
+int option(int descriptor, int name) {
+  int value = -1;
+  socklen_t size = sizeof value;
+  getsockopt(descriptor, SOL_SOCKET, name, &value, &size);
+  return value;
+}
+
+void turnOn(int descriptor, int name) {
+  int on = 1;
+  setsockopt(descriptor, IPPROTO_TCP, name, &on, sizeof on);
+}
+
+}  // namespace
+
+std::vector<int> list() {
+  std::vector<int> found;
+  std::unique_ptr<DIR, int (*)(DIR*)> descriptors(opendir("/proc/self/fd"), closedir);
+  while (const dirent* entry = descriptors ? readdir(descriptors.get()) : nullptr) {
+    int descriptor = 0;
+    for (const char* digit = entry->d_name; *digit >= '0'; digit++)
+      descriptor = descriptor * 10 + *digit - '0';
+    int family = descriptor > 2 ? option(descriptor, SO_DOMAIN) : -1;
+    if (family == AF_INET || family == AF_INET6) found.push_back(descriptor);
+  }
+  return found;
+}
+
+void closeOnExec() {
+  for (int descriptor : list()) fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+}
+
+void adoptNewerThan(const std::vector<int>& earlier) {
+  for (int descriptor : list()) {
+    if (std::count(earlier.begin(), earlier.end(), descriptor)) continue;
+    fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    turnOn(descriptor, TCP_NODELAY);
+    if (!option(descriptor, SO_ACCEPTCONN)) toServer = descriptor;
+  }
+}
+
+void acknowledge() {
+  if (int descriptor = toServer; descriptor >= 0) turnOn(descriptor, TCP_QUICKACK);
+}
+
+void forget() { toServer = -1; }
+
+}  // namespace sockets

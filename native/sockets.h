@@ -1,0 +1,24 @@
+// libpmix leaves Nagle's algorithm on at both ends of its connections. Together with delayed
+// acknowledgements, that holds the second of two messages in a row back for 40 ms.
+#pragma once
+
+#include <vector>
+
+namespace sockets {
+
+// The descriptors of this process's TCP and UDP sockets.
+std::vector<int> list();
+
+// libpmix's sockets would otherwise stay open in child processes.
+void closeOnExec();
+
+// Takes the sockets that are not in `earlier` for libpmix's, and has them send at once. Connections
+// inherit that from the socket that accepted them.
+void adoptNewerThan(const std::vector<int>& earlier);
+
+// Acknowledges what the server has sent, which releases its next message.
+void acknowledge();
+
+void forget();
+
+}  // namespace sockets

@@ -1,0 +1,48 @@
+// From PMIx 6 on, a message past a set size ends the connection, and with it usually the job.
+import { serverMajor } from './version.js';
+
+const variable = 'PMIX_MCA_ptl_base_max_msg_size';
+const mebibyte = 2 ** 20;
+const roomForHeaders = 1024;
+
+/** The operations whose arguments go to the server as one message. */
+const sent = new Set([
+  'abort',
+  'allocationRequest',
+  'connect',
+  'fence',
+  'groupConstruct',
+  'jobControl',
+  'log',
+  'lookup',
+  'notifyEvent',
+  'processMonitor',
+  'publish',
+  'queryInfo',
+  'sessionControl',
+  'spawn',
+  'validateCredential',
+]);
+
+/** At least the bytes that data in the addon's form takes when packed. */
+export function sizeOf(wire: unknown): number {
+  if (typeof wire === 'string') return 5 + Buffer.byteLength(wire);
+  if (Array.isArray(wire)) return wire.reduce((sum: number, item) => sum + sizeOf(item), 5);
+  // libpmix packs a fraction as text.
+  if (typeof wire === 'number' && !Number.isSafeInteger(wire)) return 32;
+  return 10 + (ArrayBuffer.isView(wire) ? wire.byteLength : 0);
+}
+
+export function checkSize(bytes: number, what: () => string): void {
+  if (bytes + roomForHeaders < mebibyte) return;
+  const limit = Number(process.env[variable] ?? (serverMajor() >= 6 ? 32 : 0));
+  if (!(limit > 0) || bytes + roomForHeaders <= limit * mebibyte) return;
+  throw new RangeError(
+    `${what()} takes ${Math.ceil(bytes / mebibyte)} MiB, and libpmix drops a connection on a message of more ` +
+      `than ${limit} MiB. To raise that, set ${variable} for the launcher and the job.`,
+  );
+}
+
+export function checkMessageSize(operation: string, args: readonly unknown[]): void {
+  if (sent.has(operation)) checkSize(sizeOf(args), () => `This ${operation}`);
+}
