@@ -1,0 +1,54 @@
+// Passes signals on to a child in this process group, so that it gets each exactly once.
+import { spawn, type ChildProcess } from 'node:child_process';
+
+const relayed = [
+  'SIGHUP',
+  'SIGINT',
+  'SIGQUIT',
+  'SIGABRT',
+  'SIGUSR1',
+  'SIGUSR2',
+  'SIGALRM',
+  'SIGTERM',
+] as const;
+
+/**
+ * Launchers signal the whole group, child included, and a user may signal this process alone. Node cannot see
+ * which it was, but another member of the group can: each of these signals kills `cat` before it can echo.
+ */
+function startWitness() {
+  const cat = spawn('/bin/cat', { stdio: ['pipe', 'pipe', 'ignore'], env: {} });
+  cat.stdin.on('error', () => {});
+  const death = new Promise<NodeJS.Signals | null>((resolve) => {
+    cat.on('exit', (_, signal) => resolve(signal)).on('error', () => resolve(null));
+  });
+  return {
+    /** The signal that it has died of, if any. */
+    testimony() {
+      cat.stdin.write('?');
+      return Promise.race([
+        death,
+        new Promise<null>((resolve) => cat.stdout.once('data', () => resolve(null))),
+      ]);
+    },
+    dismiss: () => cat.stdin.end(),
+  };
+}
+
+/** Returns the function that stops relaying. */
+export function relaySignals(child: ChildProcess): () => void {
+  let witness = startWitness();
+  const relay = (signal: NodeJS.Signals) => {
+    const asked = witness;
+    witness = startWitness();
+    void asked.testimony().then((seen) => {
+      if (seen !== signal) child.kill(signal);
+      asked.dismiss();
+    });
+  };
+  for (const signal of relayed) process.on(signal, relay);
+  return () => {
+    for (const signal of relayed) process.off(signal, relay);
+    witness.dismiss();
+  };
+}
