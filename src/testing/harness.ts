@@ -12,7 +12,7 @@ import { startPrrte } from './launchers/prrte.js';
 import { startSlurm } from './launchers/slurm.js';
 import { checkFields, checkTimeout, planJob, type JobPlan } from './plan.js';
 import type { RankLine } from './rank.js';
-import { startSweeper, sweep } from './sweep.js';
+import { isRunning, startSweeper, sweep } from './sweep.js';
 import type { HarnessOptions, JobOptions, LauncherName, RankFunction, TestApp } from './types.js';
 import { addressVariable, keyLength, Line, writeAddress, type Address } from './wire.js';
 
@@ -21,6 +21,8 @@ const starters: Partial<Record<LauncherName, (settings: LauncherSettings) => Lau
     prrte: startPrrte,
     slurm: startSlurm,
   };
+
+type Settings = Pick<LauncherSettings, 'hosts' | 'args' | 'env'> & { timeout: number };
 
 const newKey = () => randomBytes(keyLength / 2).toString('hex');
 
@@ -31,18 +33,19 @@ export class Harness implements AsyncDisposable {
   readonly tmpdir = mkdtempSync(join(tmpdir(), 'pmix-test-'));
   readonly #mark = `NODE_PMIX_HARNESS_${newKey()}`;
   readonly #sweeper: ChildProcess = startSweeper(this.#mark, this.tmpdir);
-  readonly #timeout: number;
+  readonly #settings: Settings;
   readonly #jobs = new Map<string, Job>();
   readonly #servers: Server[] = [];
   readonly #path = join(this.tmpdir, 'harness');
-  #env: HarnessOptions['env'];
+  #stuck = false;
+  #starting: Promise<void> | undefined;
   #tcp: Address['tcp'];
   #launcher: Launcher | undefined;
   #stopping: Promise<void> | undefined;
 
-  private constructor(launcher: LauncherName, timeout: number) {
+  private constructor(launcher: LauncherName, settings: Settings) {
     this.launcher = launcher;
-    this.#timeout = timeout;
+    this.#settings = settings;
   }
 
   /** Starts the launcher, and resolves when it takes jobs. */
@@ -57,23 +60,19 @@ export class Harness implements AsyncDisposable {
         `The options hosts and launcherArgs are for 'prrte', and the launcher is '${launcher}'`,
       );
     }
-    const harness = new Harness(launcher, checkTimeout(timeout));
-    harness.#env = options.env;
+    const harness = new Harness(launcher, {
+      hosts,
+      args,
+      env: { ...options.env },
+      timeout: checkTimeout(timeout),
+    });
     try {
       await harness.#listen({ path: harness.#path });
       if (launcher === 'slurm' || hosts.length > 0) {
         const { port } = (await harness.#listen({ port: 0 })).address() as AddressInfo;
         harness.#tcp = { host: hostname(), port };
       }
-      const { tmpdir } = harness;
-      const env = {
-        ...(process.env as Record<string, string>),
-        TMPDIR: tmpdir,
-        ...options.env,
-        [harness.#mark]: '1',
-      };
-      const signal = AbortSignal.timeout(timeout);
-      harness.#launcher = await starters[launcher]!({ tmpdir, env, hosts, args, signal });
+      await harness.#startLauncher();
       return harness;
     } catch (error) {
       await harness.stop();
@@ -102,15 +101,16 @@ export class Harness implements AsyncDisposable {
     options: JobOptions = {},
   ): Promise<Job<Result>> {
     const plan = planJob(apps, options);
+    await this.#replaceBrokenLauncher();
     const { job, env } = this.#admit<Result>(plan, options);
-    const launch = await this.#launcher!.launch({
+    const launching = this.#launcher!.launch({
       programs: plan.programs,
       env,
       recoverable: options.recoverable ?? false,
       args: options.launcherArgs ?? [],
       onOutput: (stream, data) => job.record(stream, data),
     });
-    await job.follow(launch);
+    await job.follow(launching);
     return job;
   }
 
@@ -123,23 +123,48 @@ export class Harness implements AsyncDisposable {
     return this.stop();
   }
 
+  async #startLauncher(): Promise<void> {
+    const { tmpdir } = this;
+    const { hosts, args, timeout } = this.#settings;
+    const inherited = process.env as Record<string, string>;
+    const env = { ...inherited, TMPDIR: tmpdir, ...this.#settings.env, [this.#mark]: '1' };
+    const signal = AbortSignal.timeout(timeout);
+    this.#launcher = await starters[this.launcher]!({ tmpdir, env, hosts, args, signal });
+  }
+
+  /** A job that fails can take the server with it, and the next test is not to blame for that. */
+  async #replaceBrokenLauncher(): Promise<void> {
+    for (const [key, job] of this.#jobs) if (job.ended) this.#jobs.delete(key);
+    const replace = async () => {
+      await sweep(this.#mark);
+      await this.#startLauncher();
+      this.#stuck = false;
+    };
+    const broken = this.pid !== undefined && (this.#stuck || !isRunning(this.pid));
+    if (broken && this.#jobs.size === 0 && !this.#stopping) {
+      this.#starting ??= replace().finally(() => (this.#starting = undefined));
+    }
+    await this.#starting;
+  }
+
   #admit<Result>(plan: JobPlan, options: JobOptions): { job: Job<Result>; env: Record<string, string> } {
     if (this.#stopping) throw new Error('This harness has been stopped. Start another.');
-    for (const [key, job] of this.#jobs) if (job.ended) this.#jobs.delete(key);
     const address: Address = { path: this.#path, tcp: this.#tcp, key: newKey() };
     const job = new Job<Result>(plan.ranks, {
       key: address.key,
-      timeout: checkTimeout(options.timeout ?? this.#timeout),
+      timeout: checkTimeout(options.timeout ?? this.#settings.timeout),
       recoverable: options.recoverable ?? false,
+      onStuck: () => (this.#stuck = true),
       serverLog: () => (this.#stopping ? '' : (this.#launcher?.log?.() ?? '')),
     });
     this.#jobs.set(address.key, job);
-    return { job, env: { ...this.#env, [addressVariable]: writeAddress(address) } };
+    return { job, env: { ...this.#settings.env, [addressVariable]: writeAddress(address) } };
   }
 
   async #stop(): Promise<void> {
     for (const server of this.#servers) server.close();
     await Promise.all(Array.from(this.#jobs.values(), (job) => job.kill()));
+    await this.#starting?.catch(() => {});
     await this.#launcher?.stop?.();
     await sweep(this.#mark);
     rmSync(this.tmpdir, { recursive: true, force: true });

@@ -1,6 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { JobTimeoutError, quote, RankError } from './errors.js';
-import type { Launch } from './launchers/launcher.js';
+import { shellStatus, type Launch } from './launchers/launcher.js';
+import { checkTimeout } from './plan.js';
 import { Rank, type RankLine, type RankPlan } from './rank.js';
 import { sweep } from './sweep.js';
 import type { JobOutcome } from './types.js';
@@ -16,6 +17,8 @@ export interface JobSettings {
   timeout: number;
   recoverable: boolean;
   serverLog: () => string;
+  /** Called when the launcher has failed to start or to end the job. */
+  onStuck: () => void;
 }
 
 /** A job that a harness has launched. */
@@ -31,6 +34,8 @@ export class Job<Result = unknown> {
   #failure: RankError | undefined;
   #timedOut: JobTimeoutError | undefined;
   #timer: NodeJS.Timeout | undefined;
+  #released = false;
+  #cutShort = false;
   #killing: Promise<void> | undefined;
 
   /** @internal */
@@ -58,7 +63,16 @@ export class Job<Result = unknown> {
     await this.#killing;
     if (this.#timedOut) throw this.#timedOut;
     const [stdout, stderr] = [this.#text('stdout'), this.#text('stderr')];
-    return { status: this.#status!, stdout, stderr, ranks: this.ranks.map((rank) => rank.outcome()) };
+    const ranks = this.ranks.map((rank) => rank.outcome());
+    // PRRTE 3's prun can end with 0 after a rank has failed.
+    const failed = this.#failure && ranks[this.#failure.rank]!;
+    const own = failed ? (failed.signal ? shellStatus(null, failed.signal) : (failed.status ?? 1)) : 0;
+    return {
+      status: this.#status! || own || (this.#cutShort ? shellStatus(null, 'SIGKILL') : 0),
+      stdout,
+      stderr,
+      ranks,
+    };
   }
 
   /** What each rank's function returned. The first rank to fail ends the job, and its `RankError` is thrown. */
@@ -69,6 +83,13 @@ export class Job<Result = unknown> {
     if (this.#failure || status !== 0 || this.ranks.some((rank) => rank.inFunction || !rank.arrived))
       throw this.#reason();
     return ranks.map(({ value }) => value as Result);
+  }
+
+  /** Replaces the job's time limit by one that counts from now. */
+  setTimeout(milliseconds: number): void {
+    checkTimeout(milliseconds);
+    clearTimeout(this.#timer);
+    if (!this.ended) this.#timer = setTimeout(() => void this.#timeOut(milliseconds), milliseconds);
   }
 
   /** Kills all ranks, and resolves when they are gone. */
@@ -82,10 +103,14 @@ export class Job<Result = unknown> {
   }
 
   /** @internal Resolves when every rank has started, or the job has ended. */
-  async follow(launch: Launch): Promise<void> {
+  async follow(launching: Promise<Launch>): Promise<void> {
+    const launch = await launching.catch((error: unknown) => {
+      this.#status = 1;
+      throw error;
+    });
     this.#launch = launch;
     this.nspace ||= launch.nspace ?? '';
-    this.#timer = setTimeout(() => void this.#timeOut(), this.#settings.timeout);
+    this.setTimeout(this.#settings.timeout);
     void launch.ended.then((status) => {
       this.#status = status;
       this.#update();
@@ -106,16 +131,26 @@ export class Job<Result = unknown> {
     if (!rank || this.#killing || this.ended) return void line.socket.destroy();
     this.nspace ||= hello.nspace;
     rank.attach(line, hello);
+    // PRRTE 3 takes a rank that ends while others are being started for a failed launch.
+    if (!this.#released && this.ranks.every(({ launched }) => launched)) {
+      this.#released = true;
+      for (const each of this.ranks) each.release();
+    }
     this.#update();
   }
 
   async #kill(): Promise<void> {
     if (!this.#launch) return;
     if (!this.ended) {
+      this.#cutShort = true;
       for (const rank of this.ranks) rank.hangUp();
       const patience = this.ranks.every((rank) => rank.ended || rank.connected) ? noticeMilliseconds : 0;
+      const cancel = () => {
+        if (patience > 0) this.#settings.onStuck();
+        this.#launch!.cancel();
+      };
       const timers = [
-        setTimeout(() => this.#launch!.cancel(), patience),
+        setTimeout(cancel, patience),
         setTimeout(() => void this.#abandon(), patience + noticeMilliseconds),
       ];
       await this.#until(() => this.ended);
@@ -125,16 +160,18 @@ export class Job<Result = unknown> {
   }
 
   async #abandon(): Promise<void> {
+    this.#settings.onStuck();
     await sweep(this.#settings.key);
-    this.#status ??= 137;
+    this.#status ??= shellStatus(null, 'SIGKILL');
     this.#update();
   }
 
-  async #timeOut(): Promise<void> {
+  async #timeOut(milliseconds: number): Promise<void> {
     const states = await Promise.all(this.ranks.map((rank) => rank.state()));
     if (this.ended || this.#killing) return;
+    if (!this.ranks.every(({ launched }) => launched)) this.#settings.onStuck();
     const threw = this.#failure?.cause === undefined ? '' : `\n${this.#failure.message}`;
-    this.#timedOut = new JobTimeoutError(this.#settings.timeout, states, threw + this.#printed());
+    this.#timedOut = new JobTimeoutError(milliseconds, states, threw + this.#printed());
     await this.kill();
   }
 

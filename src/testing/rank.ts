@@ -88,7 +88,7 @@ export class Rank<Result = unknown> {
   /** What the rank is doing now, such as `'waits in fence'`. */
   async state(): Promise<string> {
     if (this.ended) return this.#howItEnded();
-    if (!this.arrived) return 'has not been started';
+    if (!this.launched) return 'has not been started';
     if (this.#lastSignal === 'SIGSTOP') return 'is stopped';
     if (!this.#plan.task)
       return this.#plan.command ? 'is running' : 'is a direct command, so nothing is known';
@@ -140,7 +140,6 @@ export class Rank<Result = unknown> {
 
   /** @internal */
   attach(line: RankLine, { part, pid }: Hello): void {
-    const { command, task, delay } = this.#plan;
     this.#lines[part] = line;
     this.#openLines++;
     line.onMessage = (message) => this.#handle(message, part);
@@ -148,10 +147,22 @@ export class Rank<Result = unknown> {
       this.#openLines--;
       this.#onChange();
     });
-    if (part === 'watcher') return void line.send({ type: 'command', command: command!, delay });
+    if (part === 'watcher') return;
     this.pid = pid;
-    void line.send({ type: 'task', task: task!, delay: command ? 0 : delay });
+    if (this.#plan.command) void line.send({ type: 'task', task: this.#plan.task!, delay: 0 });
     for (const message of this.#unsent.splice(0)) void line.send(message);
+  }
+
+  /** @internal Whether the launcher has started it, as far as that can be known. */
+  get launched(): boolean {
+    return this.connected || this.ended || (!this.#plan.command && !this.#plan.task);
+  }
+
+  /** @internal Lets the process that the launcher has started do its work. */
+  release(): void {
+    const { command, task, delay } = this.#plan;
+    if (command) void this.#lines.watcher!.send({ type: 'command', command, delay });
+    else if (task) this.tell({ type: 'task', task, delay });
   }
 
   /** @internal Its processes kill themselves when their line ends. */

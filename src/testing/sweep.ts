@@ -1,6 +1,6 @@
 // Daemons and ranks leave their parent's process group and session, so they are found by a variable that they inherit.
 import { spawn, type ChildProcess } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -15,6 +15,9 @@ function processesWith(text: string): number[] {
     }
   });
 }
+
+/** Whether a process of this node has a program, which one that waits to be reaped has not. */
+export const isRunning = (pid: number): boolean => existsSync(`/proc/${pid}/exe`);
 
 export function signalIfAlive(pid: number, signal: NodeJS.Signals): void {
   try {

@@ -91,7 +91,7 @@ export interface RankOutcome<Result = unknown> {
 
 /** How a job ended. */
 export interface JobOutcome<Result = unknown> {
-  /** The launcher's status for the job. */
+  /** The launcher's status for the job, or that of the first rank to fail if the launcher gives 0. */
   status: number;
   /** What the launcher printed: its own messages and the output of all ranks. */
   stdout: string;

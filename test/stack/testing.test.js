@@ -103,7 +103,10 @@ onEachLauncher('pmix/testing', ({ launcher, run, launch }) => {
 
   it('says on a time-out where each rank hangs, and leaves none of them', async () => {
     const hang = async (pmix, { rank, receive }) => (rank < 2 ? pmix.fence() : receive());
-    const job = await launch({ count: 3, run: hang }, { timeout: 8000 });
+    const job = await launch({ count: 3, run: hang });
+    const states = () => Promise.all(job.ranks.map((rank) => rank.state()));
+    while (!(await states()).every((state) => /fence|receive/.test(state))) await sleep(20);
+    job.setTimeout(1);
     await assert.rejects(job.wait(), (error) => {
       assert.ok(error instanceof JobTimeoutError);
       assert.match(error.message, /rank 0, 1: waits in fence\n {2}rank 2: waits in context.receive/);

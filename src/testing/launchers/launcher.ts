@@ -42,6 +42,9 @@ export interface Launcher {
   stop?(): Promise<void>;
 }
 
+export const shellStatus = (status: number | null, signal: NodeJS.Signals): number =>
+  status ?? 128 + constants.signals[signal];
+
 /** Runs a command such as `prun`, which lasts as long as its job. */
 export async function launchWith({ command, args, env, cwd }: Command, request: Request): Promise<Launch> {
   const child = spawn(command, args, { env, cwd, stdio: ['ignore', 'pipe', 'pipe'] });
@@ -51,7 +54,7 @@ export async function launchWith({ command, args, env, cwd }: Command, request: 
   }
   const closed = once(child, 'close') as Promise<[number | null, NodeJS.Signals]>;
   return {
-    ended: closed.then(([status, signal]) => status ?? 128 + constants.signals[signal]),
+    ended: closed.then(([status, signal]) => shellStatus(status, signal)),
     cancel: () => void child.kill('SIGTERM'),
   };
 }

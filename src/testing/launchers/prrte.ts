@@ -50,7 +50,7 @@ export async function startPrrte({
   };
   const [uriFile, logFile] = [join(tmpdir, 'dvm.uri'), join(tmpdir, 'dvm.log')];
   const log = () => readFileSync(logFile, 'utf8');
-  const output = openSync(logFile, 'a');
+  const output = openSync(logFile, 'w');
   const placement = hosts.length > 0 ? ['--host', hosts.join(',')] : oversubscribe;
   const dvm = spawn(join(folder, 'prte'), ['--report-uri', uriFile, ...placement, ...args], {
     env,
