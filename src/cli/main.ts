@@ -8,7 +8,9 @@ interface Command {
   load(): Promise<{ main: (args: string[]) => Promise<number> }>;
 }
 
-const commands: Record<string, Command> = {};
+const commands: Record<string, Command> = {
+  pmi1: { summary: 'Run an MPICH program as a rank under a PMIx launcher', load: () => import('./pmi1.js') },
+};
 
 const usage = [
   'Usage: pmix COMMAND [ARGUMENTS]',

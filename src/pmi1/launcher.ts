@@ -1,0 +1,113 @@
+// What a PMI-1 server needs from its launcher, asked of a PMIx one.
+import type { Client } from '../client/client.js';
+import { hasCode } from '../core/errors.js';
+import { Proc } from '../core/proc.js';
+import type { Pmi1Abort, Pmi1ServerOptions } from './options.js';
+import { locate } from './placement.js';
+import { limits } from './wire.js';
+
+/** Tells the bridges of a spawned job what its store starts with, as JSON. */
+export const spawnedVariable = 'NODE_PMIX_PMI1_SPAWNED';
+
+const orMissing = (error: unknown): undefined => {
+  if (!hasCode(error, 'PMIX_ERR_NOT_FOUND')) throw error;
+};
+
+/** A namespace as one word. MPICH tells jobs apart by it. */
+export const storeNameOf = (nspace: string): string =>
+  nspace.replace(/[^!-<>-[\]-~]/g, '_').slice(1 - limits.name);
+
+/** The job's name, sizes and real layout. */
+export async function describeJob(client: Client) {
+  const { self, job, size } = client;
+  const local = { PMIX_OPTIONAL: true };
+  const universeSize = await client.get(job, 'PMIX_UNIV_SIZE', local).catch(orMissing);
+  const appnum = await client.get(self, 'PMIX_APPNUM', local).catch(orMissing);
+  const hosts = await client.getMany(
+    Array.from({ length: size }, (_, rank) => [new Proc(job.nspace, rank), 'PMIX_HOSTNAME'] as const),
+  );
+  const numbers = new Map([...new Set(hosts)].map((host, number) => [host, number]));
+  return {
+    name: storeNameOf(job.nspace),
+    size,
+    universeSize: Math.max(size, universeSize ?? 0),
+    appnum: () => appnum ?? 0,
+    nodes: hosts.map((host) => numbers.get(host)!),
+  };
+}
+
+/** What a bridge brings to a barrier: its child's puts, or the status that the child has ended with. */
+type Contribution = [string, string][] | number;
+
+async function gather(client: Client, mine: Contribution, signal?: AbortSignal): Promise<Contribution[]> {
+  const all = await client.allgather('pmi1', Buffer.from(JSON.stringify(mine)), undefined, { signal });
+  const decoder = new TextDecoder();
+  return all.map((bytes) => JSON.parse(decoder.decode(bytes)) as Contribution);
+}
+
+/** One barrier. A PMI-1 get does not say who put the key, so everyone gets everything. */
+export async function exchange(
+  client: Client,
+  values: [string, string][],
+  abort: (reason: Pmi1Abort) => void,
+): Promise<[string, string][]> {
+  const all = await gather(client, values);
+  const rank = all.findIndex((theirs) => typeof theirs === 'number');
+  if (rank < 0) return (all as [string, string][][]).flat();
+  const message = `rank ${rank} has ended, but rank ${client.self.rank} waits for it in a PMI-1 barrier`;
+  abort({ rank, status: (all[rank] as number) || 1, message });
+  throw new Error(message);
+}
+
+/**
+ * Joins one last barrier and finalizes. A launcher lets a fence wait for ever for a rank that has finalized, so
+ * this is how peers learn that nothing more will come.
+ */
+export async function leave(client: Client, status: number, signal?: AbortSignal): Promise<void> {
+  try {
+    await gather(client, status, signal);
+  } catch {
+    // A peer has failed or is still running, and neither changes this rank's status.
+    return;
+  }
+  await client.finalize();
+}
+
+/** Name publishing and spawn. A PMIx process can read and publish the same names. */
+export function servicesOf(
+  client: Client,
+  [bridge, ...bridgeArgs]: readonly [string, ...string[]],
+): Pick<Pmi1ServerOptions, 'publish' | 'lookup' | 'unpublish' | 'spawn'> {
+  const range = { PMIX_RANGE: 'PMIX_RANGE_SESSION' } as const;
+  const lookup = async (service: string) => {
+    const found = await client.lookup(service, range).catch(orMissing);
+    return typeof found?.value === 'string' ? found.value : undefined;
+  };
+  return {
+    lookup,
+    // MPI wants an error in both of these cases, and PRRTE 3 gives none.
+    async publish(service, port) {
+      if ((await lookup(service)) !== undefined) throw new Error('service already published');
+      await client.publish({ [service]: port }, range);
+    },
+    async unpublish(service) {
+      if ((await lookup(service)) === undefined) throw new Error('service not found');
+      await client.unpublish(service, range);
+    },
+    spawn: ({ apps, values }) =>
+      client.spawn(
+        apps.map((app) => {
+          const { command, cwd } = locate(app, process.cwd());
+          const { host } = app.info;
+          return {
+            command: bridge,
+            args: [...bridgeArgs, command, ...app.args],
+            count: app.count,
+            cwd,
+            env: { [spawnedVariable]: JSON.stringify(values) },
+            directives: host === undefined ? {} : { PMIX_HOST: host },
+          };
+        }),
+      ),
+  };
+}
