@@ -1,0 +1,102 @@
+// `pmix run`: this process becomes the host of one job.
+import { constants } from 'node:os';
+import { isatty } from 'node:tty';
+import { hasCode } from '../core/errors.js';
+import { Host } from '../host/host.js';
+import type { Job } from '../host/job.js';
+import { statusFields } from '../host/process-groups.js';
+import type { OutputChunk } from '../host/types.js';
+import { parseRunArguments, usage } from './run-arguments.js';
+import { MergedOutput } from './run-output.js';
+
+const { signals } = constants;
+const endingSignals = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
+const otherSignals = ['SIGUSR1', 'SIGUSR2', 'SIGALRM', 'SIGCONT'] as const;
+/** After the grace period, how long a reader that takes no output can keep a signalled launcher alive. */
+const patienceSeconds = 5;
+
+function passSignalsOn(host: Host, grace = 3): void {
+  let isEnding = false;
+  const pass = (signal: number) => {
+    for (const job of host.jobs.values()) if (!job.options.parent) job.kill(signal);
+  };
+  for (const name of otherSignals) process.on(name, () => pass(signals[name]));
+  for (const name of endingSignals) {
+    process.on(name, () => {
+      // Whoever presses Ctrl-C twice does not want to wait.
+      pass(name === 'SIGINT' && isEnding ? signals.SIGKILL : signals[name]);
+      isEnding = true;
+      const delay = Math.min((grace + patienceSeconds) * 1000, 2 ** 31 - 1);
+      setTimeout(() => process.exit(128 + signals[name]), delay).unref();
+    });
+  }
+  process.on('SIGTSTP', () => {
+    // The ranks have no terminal, and for such processes the kernel discards SIGTSTP.
+    pass(signals.SIGSTOP);
+    process.kill(process.pid, 'SIGSTOP');
+  });
+}
+
+/** Reading a terminal from the background would stop this process. */
+function mayReadInput(): boolean {
+  const [, , group, , , foreground] = statusFields('self');
+  return !isatty(0) || foreground === group || foreground === '-1';
+}
+
+async function passInputOn(job: Job): Promise<void> {
+  while (!mayReadInput()) await new Promise((resolve) => setTimeout(resolve, 500).unref());
+  try {
+    for await (const data of process.stdin) {
+      await job.writeInput(data as Buffer);
+      if (!job.ranks.some(({ stdin }) => stdin?.writable)) break;
+    }
+  } catch {
+    // An input that cannot be read has ended.
+  }
+  await job.writeInput(new Uint8Array());
+}
+
+/** Gives the statuses that a shell would. */
+function statusOfLaunchError(error: unknown): number {
+  if (hasCode(error, 'PMIX_ERR_JOB_EXE_NOT_FOUND')) return 127;
+  return hasCode(error, 'PMIX_ERR_JOB_APP_NOT_EXECUTABLE') ? 126 : 1;
+}
+
+export async function main(args: string[]): Promise<number> {
+  const request = parseRunArguments(args);
+  if (!request) {
+    console.log(usage);
+    return 0;
+  }
+  const merged = {
+    stdout: new MergedOutput(process.stdout, request.tagOutput),
+    stderr: new MergedOutput(process.stderr, request.tagOutput),
+  };
+  const host = await Host.start();
+  passSignalsOn(host, request.options.grace);
+  let lostOutput: NodeJS.ErrnoException | undefined;
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('error', (error: Error) => {
+      if (!lostOutput) for (const job of host.jobs.values()) job.end();
+      lostOutput ??= error;
+    });
+  }
+
+  let status: number;
+  let report: string[];
+  try {
+    const output = (chunk: OutputChunk) => merged[chunk.stream].write(chunk);
+    const job = await host.launch(request.apps, request.options, { output });
+    if (request.options.stdin !== 'none') void passInputOn(job);
+    const result = await job.finished;
+    [status, report] = [result.status, result.failures.map(({ message }) => message)];
+  } catch (error) {
+    [status, report] = [statusOfLaunchError(error), [(error as Error).message]];
+  }
+  await Promise.all([host.stop(), merged.stdout.flush(), merged.stderr.flush()]);
+  if (lostOutput?.code === 'EPIPE') [status, report] = [128 + signals.SIGPIPE, []];
+  else if (lostOutput) [status, report] = [1, [`the output could not be written: ${lostOutput.message}`]];
+  for (const line of report) await merged.stderr.say(`pmix run: ${line}`);
+  // A read of standard input may still be waiting.
+  return process.exit(status);
+}

@@ -1,0 +1,11 @@
+// What a host has to do differently on each version of libpmix.
+import { PmixError } from '../core/errors.js';
+import { libraryMajor } from './version.js';
+
+/** Before 6 a member that is added to a group cannot call construct, so the host must not wait for it. */
+export const addedMembersCall = (): boolean => libraryMajor() >= 6;
+
+/** Before 6 each leader's construct reaches the host as a group of its own, and would succeed as such. */
+export function checkBootstrapWorks(): void {
+  if (!addedMembersCall()) throw new PmixError('PMIX_ERR_NOT_SUPPORTED');
+}

@@ -1,0 +1,161 @@
+// One attempt at forming a group. libpmix counts the members of an ordinary construct, and none of a bootstrap.
+import { addedMembersCall } from '../compat/host.js';
+import type { AttributeName, AttributeValue } from '../core/attributes.js';
+import { PmixError } from '../core/errors.js';
+import { compareProcs, type Proc } from '../core/proc.js';
+import type { GroupRequest, GroupResult, Request } from '../server/requests.js';
+import { announce } from './announcements.js';
+import type { Host } from './host.js';
+import { longestTimer } from './published.js';
+
+/** Every value of a directive. In an ordinary construct each member may have given one. */
+export function valuesOf<Name extends AttributeName>(request: Request, name: Name): AttributeValue<Name>[] {
+  return request.rawDirectives.flatMap(([key, { value }]) =>
+    key === name ? [value as AttributeValue<Name>] : [],
+  );
+}
+
+/** libpmix does not say who an added member is, but names it in any data that it brings. */
+export function callerOf({ directives }: GroupRequest): Proc | undefined {
+  return (
+    (directives.PMIX_GROUP_INFO ?? directives.PMIX_PROC_INFO_ARRAY)?.PMIX_PROCID ?? directives.PMIX_PROCID
+  );
+}
+
+export class Construction {
+  readonly #host: Host;
+  readonly #id: string;
+  readonly #onEnd: (members: Proc[] | undefined) => void;
+  readonly #result: Promise<GroupResult>;
+  #resolve!: (result: GroupResult) => void;
+  #reject!: (error: PmixError) => void;
+  // The host has one Proc for each process, so these sets can go by identity.
+  readonly #leaders = new Set<Proc>();
+  readonly #added = new Set<Proc>();
+  readonly #arrived = new Set<Proc>();
+  readonly #wantEvents = new Set<Proc>();
+  readonly #lost = new Set<Proc>();
+  readonly #timers: NodeJS.Timeout[] = [];
+  #unnamedArrivals = 0;
+  #expectedLeaders: number | undefined;
+  #isBootstrap = false;
+  #order: Proc[] = [];
+  #needsContextId = false;
+  #survivesLosses = false;
+  #hasEnded = false;
+  #refusal: PmixError | undefined;
+
+  constructor(host: Host, id: string, onEnd: (members: Proc[] | undefined) => void) {
+    this.#host = host;
+    this.#id = id;
+    this.#onEnd = onEnd;
+    this.#result = new Promise((resolve, reject) => ([this.#resolve, this.#reject] = [resolve, reject]));
+  }
+
+  /** All callers get one answer, because libpmix hands the first that it gets to all of them. */
+  join(request: GroupRequest): Promise<GroupResult> {
+    try {
+      this.#note(request);
+      for (const member of this.#members()) if (this.#host.groups.isGone(member)) this.memberGone(member);
+      this.#finishIfComplete();
+    } catch (error) {
+      if (!(error instanceof PmixError)) throw error;
+      this.#refuse(error);
+    }
+    return this.#result;
+  }
+
+  memberGone(proc: Proc): void {
+    if (this.#hasEnded || this.#lost.has(proc) || !(this.#leaders.has(proc) || this.#added.has(proc))) return;
+    this.#lost.add(proc);
+    const listeners = [...this.#wantEvents].filter((listener) => !this.#host.groups.isGone(listener));
+    const info = { PMIX_GROUP_ID: this.#id, PMIX_EVENT_AFFECTED_PROC: proc };
+    if (listeners.length > 0) announce(this.#host, 'PMIX_GROUP_MEMBER_FAILED', info, listeners);
+    if (this.#survivesLosses) this.#finishIfComplete();
+    else this.#refuse(new PmixError('PMIX_GROUP_CONSTRUCT_ABORT'));
+  }
+
+  fail(error: PmixError): void {
+    if (this.#end(undefined)) this.#reject(error);
+  }
+
+  /** Whether this member, or for `undefined` any, has yet to hear that the attempt was refused. */
+  owesAnswer(member: Proc | undefined): boolean {
+    const missing = this.#refusal ? this.#missing().filter((proc) => !this.#host.groups.isGone(proc)) : [];
+    return member ? missing.some((proc) => proc.equals(member)) : missing.length > this.#unnamedArrivals;
+  }
+
+  /** Throws the refusal at a member that comes after it, which would otherwise wait for ever. */
+  answerLateMember(member: Proc | undefined): void {
+    if (!this.#refusal || !this.owesAnswer(member)) return;
+    this.#noteArrival(member);
+    throw this.#refusal;
+  }
+
+  #note(request: GroupRequest): void {
+    const expand = (procs: readonly Proc[]) => this.#host.expand(procs);
+    const isSet = (name: AttributeName) => valuesOf(request, name).some(Boolean);
+    const callers = request.procs.length > 0 ? expand(request.procs) : this.#noteArrival(callerOf(request));
+    if (isSet('PMIX_GROUP_NOTIFY_TERMINATION')) for (const caller of callers) this.#wantEvents.add(caller);
+    this.#survivesLosses ||= isSet('PMIX_GROUP_FT_COLLECTIVE') || isSet('PMIX_GROUP_OPTIONAL');
+    // libpmix can store the members' own values only under a context id.
+    this.#needsContextId ||= (['PMIX_GROUP_ASSIGN_CONTEXT_ID', 'PMIX_GROUP_INFO'] as const).some(isSet);
+    this.#needsContextId ||= request.directives.PMIX_GROUP_LOCAL_CID !== undefined;
+    const seconds = request.directives.PMIX_TIMEOUT ?? 0;
+    if (seconds > 0) {
+      const delay = Math.min(seconds * 1000, longestTimer);
+      this.#timers.push(setTimeout(() => this.fail(new PmixError('PMIX_ERR_TIMEOUT')), delay));
+    }
+    if (request.procs.length === 0) return;
+
+    for (const caller of callers) this.#leaders.add(caller);
+    for (const member of expand(valuesOf(request, 'PMIX_GROUP_ADD_MEMBERS').flat())) this.#added.add(member);
+    const order = request.directives.PMIX_GROUP_FINAL_MEMBERSHIP_ORDER;
+    if (order) this.#order = expand(order);
+    const bootstrap = request.directives.PMIX_GROUP_BOOTSTRAP;
+    this.#isBootstrap = bootstrap !== undefined;
+    const expected = bootstrap ?? callers.length;
+    const agrees = expected === (this.#expectedLeaders ??= expected) && this.#leaders.size <= expected;
+    if (!agrees || (this.#isBootstrap && callers.length > 1)) throw new PmixError('PMIX_ERR_BAD_PARAM');
+  }
+
+  #noteArrival(caller: Proc | undefined): Proc[] {
+    const known = caller && (this.#host.rank(caller)?.proc ?? this.#host.tools.named(caller));
+    if (known) this.#arrived.add(known);
+    else this.#unnamedArrivals++;
+    return known ? [known] : [];
+  }
+
+  #members(): Proc[] {
+    return [...new Set([...this.#leaders, ...this.#added])].filter((member) => !this.#lost.has(member));
+  }
+
+  #missing(): Proc[] {
+    if (!addedMembersCall()) return [];
+    return this.#members().filter((member) => !this.#leaders.has(member) && !this.#arrived.has(member));
+  }
+
+  #finishIfComplete(): void {
+    if (this.#leaders.size !== this.#expectedLeaders || this.#missing().length > this.#unnamedArrivals)
+      return;
+    // The order of arrival must not show in the result.
+    const all = this.#isBootstrap ? this.#members().sort(compareProcs) : this.#members();
+    const isMember = new Set(all);
+    const members = [...new Set([...this.#order.filter((proc) => isMember.has(proc)), ...all])];
+    if (!this.#end(members)) return;
+    this.#resolve({ members, ...(this.#needsContextId && { contextId: this.#host.groups.newContextId() }) });
+  }
+
+  #refuse(error: PmixError): void {
+    this.#refusal = error;
+    this.fail(error);
+  }
+
+  #end(members: Proc[] | undefined): boolean {
+    if (this.#hasEnded) return false;
+    this.#hasEnded = true;
+    for (const timer of this.#timers) clearTimeout(timer);
+    this.#onEnd(members);
+    return true;
+  }
+}

@@ -1,0 +1,211 @@
+// The host itself, in the process that has the server role: `pmix run`, or the child of a LocalHost.
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { isIP } from 'node:net';
+import { constants, hostname, tmpdir } from 'node:os';
+import { basename, join, resolve } from 'node:path';
+import { PmixError } from '../core/errors.js';
+import { ranks as specialRanks } from '../core/generated/constants.js';
+import type { Proc, ProcLike } from '../core/proc.js';
+import { show } from '../core/show.js';
+import { Server } from '../server/server.js';
+import { announceJob } from './announcements.js';
+import { checkApps, checkLaunchOptions, sizeOf } from './checks.js';
+import { Groups } from './groups.js';
+import { handlersOf } from './handlers.js';
+import { Janitor } from './janitor.js';
+import { jobData, jobDirectory, rankDirectory } from './job-data.js';
+import { Job, type JobOptions } from './job.js';
+import { findProgram, outerLauncherVariable } from './programs.js';
+import { ProcessSets } from './psets.js';
+import { Published } from './published.js';
+import type { Rank } from './rank.js';
+import { Tools } from './tools.js';
+import type { HostApp, LaunchOptions } from './types.js';
+
+/** How many ended jobs stay known, so that others can still read their data and exit status. */
+const keptJobs = 64;
+
+const wholeJob: readonly number[] = [
+  specialRanks.PMIX_RANK_WILDCARD,
+  specialRanks.PMIX_RANK_LOCAL_PEERS,
+  specialRanks.PMIX_RANK_LOCAL_NODE,
+];
+
+export class Host {
+  /** Holds every file of the host and its jobs. Only this user can enter it. */
+  readonly directory: string;
+  /** Without its domain, as libpmix has it. */
+  readonly hostname = isIP(hostname()) ? hostname() : hostname().split('.')[0]!;
+  readonly sessionId = process.pid;
+  /** What the namespaces of this host start with. */
+  readonly name: string;
+  readonly jobs = new Map<string, Job>();
+  readonly groups = new Groups(this);
+  readonly psets = new ProcessSets(this);
+  readonly published = new Published(this);
+  readonly tools = new Tools(this);
+  readonly janitor: Janitor;
+  server!: Server;
+  readonly #ended: Job[] = [];
+  readonly #background = new Set<Promise<unknown>>();
+  #jobsLaunched = 0;
+  #ranksLaunched = 0;
+  #stopping: Promise<void> | undefined;
+
+  private constructor(parentDirectory: string) {
+    this.directory = mkdtempSync(join(resolve(parentDirectory), 'pmix-run-'));
+    this.name = `${basename(this.directory)}-${process.pid}`;
+    this.janitor = new Janitor(this.directory);
+  }
+
+  static async start(parentDirectory = tmpdir()): Promise<Host> {
+    for (const name of Object.keys(process.env))
+      if (outerLauncherVariable.test(name)) delete process.env[name];
+    // The stores in shared memory need clients of the server's version, and a free address range in each.
+    process.env['PMIX_MCA_gds'] ??= 'hash';
+    const host = new Host(parentDirectory);
+    try {
+      host.server = await Server.start(handlersOf(host), {
+        PMIX_SERVER_NSPACE: `${host.name}@0`,
+        PMIX_SERVER_RANK: 0,
+        PMIX_HOSTNAME: host.hostname,
+        PMIX_NODEID: 0,
+        PMIX_SERVER_TMPDIR: host.directory,
+        PMIX_SYSTEM_TMPDIR: host.directory,
+        PMIX_SERVER_TOOL_SUPPORT: true,
+        PMIX_SERVER_ENABLE_MONITORING: true,
+        PMIX_ALLOW_CLIENT_CLONES: true,
+        PMIX_IOF_LOCAL_OUTPUT: false,
+      });
+      await host.tools.watchDepartures();
+    } catch (error) {
+      await host.janitor.dismiss();
+      throw error;
+    }
+    return host;
+  }
+
+  /** What a tool attaches to. */
+  get uri(): string {
+    const file = readdirSync(this.directory).find((name) => name.endsWith(`.tool.${process.pid}`))!;
+    return readFileSync(join(this.directory, file), 'utf8').split('\n')[0]!;
+  }
+
+  /** Resolves once every rank has been started. `origin` is for what only the host's own code may say. */
+  async launch(apps: readonly HostApp[], options: LaunchOptions = {}, origin: JobOptions = {}): Promise<Job> {
+    const checked = checkApps(apps);
+    const size = sizeOf(checked);
+    const jobOptions = { ...checkLaunchOptions(options, size), ...origin };
+    if (this.#stopping || origin.parent?.isEnding) {
+      throw new PmixError('PMIX_ERR_JOB_CANCELED', { operation: 'launch', detail: 'The host is stopping.' });
+    }
+    const inherited = (origin.spawner && this.rank(origin.spawner)?.program.env) ?? process.env;
+    const programs = checked.map((app) => findProgram(app, inherited));
+    for (const name of programs.flatMap(({ pset }) => pset)) this.psets.checkFree(name, 'launch');
+    const job = new Job(
+      this,
+      `${this.name}@${++this.#jobsLaunched}`,
+      programs,
+      this.#freeNodeRanks(size),
+      jobOptions,
+    );
+    this.jobs.set(job.nspace, job);
+    await job.start(() => this.#register(job));
+    return job;
+  }
+
+  rank({ nspace, rank }: ProcLike): Rank | undefined {
+    return this.jobs.get(nspace)?.ranks[rank];
+  }
+
+  /** The distinct ranks that `procs` name, in order and with wildcards expanded. */
+  ranksOf(procs: readonly ProcLike[], operation?: string): Rank[] {
+    const named = procs.flatMap((proc) => {
+      const found = wholeJob.includes(proc.rank) ? this.jobs.get(proc.nspace)?.ranks : this.rank(proc);
+      if (found) return found;
+      const detail = `This host has no process ${show({ nspace: proc.nspace, rank: proc.rank })}.`;
+      throw new PmixError('PMIX_ERR_NOT_FOUND', { operation, detail });
+    });
+    return [...new Set(named)];
+  }
+
+  /** Like `ranksOf`, where attached tools may take part too. */
+  expand(procs: readonly Proc[], operation?: string): Proc[] {
+    const named = procs.flatMap(
+      (proc) => this.tools.named(proc) ?? this.ranksOf([proc], operation).map((rank) => rank.proc),
+    );
+    return [...new Set(named)];
+  }
+
+  runningJobs(): Job[] {
+    return [...this.jobs.values()].filter((job) => !job.hasEnded);
+  }
+
+  liveRanks(): Rank[] {
+    return this.runningJobs().flatMap((job) => job.ranks.filter((rank) => !rank.isGone));
+  }
+
+  /** For work that nobody waits for but `stop`. A failure in it is worth a warning, and not the jobs' lives. */
+  inBackground(work: Promise<unknown>): void {
+    const watched = work
+      .catch((error: Error) => process.emitWarning(error))
+      .finally(() => this.#background.delete(watched));
+    this.#background.add(watched);
+  }
+
+  rankGone(rank: Rank): void {
+    this.groups.memberGone(rank.proc);
+    this.published.publisherGone(rank.proc);
+  }
+
+  async jobEnded(job: Job): Promise<void> {
+    this.psets.jobEnded(job);
+    this.published.publisherGone(job.proc);
+    await this.tools.endOutput(job);
+    announceJob(this, job, 'PMIX_EVENT_JOB_END');
+    this.#ended.push(job);
+    if (this.#ended.length > keptJobs) this.inBackground(this.#forget(this.#ended.shift()!));
+  }
+
+  /** Kills what still runs, and removes every file. */
+  stop(): Promise<void> {
+    return (this.#stopping ??= this.#stop());
+  }
+
+  async #stop(): Promise<void> {
+    const jobs = [...this.jobs.values()];
+    for (const job of jobs) job.end(constants.signals.SIGKILL);
+    await Promise.all(jobs.map((job) => job.finished));
+    for (const job of this.#ended.splice(0)) this.inBackground(this.#forget(job));
+    await Promise.all(this.#background);
+    this.groups.close();
+    this.published.close();
+    try {
+      await this.server.finalize();
+    } finally {
+      await this.janitor.dismiss();
+    }
+  }
+
+  #freeNodeRanks(count: number): number[] {
+    const taken = new Set(this.liveRanks().map(({ nodeRank }) => nodeRank));
+    const free: number[] = [];
+    for (let nodeRank = 0; free.length < count; nodeRank++) if (!taken.has(nodeRank)) free.push(nodeRank);
+    return free;
+  }
+
+  async #register(job: Job): Promise<void> {
+    const offset = this.#ranksLaunched;
+    this.#ranksLaunched += job.ranks.length;
+    this.psets.jobStarted(job);
+    for (const rank of job.ranks) mkdirSync(rankDirectory(this, job, rank), { recursive: true });
+    await this.server.registerNspace(job.nspace, job.ranks.length, await jobData(this, job, offset));
+    await Promise.all(job.ranks.map(({ proc }) => this.server.registerClient(proc)));
+  }
+
+  async #forget(job: Job): Promise<void> {
+    this.jobs.delete(job.nspace);
+    await this.server.deregisterNspace(job.nspace);
+    rmSync(jobDirectory(this, job), { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,3 @@
+export { LocalHost, type LocalHostOptions } from './local-host.js';
+export type { LocalJob } from './local-job.js';
+export type { Environment, HostApp, JobFailure, JobResult, LaunchOptions, OutputChunk } from './types.js';

@@ -1,0 +1,62 @@
+// A host that is killed outright cannot clean up, so a small process waits to do that for it.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+
+// Each line of input lists the ranks' process groups. They get three seconds to notice and report the loss.
+const script = `
+while read -r line; do groups=$line; done
+for tenth in 0 1 2 3 4 5 6 7 8 9 0 1 2 3 4 5 6 7 8 9 0 1 2 3 4 5 6 7 8 9; do
+  left=
+  for group in $groups; do kill -s 0 -- "-$group" && left="$left $group"; done
+  groups=$left
+  [ -n "$groups" ] || break
+  sleep 0.1
+done
+for group in $groups; do kill -s KILL -- "-$group"; done
+rm -rf -- "$1"`;
+
+export class Janitor {
+  readonly #groups = new Set<number>();
+  readonly #child;
+  readonly #ended: Promise<unknown>;
+  #update: NodeJS.Timeout | undefined;
+
+  constructor(directory: string) {
+    this.#child = spawn('/bin/sh', ['-c', script, 'pmix-janitor', directory], {
+      detached: true,
+      cwd: '/',
+      env: { PATH: `/usr/bin:/bin:${process.env['PATH'] ?? ''}` },
+      stdio: ['pipe', 'ignore', 'ignore'],
+    });
+    this.#child.stdin.on('error', () => {});
+    this.#ended = once(this.#child, 'exit').catch(() => {});
+  }
+
+  watch(group: number): void {
+    this.#groups.add(group);
+    // At once while that is cheap: a rank's first act may be what gets the host killed.
+    if (this.#groups.size <= 64) this.#tell();
+    else this.#tellSoon();
+  }
+
+  forget(group: number): void {
+    this.#groups.delete(group);
+    this.#tellSoon();
+  }
+
+  async dismiss(): Promise<void> {
+    this.#tell();
+    this.#child.stdin.end();
+    await this.#ended;
+  }
+
+  #tellSoon(): void {
+    this.#update ??= setTimeout(() => this.#tell(), 100).unref();
+  }
+
+  #tell(): void {
+    clearTimeout(this.#update);
+    this.#update = undefined;
+    this.#child.stdin.write(`${[...this.#groups].join(' ')}\n`);
+  }
+}

@@ -1,0 +1,98 @@
+// The parent's end of the connection to a host's process.
+import { fork, type ChildProcess } from 'node:child_process';
+import { join } from 'node:path';
+import { PmixError } from '../core/errors.js';
+import { unpackError, type Calls, type Reply } from './protocol.js';
+import type { Environment, OutputChunk } from './types.js';
+
+/** How long a host may take to stop before it is killed. */
+const stopMilliseconds = 10_000;
+
+export class Link {
+  /** Where each job's output goes. */
+  readonly sinks = new Map<number, (chunk: OutputChunk) => void>();
+  readonly #child: ChildProcess;
+  readonly #pending = new Map<number, (reply: Reply | undefined) => void>();
+  readonly #closed: Promise<void>;
+  #lastId = 0;
+  #holds = 0;
+  #isReferenced = true;
+  #fate: string | undefined;
+
+  constructor(env: Environment) {
+    // In a session of its own, so that a Ctrl-C which this process handles does not end the jobs.
+    const child = (this.#child = fork(join(import.meta.dirname, 'daemon.js'), {
+      env,
+      execArgv: [],
+      detached: true,
+      serialization: 'advanced',
+      stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+    }));
+    child.on('message', (reply: Reply | 'stopped') => {
+      if (reply === 'stopped') return;
+      if ('chunk' in reply) this.sinks.get(reply.job)?.(reply.chunk);
+      else this.#pending.get(reply.id)?.(reply);
+    });
+    this.#closed = new Promise((resolve) => {
+      const close = (fate: string) => {
+        this.#fate ??= fate;
+        for (const settle of this.#pending.values()) settle(undefined);
+        resolve();
+      };
+      child.on('error', (error) => close(`could not be started: ${error.message}`));
+      child.on('close', (code, signal) => close(`has ended with ${signal ?? `status ${code}`}`));
+    });
+  }
+
+  get pid(): number {
+    return this.#child.pid!;
+  }
+
+  /** Does not keep Node alive by itself: see `hold`. */
+  async call<Name extends keyof Calls>(
+    name: Name,
+    ...args: Parameters<Calls[Name]>
+  ): Promise<Awaited<ReturnType<Calls[Name]>>> {
+    const id = ++this.#lastId;
+    const reply = await new Promise<Reply | undefined>((resolve) => {
+      if (this.#fate) return resolve(undefined);
+      this.#pending.set(id, resolve);
+      this.#child.send({ id, name, args }, () => {});
+    });
+    this.#pending.delete(id);
+    if (reply && 'value' in reply) return reply.value as Awaited<ReturnType<Calls[Name]>>;
+    if (reply && 'error' in reply) throw unpackError(reply.error);
+    throw new PmixError('PMIX_ERR_UNREACH', { operation: name, detail: `The host's process ${this.#fate}.` });
+  }
+
+  /** Keeps Node alive until `work` has settled. */
+  async hold<Result>(work: Promise<Result>): Promise<Result> {
+    this.#holds++;
+    this.#update();
+    try {
+      return await work;
+    } finally {
+      this.#holds--;
+      this.#update();
+    }
+  }
+
+  setReferenced(isReferenced: boolean): void {
+    this.#isReferenced = isReferenced;
+    this.#update();
+  }
+
+  async stop(): Promise<void> {
+    if (!this.#fate) this.#child.send('stop', () => {});
+    this.#fate ??= 'has been stopped';
+    const deadline = setTimeout(() => this.#child.kill('SIGKILL'), stopMilliseconds);
+    await this.hold(this.#closed);
+    clearTimeout(deadline);
+  }
+
+  #update(): void {
+    const method = this.#isReferenced || this.#holds > 0 ? 'ref' : 'unref';
+    this.#child[method]();
+    this.#child.channel?.[method]();
+  }
+}

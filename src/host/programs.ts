@@ -1,0 +1,56 @@
+// Finds each program of a job and settles its environment, so that a job starts whole or not at all.
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { delimiter, resolve } from 'node:path';
+import { PmixError } from '../core/errors.js';
+import { show } from '../core/show.js';
+import type { StatusName } from '../core/statuses.js';
+import type { CheckedApp } from './checks.js';
+import type { Environment } from './types.js';
+
+export interface Program extends CheckedApp {
+  /** The absolute path of `command`. */
+  executable: string;
+  /** All variables, apart from those that differ by rank. */
+  env: Record<string, string>;
+}
+
+/** What another launcher has told its ranks. Settings such as PMIX_MCA_* are the user's, and stay. */
+export const outerLauncherVariable = new RegExp(
+  '^(PMIX_(NAMESPACE|RANK|ID|VERSION|HOSTNAME|SECURITY_MODE|GDS_MODULE|BFROP_BUFFER_TYPE|SYSTEM_TMPDIR)' +
+    '|PMIX_(SERVER|DSTORE)_.*|PMI_(FD|PORT|ID|RANK|SIZE|SPAWNED)|PRTE_LAUNCHED|OMPI_COMM_WORLD_.*)$',
+);
+
+export function mergeEnvironments(...layers: Environment[]): Record<string, string> {
+  const merged = new Map(layers.flatMap((layer) => Object.entries(layer)));
+  return Object.fromEntries(
+    [...merged].filter(([name, value]) => value !== undefined && !outerLauncherVariable.test(name)),
+  ) as Record<string, string>;
+}
+
+function isUsable(path: string, kind: 'isFile' | 'isDirectory'): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path)[kind]();
+  } catch {
+    return false;
+  }
+}
+
+const refuse = (status: StatusName, detail: string) => new PmixError(status, { operation: 'launch', detail });
+
+export function findProgram(app: CheckedApp, base: Environment): Program {
+  const { command, cwd } = app;
+  if (!isUsable(cwd, 'isDirectory')) {
+    throw refuse('PMIX_ERR_JOB_WDIR_NOT_FOUND', `The working directory ${show(cwd)} cannot be entered.`);
+  }
+  const env = mergeEnvironments(base, { PWD: cwd }, app.env);
+  const isPath = command.includes('/');
+  const folders = isPath ? [] : (env['PATH'] ?? '/usr/bin:/bin').split(delimiter);
+  const candidates = [...folders, cwd].map((folder) => resolve(cwd, folder, command));
+  const executable = candidates.find((path) => isUsable(path, 'isFile'));
+  if (executable) return { ...app, env, executable };
+  const present = candidates.find((path) => existsSync(path));
+  if (present) throw refuse('PMIX_ERR_JOB_APP_NOT_EXECUTABLE', `${show(present)} is not an executable file.`);
+  const where = isPath ? '' : ' in PATH or in the working directory';
+  throw refuse('PMIX_ERR_JOB_EXE_NOT_FOUND', `There is no program ${show(command)}${where}.`);
+}

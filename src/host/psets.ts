@@ -1,0 +1,61 @@
+// Process sets. One lasts until it is deleted or all of its members' jobs have ended.
+import { PmixError } from '../core/errors.js';
+import type { Proc, ProcLike } from '../core/proc.js';
+import { show } from '../core/show.js';
+import { checkPsetName } from './checks.js';
+import type { Host } from './host.js';
+import type { Job } from './job.js';
+
+export class ProcessSets {
+  readonly members = new Map<string, readonly Proc[]>();
+  readonly #host: Host;
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  checkFree(name: string, operation: string): void {
+    if (!this.members.has(name)) return;
+    const detail = `There is a process set ${show(name)} already, and a set cannot change.`;
+    throw new PmixError('PMIX_ERR_EXISTS', { operation, detail });
+  }
+
+  async define(name: string, procs: readonly ProcLike[]): Promise<void> {
+    const operation = 'defineProcessSet';
+    this.checkFree(checkPsetName(name), operation);
+    const members = this.#host.ranksOf(procs, operation).map(({ proc }) => proc);
+    if (!this.#anyRuns(members)) {
+      const detail = 'A process set needs at least one member in a running job.';
+      throw new PmixError('PMIX_ERR_BAD_PARAM', { operation, detail });
+    }
+    this.members.set(name, members);
+    await this.#host.server.defineProcessSet(members, name);
+  }
+
+  async delete(name: string): Promise<void> {
+    if (!this.members.delete(name)) {
+      const detail = `There is no process set ${show(name)}.`;
+      throw new PmixError('PMIX_ERR_NOT_FOUND', { operation: 'deleteProcessSet', detail });
+    }
+    await this.#host.server.deleteProcessSet(name);
+  }
+
+  jobStarted(job: Job): void {
+    for (const name of new Set(job.programs.flatMap(({ pset }) => pset))) {
+      const members = job.ranks.filter(({ program }) => program.pset.includes(name)).map(({ proc }) => proc);
+      this.#host.inBackground(this.define(name, members));
+    }
+  }
+
+  jobEnded(job: Job): void {
+    for (const [name, members] of this.members) {
+      if (members.some((member) => job.proc.covers(member)) && !this.#anyRuns(members)) {
+        this.#host.inBackground(this.delete(name));
+      }
+    }
+  }
+
+  #anyRuns(members: readonly Proc[]): boolean {
+    return members.some(({ nspace }) => this.#host.jobs.get(nspace)?.hasEnded === false);
+  }
+}

@@ -1,0 +1,134 @@
+// One process of a job, with its clones and other children.
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { constants } from 'node:os';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { procStates } from '../core/generated/constants.js';
+import type { Proc } from '../core/proc.js';
+import { native } from '../native.js';
+import { openPipes, PipeReader } from './pipes.js';
+import { groupIsAlive, signalGroup } from './process-groups.js';
+import type { Program } from './programs.js';
+import type { OutputChunk } from './types.js';
+
+/** How long a rank's children may go on writing after it has gone. */
+const lingerMilliseconds = 1000;
+
+export interface Placement {
+  proc: Proc;
+  program: Program;
+  appNumber: number;
+  appRank: number;
+  nodeRank: number;
+}
+
+export class Rank implements Placement {
+  readonly proc: Proc;
+  readonly program: Program;
+  readonly appNumber: number;
+  readonly appRank: number;
+  readonly nodeRank: number;
+  /** 0 until it has started. */
+  pid = 0;
+  /** One of `procStates`. */
+  state: number = procStates.PMIX_PROC_STATE_PREPPED;
+  /** As a shell would give it. Undefined until the rank and its clones have gone. */
+  status: number | undefined;
+  /** The signal that ended it. */
+  killedBy: string | undefined;
+  /** How many of its processes have initialised and not yet finalized. */
+  connections = 0;
+  hasConnected = false;
+  stdin: Socket | undefined;
+  #readers: PipeReader[] = [];
+  #child: ChildProcess | undefined;
+  #exited: Promise<unknown> | undefined;
+  #groupMayExist = false;
+
+  constructor(placement: Placement) {
+    this.proc = placement.proc;
+    this.program = placement.program;
+    this.appNumber = placement.appNumber;
+    this.appRank = placement.appRank;
+    this.nodeRank = placement.nodeRank;
+  }
+
+  get isGone(): boolean {
+    return this.status !== undefined;
+  }
+
+  async start(
+    env: Record<string, string>,
+    readsInput: boolean,
+    sink: (chunk: OutputChunk) => Promise<unknown>,
+  ): Promise<void> {
+    const [output, errors, input] = await openPipes(readsInput ? 3 : 2);
+    const { executable, command, args, cwd } = this.program;
+    this.#readers = (['stdout', 'stderr'] as const).map(
+      (stream, index) =>
+        new PipeReader([output!, errors!][index]![0], (data) => sink({ ...this.proc, stream, data })),
+    );
+    // A rank need not read its input, and what is written after it has closed it is dropped.
+    if (input) this.stdin = new Socket({ fd: input[1], readable: false }).on('error', () => {});
+    // A rank that inherited another's connection would keep that open after the host has gone.
+    native.closeSocketsOnExec();
+    const stdio = [input?.[0] ?? ('ignore' as const), output![1], errors![1]];
+    try {
+      this.#child = spawn(executable, args, { argv0: command, cwd, env, stdio, detached: true });
+    } finally {
+      for (const end of stdio) if (end !== 'ignore') closeSync(end);
+    }
+    if (this.#child.pid === undefined) throw (await once(this.#child, 'error'))[0];
+    this.pid = this.#child.pid;
+    this.#groupMayExist = true;
+    this.#exited = once(this.#child, 'exit');
+    this.state = procStates.PMIX_PROC_STATE_RUNNING;
+  }
+
+  connected(): void {
+    this.connections++;
+    this.hasConnected = true;
+  }
+
+  finalized(): void {
+    this.connections = Math.max(this.connections - 1, 0);
+  }
+
+  /** Resolves once the pipe has taken `data`. No data is the end of the input. */
+  async writeInput(data: Uint8Array): Promise<void> {
+    const { stdin } = this;
+    if (!stdin?.writable) return;
+    if (data.length === 0) stdin.end(() => stdin.destroy());
+    else await new Promise((resolve) => stdin.write(data, resolve));
+  }
+
+  signal(signal: number | NodeJS.Signals): void {
+    if (this.#groupMayExist) signalGroup(this.pid, signal);
+  }
+
+  /** Resolves once the process that was started has exited, and its clones have finalized or exited too. */
+  async waitUntilGone(): Promise<void> {
+    await this.#exited;
+    // Lets requests that came before the exit be handled first.
+    await nextTurn();
+    const { exitCode, signalCode } = this.#child!;
+    while (exitCode === 0 && this.connections > 0 && groupIsAlive(this.pid)) await sleep(100);
+    this.killedBy = signalCode ?? undefined;
+    this.status = signalCode ? 128 + constants.signals[signalCode] : exitCode!;
+  }
+
+  /** Ends what the rank has left running, and delivers the last of its output. */
+  async cleanUp(): Promise<void> {
+    this.stdin?.destroy();
+    this.#groupMayExist &&= signalGroup(this.pid, 0);
+    if (this.#groupMayExist) {
+      const closed = Promise.all(this.#readers.map((reader) => reader.closed));
+      await Promise.race([closed, sleep(lingerMilliseconds, undefined, { ref: false })]);
+      this.signal('SIGKILL');
+      this.#groupMayExist = false;
+    }
+    await Promise.all(this.#readers.map((reader) => reader.finish()));
+  }
+}
