@@ -9,6 +9,7 @@ interface Command {
 }
 
 const commands: Record<string, Command> = {
+  run: { summary: 'run a parallel job on this node', load: () => import('./run.js') },
   pmi1: { summary: 'Run an MPICH program as a rank under a PMIx launcher', load: () => import('./pmi1.js') },
 };
 
