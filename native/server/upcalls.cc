@@ -100,6 +100,12 @@ pmix_status_t notifyEvent(pmix_status_t code, Proc source, pmix_data_range_t ran
              withStatus(done, data));
 }
 
+pmix_status_t notifyEventAtOnce(pmix_status_t code, Proc source, pmix_data_range_t range, pmix_info_t* info,
+                                size_t count, pmix_op_cbfunc_t, void*) {
+  notifyEvent(code, source, range, info, count, nullptr, nullptr);
+  return PMIX_OPERATION_SUCCEEDED;
+}
+
 pmix_status_t query(pmix_proc_t* proc, pmix_query_t* queries, size_t queryCount, pmix_info_cbfunc_t done,
                     void* data) {
   return ask("query", request(proc, nullptr, 0, decode::array(PMIX_QUERY, queries, queryCount)),
@@ -202,6 +208,7 @@ Entry find(std::string_view handler) {
       {"registerEvents", entry<pmix_server_register_events_fn_t>(registerEvents)},
       {"deregisterEvents", entry<pmix_server_deregister_events_fn_t>(deregisterEvents)},
       {"notifyEvent", entry<pmix_server_notify_event_fn_t>(notifyEvent)},
+      {"notifyEventAtOnce", entry<pmix_server_notify_event_fn_t>(notifyEventAtOnce)},
       {"query", entry<pmix_server_query_fn_t>(query)},
       {"toolConnected", entry<pmix_server_tool_connection_fn_t>(toolConnected)},
       {"log", entry<pmix_server_log_fn_t>(log)},

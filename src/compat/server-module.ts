@@ -28,6 +28,8 @@ function moduleSlots(): readonly Slot[] {
 export function moduleTable(handled: (name: keyof Handlers) => boolean): Array<string | null> {
   return moduleSlots().map((name) => {
     if (!name || !handled(name)) return null;
+    // libpmix 4 frees a client's event without waiting for the answer, which would then go to freed memory.
+    if (name === 'notifyEvent' && libraryMajor() < 5) return 'notifyEventAtOnce';
     // Before 7 a pull that is not granted at once is freed, and then answered.
     return name === 'iofPull' && libraryMajor() < 7 ? 'iofPullAtOnce' : name;
   });
