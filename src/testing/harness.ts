@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import { show } from '../core/show.js';
 import { Job } from './job.js';
 import type { Launcher, LauncherSettings } from './launchers/launcher.js';
+import { startLocal } from './launchers/local.js';
 import { startPrrte } from './launchers/prrte.js';
 import { startSlurm } from './launchers/slurm.js';
 import { checkFields, checkTimeout, planJob, type JobPlan } from './plan.js';
@@ -16,11 +17,11 @@ import { isRunning, startSweeper, sweep } from './sweep.js';
 import type { HarnessOptions, JobOptions, LauncherName, RankFunction, TestApp } from './types.js';
 import { addressVariable, keyLength, Line, writeAddress, type Address } from './wire.js';
 
-const starters: Partial<Record<LauncherName, (settings: LauncherSettings) => Launcher | Promise<Launcher>>> =
-  {
-    prrte: startPrrte,
-    slurm: startSlurm,
-  };
+const starters: Record<LauncherName, (settings: LauncherSettings) => Launcher | Promise<Launcher>> = {
+  local: startLocal,
+  prrte: startPrrte,
+  slurm: startSlurm,
+};
 
 type Settings = Pick<LauncherSettings, 'hosts' | 'args' | 'env'> & { timeout: number };
 
@@ -129,7 +130,7 @@ export class Harness implements AsyncDisposable {
     const inherited = process.env as Record<string, string>;
     const env = { ...inherited, TMPDIR: tmpdir, ...this.#settings.env, [this.#mark]: '1' };
     const signal = AbortSignal.timeout(timeout);
-    this.#launcher = await starters[this.launcher]!({ tmpdir, env, hosts, args, signal });
+    this.#launcher = await starters[this.launcher]({ tmpdir, env, hosts, args, signal });
   }
 
   /** A job that fails can take the server with it, and the next test is not to blame for that. */
@@ -165,7 +166,6 @@ export class Harness implements AsyncDisposable {
     for (const server of this.#servers) server.close();
     await Promise.all(Array.from(this.#jobs.values(), (job) => job.kill()));
     await this.#starting?.catch(() => {});
-    await this.#launcher?.stop?.();
     await sweep(this.#mark);
     rmSync(this.tmpdir, { recursive: true, force: true });
     this.#sweeper.kill('SIGKILL');

@@ -8,7 +8,7 @@ const timeout = 45_000;
 function available() {
   if (stack.slurm) return ['slurm'];
   if (stack.nodes.length > 0) return ['prrte'];
-  return stack.prrte ? ['prrte'] : [];
+  return stack.prrte ? ['prrte', 'local'] : ['local'];
 }
 
 /** The names of the launchers here. */

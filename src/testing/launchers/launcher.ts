@@ -39,7 +39,6 @@ export interface Launcher {
   launch(request: Request): Promise<Launch>;
   /** What the server has printed. */
   log?(): string;
-  stop?(): Promise<void>;
 }
 
 export const shellStatus = (status: number | null, signal: NodeJS.Signals): number =>
