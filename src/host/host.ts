@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:
 import { isIP } from 'node:net';
 import { constants, hostname, tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { PmixError } from '../core/errors.js';
 import { ranks as specialRanks } from '../core/generated/constants.js';
 import type { Proc, ProcLike } from '../core/proc.js';
@@ -24,6 +25,7 @@ import type { HostApp, LaunchOptions } from './types.js';
 
 /** How many ended jobs stay known, so that others can still read their data and exit status. */
 const keptJobs = 64;
+const finalizeMilliseconds = 3000;
 
 const wholeJob: readonly number[] = [
   specialRanks.PMIX_RANK_WILDCARD,
@@ -176,12 +178,13 @@ export class Host {
     const jobs = [...this.jobs.values()];
     for (const job of jobs) job.end(constants.signals.SIGKILL);
     await Promise.all(jobs.map((job) => job.finished));
-    for (const job of this.#ended.splice(0)) this.inBackground(this.#forget(job));
-    await Promise.all(this.#background);
     this.groups.close();
     this.published.close();
+    for (const job of this.#ended.splice(0)) this.inBackground(this.#forget(job));
+    const finalized = Promise.all(this.#background).then(() => this.server.finalize());
     try {
-      await this.server.finalize();
+      // A client can leave libpmix unable to finalize, and the process is about to end anyway.
+      await Promise.race([finalized, sleep(finalizeMilliseconds, undefined, { ref: false })]);
     } finally {
       await this.janitor.dismiss();
     }
