@@ -2,10 +2,13 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { constants } from 'node:os';
 import type { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '../client/client.js';
+import { native } from '../native.js';
 import { pmi1Environment } from './environment.js';
-import { describeJob, exchange, leave, servicesOf, spawnedVariable } from './launcher.js';
-import type { Pmi1Abort, Pmi1Trace } from './options.js';
+import { describeJob, servicesOf, spawnedVariable } from './launcher.js';
+import type { Pmi1Abort, Pmi1ServerOptions, Pmi1Trace } from './options.js';
+import { Peers, type Departure } from './peers.js';
 import { Pmi1Server, serveStream } from './server.js';
 import { relaySignals } from './signals.js';
 import { quote } from './wire.js';
@@ -32,11 +35,60 @@ function endOf(child: ChildProcess): Promise<{ status: number; remark?: string }
       resolve({ status: missing ? 127 : 126, remark: `cannot run ${name}: ${missing ? 'not found' : code}` });
     });
     child.on('exit', (code, signal) => {
-      if (signal)
-        resolve({ status: 128 + constants.signals[signal], remark: `${name} was ended by ${signal}` });
-      else resolve({ status: code! });
+      if (!signal) return resolve({ status: code! });
+      const status = 128 + constants.signals[signal];
+      // These are how a job is ended on purpose, and every rank would say so.
+      const isOrderly = ['SIGHUP', 'SIGINT', 'SIGTERM'].includes(signal);
+      resolve(isOrderly ? { status } : { status, remark: `${name} was killed by ${signal}` });
     });
   });
+}
+
+/** The server for this rank alone. `aborted` resolves when the job has to end. */
+async function startServer(client: Client, peers: Peers, given: Partial<Pmi1ServerOptions>) {
+  const { rank } = client.self;
+  let abort!: (reason: Pmi1Abort) => void;
+  const aborted = new Promise<Pmi1Abort>((resolve) => (abort = resolve));
+  const abortFor = (gone: Departure, what: string) =>
+    abort({ rank: gone.rank, status: gone.status || 1, message: `rank ${gone.rank} ${what}` });
+  let [inUse, hasBeenInUse] = [false, false];
+
+  /** MPICH 5 waits for its peers on a node without any barrier, so a missing one has to be looked for. */
+  async function callRoll(): Promise<void> {
+    const answer = await peers.exchange([]);
+    if (Array.isArray(answer)) return;
+    await sleep(graceMs);
+    if (inUse) abortFor(answer, `has ended without initialising PMI-1, which leaves rank ${rank} waiting`);
+  }
+
+  const server = new Pmi1Server({
+    ...(await describeJob(client)),
+    ...given,
+    localSize: 1,
+    // The launcher judges this rank by its exit status.
+    recoverable: true,
+    abort,
+    initialized() {
+      // A failure comes up again at the next barrier.
+      if (!hasBeenInUse) callRoll().catch(() => {});
+      inUse = hasBeenInUse = true;
+    },
+    finalized: () => void (inUse = false),
+    async exchange(values) {
+      const answer = await peers.exchange(values).catch(async (error: unknown) => {
+        // The launcher is probably ending the job for another rank's reason, which an abort would replace.
+        await sleep(graceMs);
+        throw error;
+      });
+      if (Array.isArray(answer)) return answer;
+      abortFor(answer, `has ended, but rank ${rank} waits for it in a PMI-1 barrier`);
+      throw new Error('a rank has ended');
+    },
+  });
+  await client.on('PMIX_ERR_LOST_CONNECTION', () => {
+    abort({ rank, status: 1, message: `rank ${rank} has lost its launcher` });
+  });
+  return { server, aborted, isInUse: () => inUse };
 }
 
 /** Runs the program as this rank, and resolves to the status to exit with. */
@@ -45,22 +97,15 @@ export async function runBridge({ command, args, bridge, report, trace }: Bridge
   const { [spawnedVariable]: fromParent, ...env } = process.env;
   const client = await Client.init();
   const { rank } = client.self;
-
-  let abort!: (reason: Pmi1Abort) => void;
-  const aborted = new Promise<Pmi1Abort>((resolve) => (abort = resolve));
-  const server = new Pmi1Server({
-    ...(await describeJob(client)),
+  const peers = new Peers(client);
+  const values = JSON.parse(fromParent ?? '{}') as Record<string, string>;
+  const { server, aborted, isInUse } = await startServer(client, peers, {
     ...servicesOf(client, bridge),
-    values: JSON.parse(fromParent ?? '{}') as Record<string, string>,
-    localSize: 1,
-    exchange: (values) => exchange(client, values, abort),
-    abort,
+    values,
     trace,
   });
-  await client.on('PMIX_ERR_LOST_CONNECTION', () => {
-    abort({ rank, status: 1, message: `rank ${rank} has lost its launcher` });
-  });
 
+  native.closeSocketsOnExec();
   // The child stays in this process group, so that the launcher's SIGKILL and SIGSTOP reach it.
   const child = spawn(command, args, {
     env: pmi1Environment(env, { fd: 3, rank, size: client.size, spawned: fromParent !== undefined }),
@@ -68,22 +113,34 @@ export async function runBridge({ command, args, bridge, report, trace }: Bridge
   });
   const stopRelaying = relaySignals(child);
   const closeLine = serveStream(server, rank, child.stdio[3] as Duplex);
-  const ended = endOf(child).then(async ({ status, remark }) => {
-    if (remark && !child.killed) report(`rank ${rank}: ${remark}`);
-    await closeLine(status);
-    return status;
-  });
-
+  const ended = endOf(child).then(async (end) => (await closeLine(end.status), end));
   const outcome = await Promise.race([aborted, ended]);
   stopRelaying();
-  if (typeof outcome === 'number') {
-    await leave(client, outcome, outcome === 0 ? undefined : AbortSignal.timeout(graceMs));
-    return outcome;
+
+  if ('message' in outcome) {
+    const { status, message } = outcome;
+    // MPICH 5 returns from MPI_Abort and runs on. Its death, before the launcher knows why, could fail its peers.
+    child.kill('SIGSTOP');
+    report(message);
+    // Whatever the launcher answers, or if it never does, the exit tells it the same.
+    await client.abort(status, message, null, { signal: AbortSignal.timeout(graceMs) }).catch(() => {});
+    child.kill('SIGKILL');
+    await ended;
+    return status;
   }
-  const { status, message } = outcome;
-  report(message);
-  // Whatever the launcher answers, or if it never does, the exit tells it the same.
-  await client.abort(status, message, null, { signal: AbortSignal.timeout(graceMs) }).catch(() => {});
-  child.kill('SIGKILL');
+
+  const { status, remark } = outcome;
+  if (remark) report(`rank ${rank}: ${remark}`);
+  // An exit without finalize makes the launcher end the job.
+  if (isInUse()) {
+    if (status === 0) report(`rank ${rank} ended without finalizing PMI-1, as MPI_Finalize does`);
+    return status || 1;
+  }
+  // A peer's failure does not change this rank's status.
+  const left = peers
+    .leave(status)
+    .then(() => client.finalize())
+    .catch(() => {});
+  await (status === 0 ? left : Promise.race([left, sleep(graceMs)]));
   return status;
 }

@@ -77,7 +77,8 @@ export class Connection implements Pmi1Connection {
     this.#state = 'closed';
     const abort = (what: string) => this.#job.abort(this.#rank, statusOf(status) || 1, what);
     if (unfinished) abort(`ended in the middle of a PMI-1 line: ${quote(unfinished)}`);
-    else if (state === 'initialized') abort('ended without finalizing PMI-1, as MPI_Finalize does');
+    else if (state === 'initialized' && !this.#job.options.recoverable)
+      abort('ended without finalizing PMI-1, as MPI_Finalize does');
     else this.#job.rankEnded(this.#rank);
   }
 
@@ -106,6 +107,7 @@ export class Connection implements Pmi1Connection {
     switch (command) {
       case 'init':
         if (request.integer('pmi_version') < 1) throw new BadLine('a version before 1', request.line);
+        if (this.#state !== 'initialized') options.initialized?.(rank);
         this.#state = 'initialized';
         return this.#reply('response_to_init', { pmi_version: 1, pmi_subversion: 1 });
       case 'get_maxes':
@@ -130,6 +132,7 @@ export class Connection implements Pmi1Connection {
         return this.#job.enterBarrier(rank, () => this.#reply('barrier_out'));
       case 'finalize':
         this.#state = 'finalized';
+        options.finalized?.(rank);
         return this.#reply('finalize_ack');
       case 'publish_name': {
         const [service, port] = [request.text('service'), request.text('port')];

@@ -2,7 +2,7 @@
 import type { Client } from '../client/client.js';
 import { hasCode } from '../core/errors.js';
 import { Proc } from '../core/proc.js';
-import type { Pmi1Abort, Pmi1ServerOptions } from './options.js';
+import type { Pmi1ServerOptions } from './options.js';
 import { locate } from './placement.js';
 import { limits } from './wire.js';
 
@@ -14,8 +14,7 @@ const orMissing = (error: unknown): undefined => {
 };
 
 /** A namespace as one word. MPICH tells jobs apart by it. */
-export const storeNameOf = (nspace: string): string =>
-  nspace.replace(/[^!-<>-[\]-~]/g, '_').slice(1 - limits.name);
+const storeNameOf = (nspace: string): string => nspace.replace(/[^!-<>-[\]-~]/g, '_').slice(1 - limits.name);
 
 /** The job's name, sizes and real layout. */
 export async function describeJob(client: Client) {
@@ -34,43 +33,6 @@ export async function describeJob(client: Client) {
     appnum: () => appnum ?? 0,
     nodes: hosts.map((host) => numbers.get(host)!),
   };
-}
-
-/** What a bridge brings to a barrier: its child's puts, or the status that the child has ended with. */
-type Contribution = [string, string][] | number;
-
-async function gather(client: Client, mine: Contribution, signal?: AbortSignal): Promise<Contribution[]> {
-  const all = await client.allgather('pmi1', Buffer.from(JSON.stringify(mine)), undefined, { signal });
-  const decoder = new TextDecoder();
-  return all.map((bytes) => JSON.parse(decoder.decode(bytes)) as Contribution);
-}
-
-/** One barrier. A PMI-1 get does not say who put the key, so everyone gets everything. */
-export async function exchange(
-  client: Client,
-  values: [string, string][],
-  abort: (reason: Pmi1Abort) => void,
-): Promise<[string, string][]> {
-  const all = await gather(client, values);
-  const rank = all.findIndex((theirs) => typeof theirs === 'number');
-  if (rank < 0) return (all as [string, string][][]).flat();
-  const message = `rank ${rank} has ended, but rank ${client.self.rank} waits for it in a PMI-1 barrier`;
-  abort({ rank, status: (all[rank] as number) || 1, message });
-  throw new Error(message);
-}
-
-/**
- * Joins one last barrier and finalizes. A launcher lets a fence wait for ever for a rank that has finalized, so
- * this is how peers learn that nothing more will come.
- */
-export async function leave(client: Client, status: number, signal?: AbortSignal): Promise<void> {
-  try {
-    await gather(client, status, signal);
-  } catch {
-    // A peer has failed or is still running, and neither changes this rank's status.
-    return;
-  }
-  await client.finalize();
 }
 
 /** Name publishing and spawn. A PMIx process can read and publish the same names. */

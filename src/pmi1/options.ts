@@ -36,6 +36,8 @@ export interface Pmi1ServerOptions {
   appnum?: ((rank: number) => number) | undefined;
   /** What the store holds from the start. */
   values?: Readonly<Record<string, string>> | undefined;
+  /** Lets a rank end without finalizing. The job is still ended when a barrier waits for that rank. */
+  recoverable?: boolean | undefined;
   /** For a job that has several servers: how many ranks this one has. The default is `size`. */
   localSize?: number | undefined;
   /**
@@ -49,6 +51,9 @@ export interface Pmi1ServerOptions {
   /** The port of a service; undefined when none is published. */
   lookup?: ((service: string, rank: number) => string | undefined | Promise<string | undefined>) | undefined;
   unpublish?: ((service: string, rank: number) => unknown) | undefined;
+  /** Called when a rank initialises, and again only after it has finalized. */
+  initialized?: ((rank: number) => void) | undefined;
+  finalized?: ((rank: number) => void) | undefined;
   /** Sees every line. */
   trace?: ((trace: Pmi1Trace) => void) | undefined;
 }
