@@ -16,6 +16,7 @@ For one application:
       --cwd DIRECTORY    where they start
 
 For the job:
+      --pmi PROTOCOL     what the ranks are offered: pmix, pmi1 or auto, which is both (default)
       --tag-output       start each line with the rank that wrote it
       --stdin WHO        who reads standard input: a rank, all or none (default 0)
       --recoverable      let the other ranks go on when one fails
@@ -28,6 +29,7 @@ const options = {
   pset: { type: 'string', multiple: true },
   env: { type: 'string', short: 'x', multiple: true },
   cwd: { type: 'string' },
+  pmi: { type: 'string' },
   'tag-output': { type: 'boolean' },
   stdin: { type: 'string' },
   recoverable: { type: 'boolean' },
@@ -93,6 +95,7 @@ export function parseRunArguments(args: readonly string[]): RunRequest | undefin
   const { stdin = '0' } = flags;
   const launch: LaunchOptions = {
     recoverable: flags.recoverable,
+    pmi: flags.pmi as LaunchOptions['pmi'],
     stdin:
       stdin === 'all' || stdin === 'none'
         ? stdin

@@ -88,8 +88,11 @@ export function checkApps(apps: readonly HostApp[]): CheckedApp[] {
 }
 
 export function checkLaunchOptions(options: LaunchOptions, size: number): LaunchOptions {
-  checkFields(options, 'The second argument of launch', ['recoverable', 'stdin', 'grace', 'timeout']);
-  const { recoverable = false, stdin = 'none' } = options;
+  checkFields(options, 'The second argument of launch', ['recoverable', 'pmi', 'stdin', 'grace', 'timeout']);
+  const { recoverable = false, pmi = 'auto', stdin = 'none' } = options;
+  if (!['auto', 'pmix', 'pmi1'].includes(pmi)) {
+    throw new RangeError(`pmi takes 'auto', 'pmix' or 'pmi1'; got ${show(pmi)}`);
+  }
   if (typeof recoverable !== 'boolean') {
     throw new TypeError(`recoverable takes a boolean; got ${show(recoverable)}`);
   }

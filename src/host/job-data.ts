@@ -3,6 +3,7 @@ import { availableParallelism, totalmem } from 'node:os';
 import { join } from 'node:path';
 import type { DirectiveObject, DirectivePairs } from '../core/attributes.js';
 import { typed } from '../core/values.js';
+import { encodeProcessMapping } from '../pmi1/mapping.js';
 import type { Host } from './host.js';
 import type { Job } from './job.js';
 import type { Rank } from './rank.js';
@@ -10,6 +11,9 @@ import type { Rank } from './rank.js';
 export const jobDirectory = (host: Host, job: Job): string => join(host.directory, job.nspace);
 export const rankDirectory = (host: Host, job: Job, { proc }: Rank): string =>
   join(jobDirectory(host, job), String(proc.rank));
+
+/** The size of the universe. */
+export const slotsOf = (host: Host): number => Math.max(availableParallelism(), host.liveRanks().length);
 
 export function rankEnvironment(job: Job, rank: Rank): Record<string, string> {
   return {
@@ -60,7 +64,7 @@ export async function jobData(host: Host, job: Job, offset: number): Promise<Dir
   const size = job.ranks.length;
   const peers = job.ranks.map(({ proc }) => proc.rank).join(',');
   const onNode = host.liveRanks().map(({ proc }) => proc);
-  const slots = Math.max(availableParallelism(), onNode.length);
+  const slots = slotsOf(host);
   const session: DirectiveObject = {
     PMIX_SESSION_ID: host.sessionId,
     PMIX_UNIV_SIZE: slots,
@@ -93,6 +97,7 @@ export async function jobData(host: Host, job: Job, offset: number): Promise<Dir
     PMIX_SERVER_RANK: server.self.rank,
     PMIX_LOCAL_PROCS: onNode,
     PMIX_NODE_MAP: await server.generateRegex(hostname),
+    PMIX_ANL_MAP: encodeProcessMapping(job.ranks.map(() => 0)),
     PMIX_PROC_MAP: await server.generatePpn(peers),
   };
   return [

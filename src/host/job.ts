@@ -9,6 +9,7 @@ import type { StatusName } from '../core/statuses.js';
 import { announceJob, announceRank } from './announcements.js';
 import type { Host } from './host.js';
 import { rankEnvironment } from './job-data.js';
+import { Pmi1Service } from './pmi1.js';
 import type { Program } from './programs.js';
 import { Rank } from './rank.js';
 import type { JobFailure, JobResult, LaunchOptions, OutputChunk } from './types.js';
@@ -33,6 +34,8 @@ export interface JobOptions extends LaunchOptions {
   outlivesParent?: boolean | undefined;
   /** The streams that the spawner gets from the start. */
   forwarded?: ReadonlyArray<OutputChunk['stream']> | undefined;
+  /** For a job that was spawned through PMI-1: what its store starts with. */
+  pmi1Values?: Readonly<Record<string, string>> | undefined;
 }
 
 export class Job {
@@ -52,6 +55,7 @@ export class Job {
   readonly #timers: NodeJS.Timeout[] = [];
   readonly #lives: Promise<void>[] = [];
   #finish!: (result: JobResult) => void;
+  #pmi1: Pmi1Service | undefined;
   #endingSignal: number | undefined;
   #absentee: Rank | undefined;
   #absenceTimer: NodeJS.Timeout | undefined;
@@ -84,14 +88,16 @@ export class Job {
 
   /** Starts the ranks once `register` has made the job known. If that or any rank fails, none is left. */
   async start(register: () => Promise<void>): Promise<void> {
-    const { stdin, timeout } = this.options;
+    const { stdin, timeout, pmi } = this.options;
     try {
+      if (pmi !== 'pmix') this.#pmi1 = new Pmi1Service(this.#host, this);
       await register();
       for (const rank of this.ranks) {
-        const forked = await this.#host.server.setupFork(rank.proc);
+        const forked = pmi === 'pmi1' ? {} : await this.#host.server.setupFork(rank.proc);
         if (this.isEnding) break;
         const env = { ...rankEnvironment(this, rank), ...forked };
-        await rank.start(env, stdin === 'all' || stdin === rank.proc.rank, (chunk) => this.write(chunk));
+        const readsInput = stdin === 'all' || stdin === rank.proc.rank;
+        await rank.start(env, readsInput, (chunk) => this.write(chunk), this.#pmi1);
         this.#host.janitor.watch(rank.pid);
         this.#lives.push(this.#follow(rank));
         if (this.#endingSignal !== undefined) rank.signal(this.#endingSignal);
@@ -139,7 +145,7 @@ export class Job {
     const what = `aborted with status ${status}${text ? `: ${JSON.stringify(text.trim())}` : ''}`;
     // An exit status has eight bits, and a failure must not come out as 0.
     const exitStatus = status & 255 || Number(status !== 0);
-    this.fail(caller, exitStatus, 'PMIX_ERR_JOB_ABORTED', `${this.#describe(caller)} ${what}`);
+    this.fail(caller, exitStatus, 'PMIX_ERR_JOB_ABORTED', `${this.describe(caller)} ${what}`);
   }
 
   /** Ends the job, and those that depend on it, with `status`. */
@@ -169,7 +175,7 @@ export class Job {
     this.#absenceTimer = this.#after(absenceMilliseconds / 1000, () => {
       this.#absenceTimer = undefined;
       if (!peersConnected()) return;
-      const message = `${this.#describe(absentee.proc)} exited without initialising, which leaves its peers waiting`;
+      const message = `${this.describe(absentee.proc)} exited without initialising, which leaves its peers waiting`;
       this.fail(absentee.proc, 1, 'PMIX_ERR_JOB_TERM_WO_SYNC', message);
     });
   }
@@ -180,7 +186,7 @@ export class Job {
     return timer;
   }
 
-  #describe(proc: Proc): string {
+  describe(proc: Proc): string {
     const rank = this.#host.rank(proc);
     if (!rank) return `the tool ${show(String(proc))}`;
     const isPlain = !this.options.spawner && proc.nspace === this.nspace;
@@ -209,6 +215,7 @@ export class Job {
     await rank.waitUntilGone();
     this.#judge(rank);
     this.#host.rankGone(rank);
+    await this.#pmi1?.rankGone(rank);
     await rank.cleanUp();
     this.#host.janitor.forget(rank.pid);
     announceRank(this.#host, rank);
@@ -226,7 +233,7 @@ export class Job {
     }
     if (this.isEnding && this.failures.length > 0) return;
     const termination = this.isEnding ? 'PMIX_ERR_JOB_KILLED_BY_CMD' : verdict.termination;
-    this.#record(rank.proc, rank.status || 1, termination, `${this.#describe(rank.proc)} ${verdict.what}`);
+    this.#record(rank.proc, rank.status || 1, termination, `${this.describe(rank.proc)} ${verdict.what}`);
     if (!this.options.recoverable) this.#collapse();
   }
 

@@ -10,6 +10,7 @@ import type { Proc } from '../core/proc.js';
 import { native } from '../native.js';
 import { openPipes, PipeReader } from './pipes.js';
 import { groupIsAlive, signalGroup } from './process-groups.js';
+import type { Pmi1Service } from './pmi1.js';
 import type { Program } from './programs.js';
 import type { OutputChunk } from './types.js';
 
@@ -63,6 +64,7 @@ export class Rank implements Placement {
     env: Record<string, string>,
     readsInput: boolean,
     sink: (chunk: OutputChunk) => Promise<unknown>,
+    pmi1: Pmi1Service | undefined,
   ): Promise<void> {
     const [output, errors, input] = await openPipes(readsInput ? 3 : 2);
     const { executable, command, args, cwd } = this.program;
@@ -76,12 +78,19 @@ export class Rank implements Placement {
     native.closeSocketsOnExec();
     const stdio = [input?.[0] ?? ('ignore' as const), output![1], errors![1]];
     try {
-      this.#child = spawn(executable, args, { argv0: command, cwd, env, stdio, detached: true });
+      this.#child = spawn(executable, args, {
+        argv0: command,
+        cwd,
+        env: pmi1?.environment(env, this) ?? env,
+        stdio: pmi1 ? [...stdio, 'pipe'] : stdio,
+        detached: true,
+      });
     } finally {
       for (const end of stdio) if (end !== 'ignore') closeSync(end);
     }
     if (this.#child.pid === undefined) throw (await once(this.#child, 'error'))[0];
     this.pid = this.#child.pid;
+    pmi1?.serve(this, this.#child.stdio[3] as Socket);
     this.#groupMayExist = true;
     this.#exited = once(this.#child, 'exit');
     this.state = procStates.PMIX_PROC_STATE_RUNNING;
@@ -111,7 +120,8 @@ export class Rank implements Placement {
   /** Resolves once the process that was started has exited, and its clones have finalized or exited too. */
   async waitUntilGone(): Promise<void> {
     await this.#exited;
-    // Lets requests that came before the exit be handled first.
+    // Lets requests that came before the exit be handled first. Two turns have a poll between them.
+    await nextTurn();
     await nextTurn();
     const { exitCode, signalCode } = this.#child!;
     while (exitCode === 0 && this.connections > 0 && groupIsAlive(this.pid)) await sleep(100);

@@ -36,9 +36,14 @@ function checkDirectives(host: Host, request: Request): void {
   if (request.rawDirectives.some(([name, value]) => value.required && !isHonoured(name))) {
     throw new PmixError('PMIX_ERR_NOT_SUPPORTED');
   }
+  checkNodes(host, request.directives.PMIX_HOST);
+}
+
+/** Refuses a list of hosts that names another than this one. */
+export function checkNodes(host: Host, list: string | undefined): void {
   const isHere = (name: string) =>
     ['localhost', '127.0.0.1', host.hostname].includes(name) || name.startsWith(`${host.hostname}.`);
-  const nodes = request.directives.PMIX_HOST?.split(',') ?? [];
+  const nodes = list?.split(',') ?? [];
   if (!nodes.every((node) => isHere(node.split(':')[0]!))) throw new PmixError('PMIX_ERR_JOB_FAILED_TO_MAP');
 }
 
@@ -80,6 +85,7 @@ export async function spawnJob(host: Host, request: SpawnRequest): Promise<strin
     recoverable: directives.PMIX_JOB_RECOVERABLE,
     stdin: stdinOf(request),
     grace: parent?.options.grace,
+    pmi: parent?.options.pmi,
     timeout: directives.PMIX_JOB_TIMEOUT,
   };
   const outlivesParent = directives.PMIX_SPAWN_CHILD_SEP;

@@ -26,6 +26,8 @@ export interface LaunchOptions {
   recoverable?: boolean | undefined;
   /** Who reads the job's standard input. The others, by default all, read an empty one. */
   stdin?: number | 'all' | 'none' | undefined;
+  /** What the ranks are offered: PMIx, PMI-1 or, by default, both. */
+  pmi?: 'auto' | 'pmix' | 'pmi1' | undefined;
   /** Seconds between the signal that ends the job and SIGKILL. The default is 3. */
   grace?: number | undefined;
   /** Seconds after which the job is ended with status 124. */
