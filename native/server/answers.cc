@@ -128,7 +128,6 @@ Answer withNspace(pmix_spawn_cbfunc_t callback, void* data) {
 
 Answer withProc(pmix_tool_connection_cbfunc_t callback, void* data) {
   return [=](pmix_status_t status, Args* results) -> Deliver {
-    // libpmix 4 and 5 read the name of a refused tool too.
     static pmix_proc_t none;
     pmix_proc_t* proc = results ? present(results->proc()) : &none;
     return [=](Ticket ticket) {

@@ -211,6 +211,7 @@ Entry find(std::string_view handler) {
       {"notifyEventAtOnce", entry<pmix_server_notify_event_fn_t>(notifyEventAtOnce)},
       {"query", entry<pmix_server_query_fn_t>(query)},
       {"toolConnected", entry<pmix_server_tool_connection_fn_t>(toolConnected)},
+      {"toolConnectedGuarded", entry<pmix_server_tool_connection_fn_t>(toolConnectedGuarded)},
       {"log", entry<pmix_server_log_fn_t>(log)},
       {"allocate", entry<pmix_server_alloc_fn_t>(allocate)},
       {"jobControl", entry<pmix_server_job_control_fn_t>(jobControl)},

@@ -22,4 +22,8 @@ class Module {
 pmix_status_t group(pmix_group_operation_t operation, char id[], const pmix_proc_t procs[], size_t procCount,
                     const pmix_info_t info[], size_t count, pmix_info_cbfunc_t callback, void* data);
 
+// For libpmix 4 and 5 only, whose records it reads.
+void toolConnectedGuarded(pmix_info_t* info, size_t count, pmix_tool_connection_cbfunc_t callback,
+                          void* data);
+
 }  // namespace upcalls

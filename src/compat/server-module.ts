@@ -30,6 +30,8 @@ export function moduleTable(handled: (name: keyof Handlers) => boolean): Array<s
     if (!name || !handled(name)) return null;
     // libpmix 4 frees a client's event without waiting for the answer, which would then go to freed memory.
     if (name === 'notifyEvent' && libraryMajor() < 5) return 'notifyEventAtOnce';
+    // Before 6 a tool that is refused, or has gone when it is accepted, crashes the server.
+    if (name === 'toolConnected' && libraryMajor() < 6) return 'toolConnectedGuarded';
     // Before 7 a pull that is not granted at once is freed, and then answered.
     return name === 'iofPull' && libraryMajor() < 7 ? 'iofPullAtOnce' : name;
   });
@@ -38,6 +40,6 @@ export function moduleTable(handled: (name: keyof Handlers) => boolean): Array<s
 /** Before 6 many callbacks queue the reply on the client's connection without a lock. */
 export const answersNeedLibraryThread = (): boolean => libraryMajor() < 6;
 
-/** Before 6 a lookup that is a partial success loses the values that were found. */
+/** Before 7 a lookup that is a partial success loses the values that were found. */
 export const partialLookupStatus = (): number =>
-  libraryMajor() < 6 ? statusTable.PMIX_SUCCESS : statusTable.PMIX_ERR_PARTIAL_SUCCESS;
+  libraryMajor() < 7 ? statusTable.PMIX_SUCCESS : statusTable.PMIX_ERR_PARTIAL_SUCCESS;

@@ -1,3 +1,5 @@
+import { requireServerCall } from '../compat/server-calls.js';
+import { withServerDefaults } from '../compat/server-start.js';
 import { encodeEnv } from '../core/apps.js';
 import {
   isAttributeName,
@@ -35,7 +37,6 @@ import { Dispatcher } from './dispatcher.js';
 import { decodeEnv } from './environment.js';
 import type { Handlers } from './handlers.js';
 import type { IofChannel } from './requests.js';
-import { requireServerCall } from '../compat/server-calls.js';
 
 /** Whom a client has to run as. Each is this process's own by default. */
 export interface ClientIdentity {
@@ -67,7 +68,7 @@ export class Server extends Role {
     const dispatcher = new Dispatcher(handlers);
     try {
       loadLibrary();
-      const args = [...dispatcher.module, info];
+      const args = [...dispatcher.module, withServerDefaults(info)];
       return new Server(await acquireRole('server', args, wait, explainStart), dispatcher);
     } catch (error) {
       dispatcher.close();

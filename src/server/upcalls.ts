@@ -42,13 +42,13 @@ const collective = (info: WireInfo[], _: WireProc, procs: WireProc[]) => ({
   procs: procs.map(decodeProc),
 });
 
+/** A collective that has lost a local member is no success, whatever the handler makes of it. */
+const localStatus = ({ directives }: Request): number => directives.PMIX_LOCAL_COLLECTIVE_STATUS ?? 0;
+
 const withKeys = (info: WireInfo[], proc: WireProc, keys: string[]) => ({ ...fromClient(info, proc), keys });
 
 const infoReply = (result: unknown): Reply => [0, encodeDirectives(result)];
-const bytesReply = (result: unknown): Reply => [
-  0,
-  new Encoder({ copyBytes: false }).bytes(result, 'The result'),
-];
+const encodeBytes = (result: unknown) => new Encoder({ copyBytes: false }).bytes(result, 'The result');
 
 type WireApp = [string | null, string[], string[], string | null, number, WireInfo[]];
 
@@ -92,13 +92,13 @@ export const upcalls: { [Name in Exclude<keyof Handlers, 'group'>]: Upcall<Reque
       ...collective(info, proc, procs),
       data,
     }),
-    reply: (result, { data }) => bytesReply(result ?? data),
+    reply: (result, request) => [localStatus(request), encodeBytes(result ?? request.data)],
   },
   directModex: {
     request: (info, target) => ({ ...withDirectives(info), target: decodeProc(target) }),
     reply(result) {
       if (result === undefined) throw new PmixError('PMIX_ERR_NOT_FOUND');
-      return bytesReply(result);
+      return [0, encodeBytes(result)];
     },
   },
   publish: {
@@ -122,8 +122,8 @@ export const upcalls: { [Name in Exclude<keyof Handlers, 'group'>]: Upcall<Reque
     request: (info, proc, apps: WireApp[]) => ({ ...fromClient(info, proc), apps: apps.map(decodeApp) }),
     reply: (result) => [0, checkNspace(result, 'The result')],
   },
-  connect: { request: collective },
-  disconnect: { request: collective },
+  connect: { request: collective, reply: (_, request) => [localStatus(request)] },
+  disconnect: { request: collective, reply: (_, request) => [localStatus(request)] },
   registerEvents: { request: (info, _, codes: number[]) => ({ ...withDirectives(info), codes }) },
   deregisterEvents: { request: (_info, _proc, codes: number[]) => ({ codes }) },
   notifyEvent: {

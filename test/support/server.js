@@ -1,10 +1,12 @@
 // A Server with the test's own handlers, and real clients and tools that the test steers call by call.
-import { fork } from 'node:child_process';
+import { execFile, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Proc, Server } from 'pmix';
+import { promisify } from 'node:util';
+import { Proc, Server, statusName } from 'pmix';
+import { program } from './programs.js';
 import { checkout } from './stack.js';
 
 export const plain = (value) => JSON.parse(JSON.stringify(value));
@@ -83,6 +85,32 @@ export async function startClient(env) {
   return Object.assign(puppet, { proc: new Proc(self.nspace, self.rank) });
 }
 
+/** Runs test/programs/caller.c, and returns what it printed by name, with statuses as names. */
+export async function runCaller(args, env) {
+  const limits = { timeout: 20_000, killSignal: 'SIGKILL' };
+  const { stdout } = await promisify(execFile)(program('caller'), args, { env, ...limits });
+  return Object.fromEntries(
+    Array.from(stdout.matchAll(/^([^=\n]+)=(.*)$/gm), ([, key, value]) => [
+      key,
+      key === 'status' || key === 'init' ? statusName(Number(value)) : value,
+    ]),
+  );
+}
+
+let callers = 0;
+
+/** Has a C client make one call, as rank 0 of a job whose rank 1 is on a node that does not exist. */
+export async function callAsClient(server, call) {
+  const layout = { [hostname()]: [0], elsewhere: [1] };
+  const [env] = await registerJob(server, `caller-${++callers}`, layout, hostname());
+  return runCaller([call], env);
+}
+
+/** Has a C tool make one call. */
+export async function callAsTool(server, call) {
+  return runCaller([call, await server.get(server.self, 'PMIX_SERVER_URI')], process.env);
+}
+
 const names = `clientConnected clientFinalized abort fence directModex publish lookup unpublish spawn connect
   disconnect registerEvents deregisterEvents notifyEvent query toolConnected log allocate jobControl monitor
   getCredential validateCredential iofPull pushStdin group fabric sessionControl resourceBlock`.split(/\s+/);
@@ -130,4 +158,18 @@ export function useServer(directives = {}) {
     rmSync(folder, { recursive: true, force: true });
   });
   return host;
+}
+
+/** Resolves to the warnings about handlers that came while `work` ran, which are kept off the terminal. */
+export async function warningsOf(work) {
+  const warnings = [];
+  const listeners = process.listeners('warning');
+  process.removeAllListeners('warning').on('warning', (warning) => warnings.push(warning));
+  try {
+    await work();
+    return warnings;
+  } finally {
+    process.removeAllListeners('warning');
+    for (const listener of listeners) process.on('warning', listener);
+  }
 }
