@@ -1,0 +1,106 @@
+// The process sets that exist now, from the four places that know of them.
+import type { Client } from '../client/client.js';
+import { expandWildcards } from '../client/members.js';
+import { isPrrteJob, membersByApplication, queriesHang } from '../compat/launchers.js';
+import { groupMembers } from '../core/group-names.js';
+import { compareProcs, distinctProcs, Proc } from '../core/proc.js';
+import type { Requester } from '../core/requester.js';
+import { ask, namesIn, unknown } from './ask.js';
+import { jobIsGone } from './endings.js';
+import { ProcessGroup } from './process-group.js';
+
+/** The caller's job, the caller, its job's part of its node, a set from the launcher or host, or a PMIx group. */
+export type ProcessSetKind = 'world' | 'self' | 'node' | 'launcher' | 'group';
+
+/** A named set of processes, as it was when asked for. */
+export interface ProcessSet {
+  /** Stands for this name for as long as the session is open. */
+  readonly index: number;
+  readonly name: string;
+  readonly kind: ProcessSetKind;
+  /** How many members it has. */
+  readonly size: number;
+  /** The members. Those of a launcher's set are ordered by job and rank. */
+  readonly group: ProcessGroup;
+}
+
+const builtIn = new Map<string, ProcessSetKind>([
+  ['mpi://WORLD', 'world'],
+  ['mpi://SELF', 'self'],
+  ['mpix://SHARED', 'node'],
+]);
+
+const jobsOf = (procs: readonly Proc[]) => [...new Set(procs.map(({ nspace }) => nspace))];
+
+/** Launchers go on listing the sets and groups of jobs that have ended. */
+async function allGone(pmix: Requester, procs: readonly Proc[]): Promise<boolean> {
+  for (const nspace of jobsOf(procs)) if (!(await jobIsGone(pmix, nspace))) return false;
+  return true;
+}
+
+/** The members of a launcher's set, perhaps with wildcards; empty if there is no such set. */
+export async function launcherSet(pmix: Requester, name: string): Promise<readonly Proc[]> {
+  const answer = (queriesHang() ? undefined : await pmix.psetMembers(name).catch(unknown)) ?? [];
+  if (answer.length === 0) return [];
+  const labelled = async (nspace: string) =>
+    isPrrteJob(nspace) ? ((await membersByApplication(pmix, nspace, name).catch(unknown)) ?? []) : [];
+  if (!(await allGone(pmix, answer))) return distinctProcs([...answer, ...(await labelled(answer[0]!.nspace))]);
+  for (const nspace of namesIn(await ask(pmix, 'PMIX_QUERY_NAMESPACES'))) {
+    const members = isPrrteJob(nspace) && !(await jobIsGone(pmix, nspace)) ? await labelled(nspace) : [];
+    if (members.length > 0) return members;
+  }
+  return [];
+}
+
+export class Catalog {
+  /** By index. A name is never taken out. */
+  readonly #names = [...builtIn.keys()];
+  readonly #indices = new Map(this.#names.map((name, index) => [name, index]));
+
+  constructor(private readonly client: Client) {}
+
+  nameAt(index: number): string | undefined {
+    return this.#names[index];
+  }
+
+  async list(): Promise<ProcessSet[]> {
+    const [sets, groups] = await Promise.all([
+      ask(this.client, 'PMIX_QUERY_PSET_NAMES'),
+      ask(this.client, 'PMIX_QUERY_GROUP_NAMES'),
+    ]);
+    const names = new Set([...builtIn.keys(), ...namesIn(sets), ...namesIn(groups), ...groupMembers.keys()]);
+    const found: ProcessSet[] = [];
+    for (const name of names) {
+      const set = await this.find(name);
+      if (set) found.push(set);
+    }
+    return found.sort((a, b) => a.index - b.index);
+  }
+
+  async find(name: string): Promise<ProcessSet | undefined> {
+    const [kind, procs] = await this.#lookUp(name);
+    // A job can end between the two questions.
+    const members = await expandWildcards(this.client, procs, 'pset').catch(unknown);
+    if (!members?.length) return undefined;
+    const group = new ProcessGroup(kind === 'launcher' ? members.sort(compareProcs) : members);
+    if (!this.#indices.has(name)) this.#indices.set(name, this.#names.push(name) - 1);
+    return Object.freeze({ index: this.#indices.get(name)!, name, kind, size: group.size, group });
+  }
+
+  async #lookUp(name: string): Promise<[ProcessSetKind, readonly Proc[]]> {
+    const { client } = this;
+    const kind = builtIn.get(name);
+    if (kind === 'world') return [kind, [client.job]];
+    if (kind === 'self' || (kind && client.size === 1)) return [kind, [client.self]];
+    if (kind) {
+      const ranks = namesIn(await client.get(client.job, 'PMIX_LOCAL_PEERS'));
+      return [kind, ranks.map((rank) => new Proc(client.job.nspace, Number(rank))).sort(compareProcs)];
+    }
+    const labelled = await launcherSet(client, name);
+    if (labelled.length > 0) return ['launcher', labelled];
+    const own = groupMembers.get(name);
+    if (own) return ['group', own];
+    const members = [(await ask(client, 'PMIX_QUERY_GROUP_MEMBERSHIP', { PMIX_GROUP_ID: name })) ?? []].flat();
+    return ['group', (await allGone(client, members)) ? [] : members];
+  }
+}

@@ -1,0 +1,128 @@
+// PMIx matches fences by their members alone, so two communicators over the same processes would be mistaken
+// for each other. Here they share one series of allgathers instead. Each round carries whatever parts its
+// processes have given since the last, and a call is complete once the parts of all members have been seen.
+// All see the same rounds, so they all complete a call in the same round.
+import { deserialize, serialize } from 'node:v8';
+import { allgather } from '../client/allgather.js';
+import type { Client } from '../client/client.js';
+import { Encoder } from '../core/encode.js';
+import { compareProcs, encodeProc, type Proc } from '../core/proc.js';
+import { unlessEnded } from './endings.js';
+
+/** One member's share of a call. */
+export interface Part {
+  /** The same on all members, and different from that of every other call under way. */
+  call: string;
+  /** What the member thinks the call is. */
+  kind: string;
+  data: Uint8Array;
+}
+
+/** Who waits for a call. Both functions run before the next round starts. */
+export interface Waiter {
+  client: Client;
+  /** Gets the parts by member. */
+  complete(parts: ReadonlyMap<string, Part>): void;
+  fail(error: unknown): void;
+}
+
+const longestPause = 50;
+const circles = new Map<string, Circle>();
+
+class Circle {
+  readonly #waiters = new Map<string, Waiter>();
+  readonly #seen = new Map<string, Map<string, Part>>();
+  #unsent: Part[] = [];
+  #running = false;
+  #wake = () => {};
+
+  constructor(
+    private readonly key: string,
+    private readonly members: readonly Proc[],
+  ) {}
+
+  give(part: Part, waiter: Waiter): () => void {
+    this.#unsent.push(part);
+    this.#waiters.set(part.call, waiter);
+    this.#wake();
+    if (!this.#running) void this.#run();
+    return () => {
+      this.#waiters.delete(part.call);
+      this.#seen.delete(part.call);
+    };
+  }
+
+  async #run(): Promise<void> {
+    this.#running = true;
+    try {
+      // Calls that are made together share a round.
+      await Promise.resolve();
+      for (let pause = 1; this.#waiters.size > 0; ) {
+        const news = this.#take(await this.#round());
+        pause = news ? 1 : Math.min(pause * 2, longestPause);
+        if (!news && this.#unsent.length === 0) await this.#sleep(pause);
+      }
+    } catch (error) {
+      this.#seen.clear();
+      for (const waiter of [...this.#waiters.values()]) waiter.fail(error);
+      this.#waiters.clear();
+    }
+    this.#running = false;
+    this.#unsent = [];
+    if (this.#seen.size === 0) circles.delete(this.key);
+  }
+
+  async #round(): Promise<Part[][]> {
+    const { members } = this;
+    const parts = this.#unsent.splice(0);
+    if (members.length === 1) return [parts];
+    const value = new Encoder().value(serialize(parts), 'The value');
+    const anyClient = () => this.#waiters.values().next().value?.client;
+    const circle = { procs: members.map((member) => encodeProc(member)), members };
+    const all = await unlessEnded(anyClient, members, 'allgather', (signal) =>
+      allgather(circle, 'node.pmix.session.1', value, [], { operation: 'allgather', signal }),
+    );
+    return all.map((bytes) => deserialize(bytes as Uint8Array) as Part[]);
+  }
+
+  /** Returns whether the round brought anything. */
+  #take(round: Part[][]): boolean {
+    const complete: string[] = [];
+    for (const [index, parts] of round.entries()) {
+      for (const part of parts) {
+        const seen = this.#seen.get(part.call) ?? new Map<string, Part>();
+        this.#seen.set(part.call, seen.set(String(this.members[index]), part));
+        if (seen.size === this.members.length) complete.push(part.call);
+      }
+    }
+    for (const call of complete) {
+      const [waiter, parts] = [this.#waiters.get(call), this.#seen.get(call)];
+      this.#waiters.delete(call);
+      this.#seen.delete(call);
+      waiter?.complete(parts!);
+    }
+    return round.some((parts) => parts.length > 0);
+  }
+
+  /** Every member waits for a call that another has yet to make, so rounds would follow each other at once. */
+  #sleep(milliseconds: number): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, milliseconds);
+      this.#wake = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
+  }
+}
+
+/** Takes part in calls among one set of processes. Giving a part returns the function that stops waiting. */
+export function circleOf(members: readonly Proc[]): (part: Part, waiter: Waiter) => () => void {
+  const sorted = members.toSorted(compareProcs);
+  const key = sorted.join('\0');
+  return (part, waiter) => {
+    const circle = circles.get(key) ?? new Circle(key, sorted);
+    circles.set(key, circle);
+    return circle.give(part, waiter);
+  };
+}

@@ -1,0 +1,223 @@
+import { randomUUID } from 'node:crypto';
+import type { App } from '../core/apps.js';
+import type { DirectiveObject } from '../core/attributes.js';
+import { waitFor, type CallOptions } from '../core/calls.js';
+import { hasCode, PmixError } from '../core/errors.js';
+import { checkList, Proc } from '../core/proc.js';
+import { show } from '../core/show.js';
+import { checkKey } from '../core/text.js';
+import { Channel, idOf, nextId } from './channel.js';
+import { hasEnded } from './endings.js';
+import { meet, parentPortVariable } from './join.js';
+import { checkRank, ProcessGroup } from './process-group.js';
+
+/** What a collective with a root takes last. */
+export interface RootOptions extends CallOptions {
+  /** The rank whose arguments count. The default is 0. */
+  root?: number | undefined;
+}
+
+type Launch = { nspace: string; port: string } | { status: number; message: string };
+
+function checkInteger(value: unknown, what: string): number {
+  if (Number.isSafeInteger(value)) return value as number;
+  throw new TypeError(`${what} takes a whole number; got ${show(value)}`);
+}
+
+/**
+ * Processes that make collective calls together. This is a control plane over PMIx, for names, addresses and
+ * decisions. It is not a message-passing library.
+ */
+export class Communicator implements AsyncDisposable {
+  /** The same on all members. Where the host has groups, it names this communicator's group and process set. */
+  readonly id: string;
+  /** The tag or port that it, or the communicator that it comes from, was made with. */
+  readonly tag: string;
+  /** The members, by rank. */
+  readonly group: ProcessGroup;
+  /** This process's rank. */
+  readonly rank: number;
+  /** How many members it has. */
+  readonly size: number;
+  /** The host's number for it, the same on all members; undefined where the host has no groups. */
+  readonly contextId: bigint | undefined;
+  /** By rank, the number under which each member knows it: the lowest that was free in that process. */
+  readonly localCids: readonly bigint[];
+  /** The members on the other side of an `accept`, `connect` or `spawn`; otherwise empty. */
+  readonly remote: ProcessGroup;
+  readonly #channel: Channel;
+  /** Stays the same through `shrink`, so that members that saw failures at different times still meet. */
+  readonly #lineage: string;
+  #freeing: Promise<void> | undefined;
+
+  /** @internal */
+  constructor(channel: Channel, tag: string, remote = new ProcessGroup(), lineage = channel.id) {
+    this.#channel = channel;
+    this.#lineage = lineage;
+    this.id = channel.id;
+    this.tag = tag;
+    this.group = new ProcessGroup(channel.members);
+    this.rank = this.group.rankOf(channel.client.self)!;
+    this.size = this.group.size;
+    this.contextId = channel.group?.contextId;
+    this.localCids = channel.localCids;
+    this.remote = remote.intersection(this.group);
+  }
+
+  /** Waits until all members have called. */
+  async barrier(options?: CallOptions): Promise<void> {
+    await this.#run('barrier', options, (channel) => channel.exchange('barrier', 'barrier'));
+  }
+
+  /** Gives `value` to every member, and returns theirs by rank. Values are copied as `structuredClone` does. */
+  async allgather<V>(value: V, options?: CallOptions): Promise<V[]> {
+    return this.#run('allgather', options, (channel) => channel.exchange('allgather', 'allgather', value));
+  }
+
+  /** Returns the root's `value` on every member. That of the others is ignored. */
+  async broadcast<V>(value: V | undefined, options?: RootOptions): Promise<V> {
+    return this.#run('broadcast', options, async (channel) => {
+      const root = checkRank(options?.root ?? 0, this.size, 'The option root');
+      const mine = root === this.rank ? value : undefined;
+      return (await channel.exchange('broadcast', `broadcast from ${root}`, mine))[root] as V;
+    });
+  }
+
+  /** A new communicator with the same members. */
+  async dup(options?: CallOptions): Promise<Communicator> {
+    return this.#run('dup', options, async (channel) => {
+      const id = idOf(this.tag, this.id, channel.calls);
+      await channel.exchange('dup', 'dup');
+      return this.#derive('dup', id, channel.members);
+    });
+  }
+
+  /** A communicator for each `color`, ordered by `key` and then by rank. A member with no color gets none. */
+  split(color: number, key?: number, options?: CallOptions): Promise<Communicator>;
+  split(color: number | undefined, key?: number, options?: CallOptions): Promise<Communicator | undefined>;
+  async split(color: number | undefined, key = 0, options?: CallOptions): Promise<Communicator | undefined> {
+    if (color !== undefined) checkInteger(color, 'The color');
+    checkInteger(key, 'The key');
+    return this.#run('split', options, async (channel) => {
+      const id = idOf(this.tag, this.id, channel.calls, color);
+      const all = await channel.exchange('split', 'split', { color, key, rank: this.rank });
+      if (color === undefined) return undefined;
+      const chosen = all.filter((other) => other.color === color).sort((a, b) => a.key - b.key);
+      return this.#derive('split', id, this.group.include(chosen.map(({ rank }) => rank)).members);
+    });
+  }
+
+  /** A communicator of the members that have neither ended nor left, in the same order. All of those call it. */
+  async shrink(options?: CallOptions): Promise<Communicator> {
+    return this.#run('shrink', options, async (channel) => {
+      await channel.exchange('shrink', 'shrink').catch((error: unknown) => {
+        if (!hasCode(error, 'PMIX_GROUP_MEMBER_FAILED', 'PMIX_GROUP_LEFT')) throw error;
+      });
+      const stayed = this.group.difference(new ProcessGroup(channel.left)).members;
+      for (;;) {
+        const members = stayed.filter((member) => !hasEnded(member));
+        try {
+          return await this.#derive('shrink', nextId(this.tag, this.#lineage, members), members, this.#lineage);
+        } catch (error) {
+          if (!hasCode(error, 'PMIX_GROUP_MEMBER_FAILED') || !members.some(hasEnded)) throw error;
+        }
+      }
+    });
+  }
+
+  /** Waits for another communicator to `connect` to `port`. The result has this one's members first. */
+  async accept(port: string, options?: CallOptions): Promise<Communicator> {
+    return this.#meet('accept', port, options);
+  }
+
+  /** Waits for another communicator to `accept` on `port`. The result has this one's members last. */
+  async connect(port: string, options?: CallOptions): Promise<Communicator> {
+    return this.#meet('connect', port, options);
+  }
+
+  /** Starts a job and joins it, with this communicator's members first. The job calls `session.parent()`. */
+  async spawn(apps: readonly App[], directives?: DirectiveObject, options?: RootOptions): Promise<Communicator> {
+    return this.#run('spawn', options, async (channel) => {
+      const root = checkRank(options?.root ?? 0, this.size, 'The option root');
+      const [kind, outcome] = [`spawn from ${root}`, idOf(this.tag, this.id, channel.calls)];
+      await channel.exchange('spawn', kind);
+      let failure: unknown;
+      const mine =
+        this.rank === root
+          ? await this.#launch(apps, directives).catch((error: unknown): Launch => {
+              failure = error;
+              return { status: error instanceof PmixError ? error.status : -1, message: String(error) };
+            })
+          : undefined;
+      // A channel of its own, because the caller may have made more calls on this one meanwhile.
+      const aside = new Channel(channel.client, outcome, channel.members);
+      const launch = (await aside.exchange('spawn', kind, mine).finally(() => aside.close()))[root]!;
+      if ('port' in launch) {
+        return this.#join('accept', launch.port, 'spawn', [new Proc(launch.nspace)], options?.signal);
+      }
+      const detail = `Rank ${root} could not start the job: ${launch.message}`;
+      throw failure instanceof Error ? failure : new PmixError(launch.status, { operation: 'spawn', detail });
+    });
+  }
+
+  /**
+   * Ends this process's membership, and resolves when every other member has made its next call. If that call
+   * is not `free` too, this member has left: the call rejects with `PMIX_GROUP_LEFT`, unless it is `shrink`.
+   */
+  async free(options?: CallOptions): Promise<void> {
+    const wait = this.#channel.client.begin('free', [], options, this.id);
+    await waitFor((this.#freeing ??= this.#channel.free()), wait);
+  }
+
+  /** Frees it, unless its session has been finalized. */
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.free().catch((error: unknown) => {
+      if (!hasCode(error, 'PMIX_ERR_INIT')) throw error;
+    });
+  }
+
+  #run<T>(operation: string, options: CallOptions | undefined, work: (channel: Channel) => Promise<T>) {
+    const wait = this.#channel.client.begin(operation, [], options, this.id);
+    if (!this.#freeing) return waitFor(work(this.#channel), wait);
+    const detail = `The communicator ${show(this.id)} has been freed.`;
+    throw new PmixError('PMIX_ERR_NOT_FOUND', { operation, detail });
+  }
+
+  async #derive(operation: string, id: string, members: readonly Proc[], lineage?: string) {
+    const channel = await new Channel(this.#channel.client, id, members).open(operation);
+    return new Communicator(channel, this.tag, this.remote, lineage);
+  }
+
+  #meet(side: 'accept' | 'connect', port: string, options: CallOptions | undefined) {
+    checkKey(port, 'The port');
+    return this.#run(side, options, async (channel) => {
+      await channel.exchange(side, `${side} ${port}`);
+      return this.#join(side, port, side, [], options?.signal);
+    });
+  }
+
+  async #join(
+    side: 'accept' | 'connect',
+    port: string,
+    operation: string,
+    awaited: readonly Proc[],
+    signal: AbortSignal | undefined,
+  ): Promise<Communicator> {
+    const sides = await meet(this.#channel, side, port, operation, awaited, signal);
+    const members = [...sides.accept, ...sides.connect];
+    const channel = await new Channel(this.#channel.client, nextId(port, port, members), members).open(operation);
+    return new Communicator(channel, port, new ProcessGroup(side === 'accept' ? sides.connect : sides.accept));
+  }
+
+  async #launch(apps: readonly App[], directives: DirectiveObject | undefined): Promise<Launch> {
+    const port = `spawn-${randomUUID()}`;
+    const told = (checkList(apps, 'spawn', 'apps such as { command, args, count }') as App[]).map((app) => ({
+      ...app,
+      env: { ...app?.env, [parentPortVariable]: port },
+    }));
+    // Without these, launchers end the parents when the new job fails, or do not tell them.
+    const apart = { PMIX_NOTIFY_COMPLETION: true, PMIX_SPAWN_CHILD_SEP: true };
+    const { nspace } = await this.#channel.client.spawn(told, { ...apart, ...directives });
+    return { nspace, port };
+  }
+}

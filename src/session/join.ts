@@ -1,0 +1,39 @@
+// Two communicators that know nothing of each other but a port name find each other by bootstrap.
+import { PmixError } from '../core/errors.js';
+import type { Proc } from '../core/proc.js';
+import { show } from '../core/show.js';
+import { Channel, idOf } from './channel.js';
+
+/** The variable in which a spawned job finds the port of its parents. */
+export const parentPortVariable = 'NODE_PMIX_PARENT_PORT';
+
+/** The members of both sides, each in its own order. `awaited` are the other side's, as far as known. */
+export async function meet(
+  own: Channel,
+  side: 'accept' | 'connect',
+  port: string,
+  operation: string,
+  awaited: readonly Proc[],
+  userSignal: AbortSignal | undefined,
+): Promise<Record<typeof side, Proc[]>> {
+  const { client, members } = own;
+  const rank = members.findIndex((member) => member.equals(client.self));
+  const id = idOf(port, 'port');
+  const lead = { PMIX_GROUP_BOOTSTRAP: 2, PMIX_GROUP_ADD_MEMBERS: members.slice(1) };
+  const directives = { ...(rank === 0 && lead), PMIX_GROUP_ASSIGN_CONTEXT_ID: true };
+  const group = await own.guard(operation, [...members, ...awaited], (signal) =>
+    client.groupConstruct(id, rank === 0 ? [client.self] : null, directives, {
+      signal: userSignal ? AbortSignal.any([signal, userSignal]) : signal,
+    }),
+  );
+
+  // The group is given up at once, which frees the port for the next pair.
+  const both = new Channel(client, id, group.members);
+  both.group = group;
+  const places = await both.exchange(operation, 'meet', { side, rank }).finally(() => both.free());
+  const sides: Record<typeof side, Proc[]> = { accept: [], connect: [] };
+  for (const [index, place] of places.entries()) sides[place.side][place.rank] = group.members[index]!;
+  if (sides.accept.length > 0 && sides.connect.length > 0) return sides;
+  const detail = `Both sides of the port ${show(port)} called ${side}. One accepts, and the other connects.`;
+  throw new PmixError('PMIX_ERR_BAD_PARAM', { operation, detail });
+}

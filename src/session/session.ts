@@ -1,0 +1,139 @@
+import { Client, type InitOptions } from '../client/client.js';
+import type { Directives } from '../core/attributes.js';
+import { waitFor, type CallOptions } from '../core/calls.js';
+import { PmixError } from '../core/errors.js';
+import { show } from '../core/show.js';
+import { checkKey } from '../core/text.js';
+import { Catalog, type ProcessSet } from './catalog.js';
+import { Channel, digest, nextId } from './channel.js';
+import { Communicator } from './communicator.js';
+import { followEndings } from './endings.js';
+import { parentPortVariable } from './join.js';
+import { checkGroup, type ProcessGroup } from './process-group.js';
+import { Watch, type ProcessSetWatch, type WatchOptions } from './watch.js';
+
+let parentTaken = false;
+
+/** One user's way to process sets and communicators. A process can have several, which share nothing. */
+export class Session implements AsyncDisposable {
+  /** This session's own handle, for the rest of PMIx. It ends with the session. */
+  readonly client: Client;
+  readonly #catalog: Catalog;
+  /** Communicators that are still forming although their caller has stopped waiting. */
+  readonly #givenUp = new Map<string, Promise<Communicator>>();
+
+  private constructor(client: Client) {
+    this.client = client;
+    this.#catalog = new Catalog(client);
+  }
+
+  /** Opens a session. It takes what `Client.init` takes, and waits for no other process. */
+  static async init(directives?: Directives, options?: InitOptions): Promise<Session> {
+    const client = await Client.init(directives, options);
+    try {
+      await waitFor(followEndings(client), client.begin('init', [], options));
+      return new Session(client);
+    } catch (error) {
+      await client.finalize();
+      throw error;
+    }
+  }
+
+  /** The process sets that exist now, by rising `index`. */
+  async psets(options?: CallOptions): Promise<ProcessSet[]> {
+    const wait = this.client.begin('psets', [], options);
+    return waitFor(this.#catalog.list(), wait);
+  }
+
+  /** The process set with this name or index, as it is now. */
+  async pset(nameOrIndex: string | number, options?: CallOptions): Promise<ProcessSet> {
+    const name =
+      typeof nameOrIndex === 'number' ? this.#catalog.nameAt(nameOrIndex) : checkKey(nameOrIndex, 'The name');
+    if (name === undefined) throw new RangeError(`No set of this session has had the index ${nameOrIndex}`);
+    const wait = this.client.begin('pset', [], options, name);
+    const set = await waitFor(this.#catalog.find(name), wait);
+    if (set) return set;
+    const detail = `There is no process set ${show(name)}. psets() lists those that exist.`;
+    throw new PmixError('PMIX_ERR_NOT_FOUND', { operation: 'pset', detail });
+  }
+
+  /** The members of a process set. */
+  async group(nameOrIndex: string | number, options?: CallOptions): Promise<ProcessGroup> {
+    return (await this.pset(nameOrIndex, options)).group;
+  }
+
+  /** Reports each set that exists as added, and from then on each that comes or goes. */
+  watch(options?: WatchOptions): ProcessSetWatch {
+    return new Watch(this.client, this.#catalog, options);
+  }
+
+  /** The process set with this name, once it exists. */
+  async waitForPset(name: string, options?: WatchOptions): Promise<ProcessSet> {
+    checkKey(name, 'The name');
+    const operation = 'waitForPset';
+    const search = async (watch: ProcessSetWatch) => {
+      for await (const { set } of watch) if (set.name === name) return set;
+      throw new PmixError('PMIX_ERR_INIT', { operation });
+    };
+    return waitFor(search(this.watch(options)), { operation, subject: name });
+  }
+
+  /**
+   * Makes a communicator. All members of `group` call this with the same group and tag. The tag tells apart
+   * communicators of the same members that are being made at the same time.
+   */
+  async communicator(group: ProcessGroup, tag: string, options?: CallOptions): Promise<Communicator> {
+    const operation = 'communicator';
+    const { members } = checkGroup(group, operation);
+    const wait = this.client.begin(operation, [], options, checkKey(tag, 'The tag'));
+    if (!group.has(this.client.self)) {
+      const detail = `Only members make a communicator, and ${String(this.client.self)} is not in the group.`;
+      throw new PmixError('PMIX_ERR_BAD_PARAM', { operation, detail });
+    }
+    this.client.participants(members, operation);
+    const key = digest(tag, members.map(String));
+    const forming =
+      this.#givenUp.get(key) ??
+      new Channel(this.client, nextId(tag, tag, members), members)
+        .open(operation)
+        .then((channel) => new Communicator(channel, tag));
+    this.#givenUp.delete(key);
+    try {
+      return await waitFor(forming, wait);
+    } catch (error) {
+      if (wait.signal?.aborted) this.#givenUp.set(key, forming);
+      throw error;
+    }
+  }
+
+  /**
+   * Joins the communicator whose `spawn` started this job; undefined if none did. All processes of the job
+   * call it, once.
+   */
+  async parent(options?: CallOptions): Promise<Communicator | undefined> {
+    this.client.begin('parent', [], options);
+    const port = process.env[parentPortVariable];
+    if (port === undefined) return undefined;
+    if (parentTaken) {
+      const detail = 'This process has already joined its parents. Keep that communicator, or dup() it.';
+      throw new PmixError('PMIX_ERR_EXISTS', { operation: 'parent', detail });
+    }
+    parentTaken = true;
+    const world = await this.communicator(await this.group('mpi://WORLD', options), port, options);
+    const joined = await world.connect(port, options);
+    await world.free(options);
+    return joined;
+  }
+
+  /**
+   * Closes the session without waiting for any other process. Its communicators end in this process, and
+   * their calls under way reject. Calling it again does nothing more.
+   */
+  finalize(options?: CallOptions): Promise<void> {
+    return this.client.finalize(options);
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.finalize();
+  }
+}
