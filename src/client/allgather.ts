@@ -9,7 +9,6 @@ import { encodeDirectives } from '../core/encode.js';
 import { PmixError } from '../core/errors.js';
 import { scopes } from '../core/generated/constants.js';
 import { readMany, valueOrThrow, type Found, type Wanted } from '../core/get.js';
-import { onRestart } from '../core/lifecycle.js';
 import { decodeProc, encodeProc, type Proc, type ProcLike } from '../core/proc.js';
 import { show } from '../core/show.js';
 import { typeCodes } from '../core/types.js';
@@ -44,8 +43,8 @@ interface Series {
   rounds: number;
 }
 
+// Kept through finalize and init, since the other members go on counting.
 const allSeries = new Map<string, Series>();
-onRestart(() => allSeries.clear());
 
 const digest = (text: string) => hash('sha1', text, 'base64url').slice(0, 16);
 

@@ -1,5 +1,6 @@
 // What launchers get wrong about jobs and process sets.
-import type { CallOptions } from '../core/calls.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasCode } from '../core/errors.js';
 import { Proc } from '../core/proc.js';
 import type { Requester } from '../core/requester.js';
 import { serverMajor } from './version.js';
@@ -16,23 +17,30 @@ export const forgetsRunningJobs = (): boolean =>
 /** PRRTE names a job after its daemons, which are number 0. */
 export const isPrrteJob = (nspace: string): boolean => /@\d+$/.test(nspace);
 
+/** PRRTE lists a job's sets a moment before it gives libpmix the job. A get that waited could wait for ever. */
+async function countApplications(pmix: Requester, job: Proc): Promise<number> {
+  for (let pause = 10; ; pause *= 2) {
+    try {
+      return await pmix.get(job, 'PMIX_JOB_NUM_APPS', { PMIX_IMMEDIATE: true });
+    } catch (error) {
+      if (pause > 1000 || !hasCode(error, 'PMIX_ERR_NOT_FOUND', 'PMIX_ERR_INVALID_NAMESPACE')) throw error;
+      await sleep(pause);
+    }
+  }
+}
+
 /**
  * The members that a job's applications bring to a set. PRRTE answers the membership query with the first
  * application of that name alone, and on nodes other than its first even when that job has ended.
  */
-export async function membersByApplication(
-  pmix: Requester,
-  nspace: string,
-  name: string,
-  options?: CallOptions,
-): Promise<Proc[]> {
+export async function membersByApplication(pmix: Requester, nspace: string, name: string): Promise<Proc[]> {
   const job = new Proc(nspace);
   const members: Proc[] = [];
-  const count = await pmix.get(job, 'PMIX_JOB_NUM_APPS', { PMIX_IMMEDIATE: true }, options);
+  const count = await countApplications(pmix, job);
   for (let number = 0; number < count; number++) {
     const app = { PMIX_APP_INFO: true, PMIX_APPNUM: number, PMIX_OPTIONAL: true };
-    const label = await pmix.get(job, 'PMIX_PSET_NAME', app, options).catch(() => undefined);
-    if (label === name) members.push(...(await pmix.get(job, 'PMIX_PSET_MEMBERS', app, options)));
+    const label = await pmix.get(job, 'PMIX_PSET_NAME', app).catch(() => undefined);
+    if (label === name) members.push(...(await pmix.get(job, 'PMIX_PSET_MEMBERS', app)));
   }
   return members;
 }

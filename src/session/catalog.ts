@@ -44,7 +44,8 @@ export async function launcherSet(pmix: Requester, name: string): Promise<readon
   if (answer.length === 0) return [];
   const labelled = async (nspace: string) =>
     isPrrteJob(nspace) ? ((await membersByApplication(pmix, nspace, name).catch(unknown)) ?? []) : [];
-  if (!(await allGone(pmix, answer))) return distinctProcs([...answer, ...(await labelled(answer[0]!.nspace))]);
+  if (!(await allGone(pmix, answer)))
+    return distinctProcs([...answer, ...(await labelled(answer[0]!.nspace))]);
   for (const nspace of namesIn(await ask(pmix, 'PMIX_QUERY_NAMESPACES'))) {
     const members = isPrrteJob(nspace) && !(await jobIsGone(pmix, nspace)) ? await labelled(nspace) : [];
     if (members.length > 0) return members;
@@ -100,7 +101,9 @@ export class Catalog {
     if (labelled.length > 0) return ['launcher', labelled];
     const own = groupMembers.get(name);
     if (own) return ['group', own];
-    const members = [(await ask(client, 'PMIX_QUERY_GROUP_MEMBERSHIP', { PMIX_GROUP_ID: name })) ?? []].flat();
+    const members = [
+      (await ask(client, 'PMIX_QUERY_GROUP_MEMBERSHIP', { PMIX_GROUP_ID: name })) ?? [],
+    ].flat();
     return ['group', (await allGone(client, members)) ? [] : members];
   }
 }

@@ -1,13 +1,13 @@
 // What a communicator runs on: its members, their PMIx group if the host has groups, and its numbered calls.
 import { hash } from 'node:crypto';
 import { deserialize, serialize } from 'node:v8';
-import type { Client } from '../client/client.js';
 import type { Group } from '../client/group.js';
 import { hasCode, PmixError } from '../core/errors.js';
 import type { Proc } from '../core/proc.js';
 import { show } from '../core/show.js';
 import { circleOf, type Part } from './circle.js';
 import { hasEnded, memberFailed, unlessEnded } from './endings.js';
+import type { Handles } from './shared.js';
 
 const localCids = new Set<bigint>();
 
@@ -25,7 +25,7 @@ export const digest = (...facts: unknown[]): string =>
 export const idOf = (label: string, ...facts: unknown[]): string =>
   `${label.slice(0, 64).replaceAll(/[^\w.:/-]/g, '_')}#${digest(label, ...facts)}`;
 
-export function pack(value: unknown, operation: string): Uint8Array {
+function pack(value: unknown, operation: string): Uint8Array {
   try {
     return serialize(value);
   } catch (cause) {
@@ -42,59 +42,36 @@ export class Channel {
   /** How many calls this process has made on it. */
   calls = 0;
   readonly #give: ReturnType<typeof circleOf>;
-  readonly #stoppers = new Set<(reason: (operation: string) => Error) => void>();
-  readonly #closed = new AbortController();
+  readonly #underWay = new Set<{ operation: string; reject: (error: Error) => void; forget: () => void }>();
+  readonly #closing = new AbortController();
   readonly #disown: () => void;
   #localCid: bigint | undefined;
-  #destructing: Promise<unknown> | undefined;
 
   constructor(
-    readonly client: Client,
+    readonly handles: Handles,
     readonly id: string,
     readonly members: readonly Proc[],
   ) {
     this.#give = circleOf(members);
-    this.#disown = client.own(this);
+    this.#disown = handles.client.own(this);
   }
 
-  /** Forms the group and exchanges local CIDs. */
+  /** Aborts when it is closed. */
+  get closed(): AbortSignal {
+    return this.#closing.signal;
+  }
+
+  /** Exchanges local CIDs and forms the group. */
   async open(operation: string): Promise<this> {
-    const { client, id, members } = this;
-    const directives = {
-      PMIX_GROUP_ASSIGN_CONTEXT_ID: true,
-      PMIX_GROUP_LOCAL_CID: (this.#localCid = takeLocalCid()),
-      PMIX_GROUP_FINAL_MEMBERSHIP_ORDER: members,
-    };
+    const cid = (this.#localCid = takeLocalCid());
     try {
-      this.group = await this.guard(operation, members, (signal) =>
-        client.groupConstruct(id, members, directives, { signal }).catch((error: unknown) => {
-          if (!hasCode(error, 'PMIX_ERR_NOT_SUPPORTED')) throw error;
-          return undefined;
-        }),
+      const parts = await this.#call(operation, 'open', serialize(cid), () =>
+        this.#construct(operation, cid),
       );
-      this.localCids = Object.freeze(await this.exchange(operation, 'open', this.#localCid));
+      this.localCids = Object.freeze(parts.map((part) => deserialize(part.data) as bigint));
       return this;
     } catch (error) {
       this.close();
-      throw error;
-    }
-  }
-
-  /** Runs a PMIx collective until one of `members` ends or this is closed. */
-  async guard<T>(
-    operation: string,
-    members: readonly Proc[],
-    work: (signal: AbortSignal) => Promise<T>,
-  ): Promise<T> {
-    try {
-      return await unlessEnded(
-        () => this.client,
-        members,
-        operation,
-        (signal) => work(AbortSignal.any([signal, this.#closed.signal])),
-      );
-    } catch (error) {
-      this.client.checkOpen(operation);
       throw error;
     }
   }
@@ -111,11 +88,10 @@ export class Channel {
     throw new PmixError('PMIX_ERR_BAD_PARAM', { operation, detail });
   }
 
-  /** Takes leave of the members that can still be reached. */
+  /** Takes leave of the members, unless one has ended or left. */
   async free(): Promise<void> {
     try {
-      if (this.left.length === 0) await this.#call('free', 'free', new Uint8Array());
-      await this.#destructing;
+      await this.#call('free', 'free', new Uint8Array());
     } catch (error) {
       if (!hasCode(error, 'PMIX_GROUP_MEMBER_FAILED', 'PMIX_GROUP_LEFT')) throw error;
     } finally {
@@ -125,54 +101,76 @@ export class Channel {
 
   /** Ends it in this process alone. */
   close(): void {
-    if (this.#closed.signal.aborted) return;
+    if (this.closed.aborted) return;
     const detail = 'The session was finalized while the call was under way.';
-    this.#stop((operation) => new PmixError('PMIX_ERR_INIT', { operation, detail }));
-    this.#closed.abort();
+    this.#closing.abort(new PmixError('PMIX_ERR_INIT', { detail }));
+    for (const { operation, reject } of this.#underWay) {
+      reject(new PmixError('PMIX_ERR_INIT', { operation, detail }));
+    }
     this.#disown();
-    if (!this.#destructing) this.group?.end();
     if (this.#localCid !== undefined) localCids.delete(this.#localCid);
+    this.#dropGroup();
   }
 
-  #call(operation: string, kind: string, data: Uint8Array): Promise<Part[]> {
-    this.client.checkOpen(operation);
+  /** The others may yet complete a call that this process has begun, and then need it for the group's end. */
+  #dropGroup(): void {
+    if (this.closed.aborted && this.#underWay.size === 0) this.group?.end();
+  }
+
+  #call(operation: string, kind: string, data: Uint8Array, then?: () => Promise<void>): Promise<Part[]> {
+    this.handles.client.checkOpen(operation);
     if (this.left.length > 0) throw this.#whoLeft(operation);
-    const call = `${this.id} ${this.calls++}`;
     return new Promise((resolve, reject) => {
-      const stop = (reason: (operation: string) => Error) => {
-        withdraw();
-        reject(reason(operation));
+      const settled = () => {
+        this.#underWay.delete(entry);
+        this.#dropGroup();
       };
-      const complete = (byMember: ReadonlyMap<string, Part>) => {
-        this.#stoppers.delete(stop);
+      const complete = async (byMember: ReadonlyMap<string, Part>) => {
         const parts = this.members.map((member) => byMember.get(String(member))!);
-        this.#noteLeavers(parts);
-        resolve(parts);
+        this.left = this.members.filter((_, rank) => parts[rank]!.kind === 'free');
+        const rest = this.left.length > 0 ? this.#dissolve(entry) : then?.();
+        await Promise.resolve(rest).then(() => resolve(parts), reject);
+        settled();
       };
       const fail = (error: unknown) => {
-        this.#stoppers.delete(stop);
         const member = hasCode(error, 'PMIX_GROUP_MEMBER_FAILED') && this.members.find(hasEnded);
         reject(member ? memberFailed(member, operation, error.cause) : (error as Error));
+        settled();
       };
-      const withdraw = this.#give({ call, kind, data }, { client: this.client, complete, fail });
-      this.#stoppers.add(stop);
+      const waiter = { client: this.handles.shared, isWanted: () => !this.closed.aborted, complete, fail };
+      const forget = this.#give({ call: `${this.id} ${this.calls++}`, kind, data }, waiter);
+      const entry = { operation, reject, forget };
+      this.#underWay.add(entry);
     });
   }
 
-  /** This is the last call that all members make, and so the only time at which they can destruct the group. */
-  #noteLeavers(parts: readonly Part[]): void {
-    this.left = this.members.filter((_, rank) => parts[rank]!.kind === 'free');
-    if (this.left.length === 0) return;
-    this.#stop((operation) => this.#whoLeft(operation));
-    const { group } = this;
-    if (!group) return;
-    this.#destructing = this.guard('free', this.members, (signal) => group.destruct({}, { signal }));
-    this.#destructing.catch(() => group.end());
+  async #construct(operation: string, cid: bigint): Promise<void> {
+    const { handles, id, members } = this;
+    const directives = {
+      PMIX_GROUP_ASSIGN_CONTEXT_ID: true,
+      PMIX_GROUP_LOCAL_CID: cid,
+      PMIX_GROUP_FINAL_MEMBERSHIP_ORDER: members,
+    };
+    try {
+      this.group = await unlessEnded(handles.shared, members, operation, (signal) =>
+        handles.shared.groupConstruct(id, members, directives, { signal }),
+      );
+    } catch (error) {
+      if (!hasCode(error, 'PMIX_ERR_NOT_SUPPORTED')) throw error;
+    }
   }
 
-  #stop(reason: (operation: string) => Error): void {
-    for (const stop of this.#stoppers) stop(reason);
-    this.#stoppers.clear();
+  /** `last` is the last call that all members make, and so the only time at which they can destruct the group. */
+  async #dissolve(last: unknown): Promise<void> {
+    for (const entry of this.#underWay) {
+      if (entry === last) continue;
+      this.#underWay.delete(entry);
+      entry.forget();
+      entry.reject(this.#whoLeft(entry.operation));
+    }
+    const { group, handles, members } = this;
+    if (!group) return;
+    await unlessEnded(handles.shared, members, 'free', (signal) => group.destruct({}, { signal }));
   }
 
   #whoLeft(operation: string): PmixError {

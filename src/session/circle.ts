@@ -18,11 +18,16 @@ export interface Part {
   data: Uint8Array;
 }
 
-/** Who waits for a call. Both functions run before the next round starts. */
+/** This process's side of a call. */
 export interface Waiter {
   client: Client;
-  /** Gets the parts by member. */
-  complete(parts: ReadonlyMap<string, Part>): void;
+  /** While it is false, the call keeps no rounds going. It still completes if others do. */
+  isWanted(): boolean;
+  /**
+   * Gets the parts by member. Nothing else happens among these processes until the result settles, which makes
+   * this the place for group calls: PRRTE 3 tells those from fences, and from each other, by their members alone.
+   */
+  complete(parts: ReadonlyMap<string, Part>): Promise<void>;
   fail(error: unknown): void;
 }
 
@@ -57,8 +62,9 @@ class Circle {
     try {
       // Calls that are made together share a round.
       await Promise.resolve();
-      for (let pause = 1; this.#waiters.size > 0; ) {
-        const news = this.#take(await this.#round());
+      let pause = 1;
+      for (let waiter = this.#wanted(); waiter; waiter = this.#wanted()) {
+        const news = await this.#take(await this.#round(waiter.client));
         pause = news ? 1 : Math.min(pause * 2, longestPause);
         if (!news && this.#unsent.length === 0) await this.#sleep(pause);
       }
@@ -72,21 +78,25 @@ class Circle {
     if (this.#seen.size === 0) circles.delete(this.key);
   }
 
-  async #round(): Promise<Part[][]> {
+  #wanted(): Waiter | undefined {
+    for (const waiter of this.#waiters.values()) if (waiter.isWanted()) return waiter;
+    return undefined;
+  }
+
+  async #round(client: Client): Promise<Part[][]> {
     const { members } = this;
     const parts = this.#unsent.splice(0);
     if (members.length === 1) return [parts];
     const value = new Encoder().value(serialize(parts), 'The value');
-    const anyClient = () => this.#waiters.values().next().value?.client;
     const circle = { procs: members.map((member) => encodeProc(member)), members };
-    const all = await unlessEnded(anyClient, members, 'allgather', (signal) =>
+    const all = await unlessEnded(client, members, 'allgather', (signal) =>
       allgather(circle, 'node.pmix.session.1', value, [], { operation: 'allgather', signal }),
     );
     return all.map((bytes) => deserialize(bytes as Uint8Array) as Part[]);
   }
 
   /** Returns whether the round brought anything. */
-  #take(round: Part[][]): boolean {
+  async #take(round: Part[][]): Promise<boolean> {
     const complete: string[] = [];
     for (const [index, parts] of round.entries()) {
       for (const part of parts) {
@@ -99,7 +109,7 @@ class Circle {
       const [waiter, parts] = [this.#waiters.get(call), this.#seen.get(call)];
       this.#waiters.delete(call);
       this.#seen.delete(call);
-      waiter?.complete(parts!);
+      await waiter?.complete(parts!);
     }
     return round.some((parts) => parts.length > 0);
   }
@@ -116,7 +126,7 @@ class Circle {
   }
 }
 
-/** Takes part in calls among one set of processes. Giving a part returns the function that stops waiting. */
+/** Takes part in calls among one set of processes. Giving a part returns the function that forgets the call. */
 export function circleOf(members: readonly Proc[]): (part: Part, waiter: Waiter) => () => void {
   const sorted = members.toSorted(compareProcs);
   const key = sorted.join('\0');

@@ -57,7 +57,7 @@ export class Communicator implements AsyncDisposable {
     this.id = channel.id;
     this.tag = tag;
     this.group = new ProcessGroup(channel.members);
-    this.rank = this.group.rankOf(channel.client.self)!;
+    this.rank = this.group.rankOf(channel.handles.client.self)!;
     this.size = this.group.size;
     this.contextId = channel.group?.contextId;
     this.localCids = channel.localCids;
@@ -117,7 +117,12 @@ export class Communicator implements AsyncDisposable {
       for (;;) {
         const members = stayed.filter((member) => !hasEnded(member));
         try {
-          return await this.#derive('shrink', nextId(this.tag, this.#lineage, members), members, this.#lineage);
+          return await this.#derive(
+            'shrink',
+            nextId(this.tag, this.#lineage, members),
+            members,
+            this.#lineage,
+          );
         } catch (error) {
           if (!hasCode(error, 'PMIX_GROUP_MEMBER_FAILED') || !members.some(hasEnded)) throw error;
         }
@@ -136,7 +141,11 @@ export class Communicator implements AsyncDisposable {
   }
 
   /** Starts a job and joins it, with this communicator's members first. The job calls `session.parent()`. */
-  async spawn(apps: readonly App[], directives?: DirectiveObject, options?: RootOptions): Promise<Communicator> {
+  async spawn(
+    apps: readonly App[],
+    directives?: DirectiveObject,
+    options?: RootOptions,
+  ): Promise<Communicator> {
     return this.#run('spawn', options, async (channel) => {
       const root = checkRank(options?.root ?? 0, this.size, 'The option root');
       const [kind, outcome] = [`spawn from ${root}`, idOf(this.tag, this.id, channel.calls)];
@@ -150,7 +159,7 @@ export class Communicator implements AsyncDisposable {
             })
           : undefined;
       // A channel of its own, because the caller may have made more calls on this one meanwhile.
-      const aside = new Channel(channel.client, outcome, channel.members);
+      const aside = new Channel(channel.handles, outcome, channel.members);
       const launch = (await aside.exchange('spawn', kind, mine).finally(() => aside.close()))[root]!;
       if ('port' in launch) {
         return this.#join('accept', launch.port, 'spawn', [new Proc(launch.nspace)], options?.signal);
@@ -165,7 +174,7 @@ export class Communicator implements AsyncDisposable {
    * is not `free` too, this member has left: the call rejects with `PMIX_GROUP_LEFT`, unless it is `shrink`.
    */
   async free(options?: CallOptions): Promise<void> {
-    const wait = this.#channel.client.begin('free', [], options, this.id);
+    const wait = this.#channel.handles.client.begin('free', [], options, this.id);
     await waitFor((this.#freeing ??= this.#channel.free()), wait);
   }
 
@@ -177,14 +186,14 @@ export class Communicator implements AsyncDisposable {
   }
 
   #run<T>(operation: string, options: CallOptions | undefined, work: (channel: Channel) => Promise<T>) {
-    const wait = this.#channel.client.begin(operation, [], options, this.id);
+    const wait = this.#channel.handles.client.begin(operation, [], options, this.id);
     if (!this.#freeing) return waitFor(work(this.#channel), wait);
     const detail = `The communicator ${show(this.id)} has been freed.`;
     throw new PmixError('PMIX_ERR_NOT_FOUND', { operation, detail });
   }
 
   async #derive(operation: string, id: string, members: readonly Proc[], lineage?: string) {
-    const channel = await new Channel(this.#channel.client, id, members).open(operation);
+    const channel = await new Channel(this.#channel.handles, id, members).open(operation);
     return new Communicator(channel, this.tag, this.remote, lineage);
   }
 
@@ -205,8 +214,14 @@ export class Communicator implements AsyncDisposable {
   ): Promise<Communicator> {
     const sides = await meet(this.#channel, side, port, operation, awaited, signal);
     const members = [...sides.accept, ...sides.connect];
-    const channel = await new Channel(this.#channel.client, nextId(port, port, members), members).open(operation);
-    return new Communicator(channel, port, new ProcessGroup(side === 'accept' ? sides.connect : sides.accept));
+    const channel = await new Channel(this.#channel.handles, nextId(port, port, members), members).open(
+      operation,
+    );
+    return new Communicator(
+      channel,
+      port,
+      new ProcessGroup(side === 'accept' ? sides.connect : sides.accept),
+    );
   }
 
   async #launch(apps: readonly App[], directives: DirectiveObject | undefined): Promise<Launch> {
@@ -217,7 +232,7 @@ export class Communicator implements AsyncDisposable {
     }));
     // Without these, launchers end the parents when the new job fails, or do not tell them.
     const apart = { PMIX_NOTIFY_COMPLETION: true, PMIX_SPAWN_CHILD_SEP: true };
-    const { nspace } = await this.#channel.client.spawn(told, { ...apart, ...directives });
+    const { nspace } = await this.#channel.handles.client.spawn(told, { ...apart, ...directives });
     return { nspace, port };
   }
 }

@@ -66,7 +66,7 @@ export async function jobIsGone(pmix: Requester, nspace: string): Promise<boolea
 const knowsJobs = async (pmix: Requester) => (await procTable(pmix, pmix.self.nspace)) !== undefined;
 
 /** Asks the launcher about the jobs of `members`. */
-export async function lookForEndings(pmix: Requester, members: readonly Proc[]): Promise<void> {
+async function lookForEndings(pmix: Requester, members: readonly Proc[]): Promise<void> {
   for (const nspace of new Set(members.map((member) => member.nspace))) {
     const table = await procTable(pmix, nspace);
     for (const entry of table ?? []) if (isOver(entry)) record(entry.proc);
@@ -82,6 +82,7 @@ export function memberFailed(member: Proc, operation: string, cause?: unknown): 
 
 /** What launchers answer to a collective that has lost a member. */
 const symptoms = new Set([
+  'PMIX_ERR_BAD_PARAM',
   'PMIX_ERR_LOST_CONNECTION',
   'PMIX_ERR_PARTIAL_SUCCESS',
   'PMIX_ERR_PROC_TERM_WO_SYNC',
@@ -92,9 +93,9 @@ const symptoms = new Set([
   'PMIX_GROUP_CONSTRUCT_ABORT',
 ]);
 
-/** Runs a collective of `members`, and gives it up if one of them ends. `ask` gives any open handle. */
+/** Runs a collective of `members`, and gives it up if one of them ends. */
 export function unlessEnded<T>(
-  pmix: () => Requester | undefined,
+  pmix: Requester,
   members: readonly Proc[],
   operation: string,
   work: (signal: AbortSignal) => Promise<T>,
@@ -111,9 +112,8 @@ export function unlessEnded<T>(
   const poll = (delay: number) => {
     clearTimeout(poller);
     poller = setTimeout(() => {
-      const handle = pmix();
       const again = () => void (waiting && poll(Math.min(delay * 2, milliseconds.lastPoll)));
-      if (handle) lookForEndings(handle, members).then(again, again);
+      lookForEndings(pmix, members).then(again, again);
     }, delay).unref();
   };
 

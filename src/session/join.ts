@@ -3,6 +3,7 @@ import { PmixError } from '../core/errors.js';
 import type { Proc } from '../core/proc.js';
 import { show } from '../core/show.js';
 import { Channel, idOf } from './channel.js';
+import { unlessEnded } from './endings.js';
 
 /** The variable in which a spawned job finds the port of its parents. */
 export const parentPortVariable = 'NODE_PMIX_PARENT_PORT';
@@ -16,19 +17,20 @@ export async function meet(
   awaited: readonly Proc[],
   userSignal: AbortSignal | undefined,
 ): Promise<Record<typeof side, Proc[]>> {
-  const { client, members } = own;
-  const rank = members.findIndex((member) => member.equals(client.self));
+  const { handles, members } = own;
+  const { shared } = handles;
+  const rank = members.findIndex((member) => member.equals(shared.self));
   const id = idOf(port, 'port');
   const lead = { PMIX_GROUP_BOOTSTRAP: 2, PMIX_GROUP_ADD_MEMBERS: members.slice(1) };
   const directives = { ...(rank === 0 && lead), PMIX_GROUP_ASSIGN_CONTEXT_ID: true };
-  const group = await own.guard(operation, [...members, ...awaited], (signal) =>
-    client.groupConstruct(id, rank === 0 ? [client.self] : null, directives, {
-      signal: userSignal ? AbortSignal.any([signal, userSignal]) : signal,
+  const group = await unlessEnded(shared, [...members, ...awaited], operation, (signal) =>
+    shared.groupConstruct(id, rank === 0 ? [shared.self] : null, directives, {
+      signal: AbortSignal.any([signal, own.closed, ...(userSignal ? [userSignal] : [])]),
     }),
   );
 
   // The group is given up at once, which frees the port for the next pair.
-  const both = new Channel(client, id, group.members);
+  const both = new Channel(handles, id, group.members);
   both.group = group;
   const places = await both.exchange(operation, 'meet', { side, rank }).finally(() => both.free());
   const sides: Record<typeof side, Proc[]> = { accept: [], connect: [] };

@@ -7,32 +7,34 @@ import { checkKey } from '../core/text.js';
 import { Catalog, type ProcessSet } from './catalog.js';
 import { Channel, digest, nextId } from './channel.js';
 import { Communicator } from './communicator.js';
-import { followEndings } from './endings.js';
 import { parentPortVariable } from './join.js';
 import { checkGroup, type ProcessGroup } from './process-group.js';
+import { holdShared, type Handles } from './shared.js';
 import { Watch, type ProcessSetWatch, type WatchOptions } from './watch.js';
 
 let parentTaken = false;
 
-/** One user's way to process sets and communicators. A process can have several, which share nothing. */
+/** One user's way to process sets and communicators. A process can have several, each on its own. */
 export class Session implements AsyncDisposable {
   /** This session's own handle, for the rest of PMIx. It ends with the session. */
   readonly client: Client;
+  readonly #handles: Handles;
   readonly #catalog: Catalog;
   /** Communicators that are still forming although their caller has stopped waiting. */
   readonly #givenUp = new Map<string, Promise<Communicator>>();
 
-  private constructor(client: Client) {
-    this.client = client;
-    this.#catalog = new Catalog(client);
+  private constructor(handles: Handles) {
+    this.client = handles.client;
+    this.#handles = handles;
+    this.#catalog = new Catalog(handles.client);
   }
 
   /** Opens a session. It takes what `Client.init` takes, and waits for no other process. */
   static async init(directives?: Directives, options?: InitOptions): Promise<Session> {
     const client = await Client.init(directives, options);
     try {
-      await waitFor(followEndings(client), client.begin('init', [], options));
-      return new Session(client);
+      const wait = client.begin('init', [], options);
+      return new Session({ client, shared: await waitFor(holdShared(client, options), wait) });
     } catch (error) {
       await client.finalize();
       throw error;
@@ -94,7 +96,7 @@ export class Session implements AsyncDisposable {
     const key = digest(tag, members.map(String));
     const forming =
       this.#givenUp.get(key) ??
-      new Channel(this.client, nextId(tag, tag, members), members)
+      new Channel(this.#handles, nextId(tag, tag, members), members)
         .open(operation)
         .then((channel) => new Communicator(channel, tag));
     this.#givenUp.delete(key);

@@ -1,0 +1,4 @@
+import { defineCommunicatorTests } from '../support/communicators.js';
+import { onEachLauncher } from '../support/launch.js';
+
+onEachLauncher('sessions without groups', defineCommunicatorTests);
