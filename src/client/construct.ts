@@ -7,6 +7,7 @@ import {
   serverHasBootstrap,
   withContextId,
   withGroupInfo,
+  withSafeTimeout,
 } from '../compat/groups.js';
 import type { Directives } from '../core/attributes.js';
 import { start, waitFor, type CallOptions, type Wait } from '../core/calls.js';
@@ -121,7 +122,7 @@ const failures: Partial<Record<number, string>> = {
 
 /** libpmix's own call. Resolves to the launcher's answer. */
 async function construct({ id, wait }: Request, procs: readonly Proc[] | null, info: WireInfo[]) {
-  const args = [id, procs && canonicalProcs(encodeProcs(procs)), withGroupInfo(info)];
+  const args = [id, procs && canonicalProcs(encodeProcs(procs)), withSafeTimeout(withGroupInfo(info))];
   const { status, payload } = await collective(laneOfGroup(id), wait, () =>
     start<WireInfo[] | null>('groupConstruct', args),
   );

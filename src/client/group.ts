@@ -1,4 +1,5 @@
 import { forgetGroupInfo, GroupInfo } from '../compat/group-info.js';
+import { withSafeTimeout } from '../compat/groups.js';
 import { libraryKnowsInvited } from '../compat/invite.js';
 import { requireCall, supports } from '../compat/support.js';
 import type { CheckedKey, Directives, Info, ValueOfKey } from '../core/attributes.js';
@@ -117,7 +118,9 @@ export class Group implements AsyncDisposable {
     this.end();
     if (this.method === 'invite' && !libraryKnowsInvited()) return fence(this.#procs(), [], wait);
     unwrap(
-      await collective(laneOfGroup(this.id), wait, () => start('groupDestruct', [this.id, info])),
+      await collective(laneOfGroup(this.id), wait, () =>
+        start('groupDestruct', [this.id, withSafeTimeout(info)]),
+      ),
       'destruct',
     );
   }

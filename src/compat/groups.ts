@@ -51,3 +51,7 @@ export function contextIdOf(results: readonly WireInfo[]): bigint | undefined {
   const id = directive(results, 'PMIX_GROUP_CONTEXT_ID');
   return id === 2n ** 64n - 1n ? undefined : id;
 }
+
+/** A PMIx 4 server corrupts its own memory when a group call times out. The caller's deadline still holds. */
+export const withSafeTimeout = (info: readonly WireInfo[]): readonly WireInfo[] =>
+  serverMajor() === 4 ? without(info, 'PMIX_TIMEOUT') : info;

@@ -1,0 +1,110 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { onEachLauncher } from '../support/launch.js';
+import { checkout } from '../support/stack.js';
+
+onEachLauncher('groups', ({ run }) => {
+  it("keeps each group's local CIDs and info apart, and exact above 2^53", () =>
+    run(3, async (pmix, { rank }) => {
+      const big = 2n ** 63n + 1n;
+      const first = await pmix.groupConstruct('first', [pmix.job], { PMIX_GROUP_LOCAL_CID: 10 + rank });
+      const second = await pmix.groupConstruct('second', [pmix.job], {
+        PMIX_GROUP_LOCAL_CID: big + BigInt(rank),
+        PMIX_GROUP_INFO: { 'test.name': `rank ${rank}` },
+      });
+      const third = await pmix.groupConstruct('third', [pmix.job], {
+        PMIX_GROUP_ASSIGN_CONTEXT_ID: true,
+        PMIX_GROUP_LOCAL_CID: rank === 1 ? 7 : undefined,
+      });
+      const cids = (group) => Promise.all(group.members.map((member) => group.localCid(member)));
+      assert.deepEqual(await Promise.all([first, second, third].map(cids)), [
+        [10n, 11n, 12n],
+        [big, big + 1n, big + 2n],
+        [undefined, 7n, undefined],
+      ]);
+      assert.equal(new Set([first.contextId, second.contextId, third.contextId]).size, 3);
+      assert.equal(await second.info(second.members[2], 'test.name'), 'rank 2');
+      assert.equal(await first.info(first.members[2], 'test.name'), undefined);
+      await assert.rejects(first.localCid(new Proc('other', 0)), /is not a member/);
+      for (const group of [first, second, third]) await group.destruct();
+    }));
+
+  it('translates group ranks in the order that was asked for', () =>
+    run(3, async (pmix, { rank }) => {
+      const order = [2, 0, 1].map((number) => new Proc(pmix.job.nspace, number));
+      pmix.put('rank', rank);
+      const group = await pmix.groupConstruct('turned', [pmix.job], {
+        PMIX_GROUP_FINAL_MEMBERSHIP_ORDER: order,
+      });
+      assert.deepEqual([group.members, group.rank, group.method], [order, (rank + 1) % 3, 'collective']);
+      await pmix.fence([new Proc('turned')]);
+      assert.equal(await pmix.get(new Proc('turned', 0), 'rank'), 2);
+      assert.deepEqual(await group.allgather('rank', rank), [2, 0, 1]);
+      await assert.rejects(pmix.get(new Proc('turned', 3), 'rank'), /has ranks 0 to 2/);
+      await assert.rejects(pmix.groupConstruct('turned', [pmix.job]), { code: 'PMIX_ERR_EXISTS' });
+      await group.destruct();
+      await assert.rejects(group.fence(), /has been destructed/);
+    }));
+
+  it('joins parents and the children they spawned, who read each other', async () => {
+    const child = join(checkout, 'test/programs/child-member.js');
+    const results = await run(
+      2,
+      async (pmix, { rank }) => {
+        const app = { command: process.execPath, args: [child, pmix.job.nspace], count: 3 };
+        const [nspace] = await pmix.allgather('job', rank === 0 ? (await pmix.spawn([app])).nspace : '');
+        pmix.put('word', `parent ${rank}`);
+        const group = await pmix.groupConstruct('family', [pmix.job, new Proc(nspace)]);
+        const own = [
+          await pmix.get(new Proc(nspace), 'PMIX_JOB_SIZE'),
+          await pmix.get(new Proc(nspace, 2), 'word'),
+        ];
+        const all = await group.allgather('read', own.join());
+        await group.destruct();
+        return all.toSorted();
+      },
+      { scope: { child } },
+    );
+    assert.deepEqual(results, Array(2).fill([...Array(3).fill('2,parent 1'), ...Array(2).fill('3,child 2')]));
+  });
+
+  it('lets 16 constructs wait at once while a 10 ms timer keeps firing', () =>
+    run(2, async (pmix, { rank, barrier }) => {
+      const construct = () =>
+        Promise.all(
+          Array.from({ length: 16 }, (_, index) => pmix.groupConstruct(`many${index}`, [pmix.job])),
+        );
+      const early = rank === 0 && construct();
+      if (early) {
+        await new Promise((resolve) => {
+          let ticks = 0;
+          const timer = setInterval(() => ++ticks === 30 && resolve(clearInterval(timer)), 10);
+        });
+        assert.equal(pendingCalls().filter((call) => call.startsWith('groupConstruct many')).length, 16);
+      }
+      await barrier();
+      const groups = [];
+      // The last one first: it can form only if all sixteen have reached the server.
+      if (!early)
+        for (let index = 15; index >= 0; index--)
+          groups[index] = await pmix.groupConstruct(`many${index}`, [pmix.job]);
+      for (const group of early ? await early : groups) {
+        assert.equal(group.members.length, 2);
+        await group.destruct();
+      }
+    }));
+
+  it('refuses an id whose construct was given up, until that has settled', () =>
+    run(2, async (pmix, { rank, barrier }) => {
+      if (rank === 0) {
+        const signal = AbortSignal.timeout(200);
+        await assert.rejects(pmix.groupConstruct('left', [pmix.job], {}, { signal }), {
+          name: 'TimeoutError',
+        });
+        await assert.rejects(pmix.groupConstruct('left', [pmix.job]), { code: 'PMIX_ERR_RESOURCE_BUSY' });
+      }
+      await barrier();
+      if (rank === 1) assert.equal((await pmix.groupConstruct('left', [pmix.job])).members.length, 2);
+      await barrier();
+    }));
+});
