@@ -2,7 +2,7 @@
 // rounds ahead of a reader, because the fence in between needs that reader.
 import { hash } from 'node:crypto';
 import { waysToRead } from '../compat/get.js';
-import { start, unwrap, type Wait } from '../core/calls.js';
+import { unwrap, type Wait } from '../core/calls.js';
 import { canonicalProcs, collective, laneOfProcs } from '../core/collectives.js';
 import { decodeValue } from '../core/decode.js';
 import { encodeDirectives } from '../core/encode.js';
@@ -14,6 +14,7 @@ import { show } from '../core/show.js';
 import { typeCodes } from '../core/types.js';
 import type { Input, Typed, Value } from '../core/values.js';
 import type { WireArray, WireInfo, WireProc, WireValue } from '../native.js';
+import { startFence } from './fence.js';
 import { commit, put } from './puts.js';
 
 /** What a value that was put reads as on the other side. */
@@ -96,7 +97,7 @@ export function allgather(
     put(scopes.PMIX_GLOBAL, slot, [typeCodes.array, [typeCodes.info, [[stamp, 0, value]]]]);
     await commit('allgather');
     const collecting = [...encodeDirectives({ PMIX_COLLECT_DATA: true }), ...info];
-    unwrap(await start('fence', [procs, collecting]), 'allgather');
+    unwrap(await startFence(procs, collecting), 'allgather');
     const attribute = { name: key, key: slot, types: undefined };
     const wanted = circle.members.map((member) => ({ proc: encodeProc(member), attribute }));
     return readRound(wanted, stamp);

@@ -8,7 +8,7 @@ import { scopes } from '../core/generated/constants.js';
 import { encodeWanted, readOne, valueOrThrow } from '../core/get.js';
 import { translateProcs } from '../core/group-names.js';
 import { acquireRole, releaseRole, watchConnection } from '../core/lifecycle.js';
-import { encodeProc, encodeProcs, Proc, type ProcLike } from '../core/proc.js';
+import { decodeProc, encodeProc, encodeProcs, Proc, type ProcLike } from '../core/proc.js';
 import { Requester } from '../core/requester.js';
 import { encodeNamed } from '../core/scalars.js';
 import { show } from '../core/show.js';
@@ -23,7 +23,7 @@ import { fence } from './fence.js';
 import type { Group } from './group.js';
 import { decline, invite, join } from './invite.js';
 import { afterPuts, commit, put } from './puts.js';
-import { explainInit, missingLauncher } from './startup.js';
+import { becomeSingleton, explainInit, missingLauncher } from './startup.js';
 
 /** Who may read a value that is put, such as `'PMIX_LOCAL'` for the processes on this node. */
 export type Scope = InputOfType<'scope'>;
@@ -64,7 +64,10 @@ export class Client extends Requester {
     }
     loadLibrary();
     const self = await acquireRole('client', [info, Boolean(missing)], wait, explainInit);
-    if (missing) return new Client(self, 1);
+    if (missing) {
+      becomeSingleton();
+      return new Client(self, 1);
+    }
     try {
       const [size] = await waitFor(Promise.all([jobSize(new Proc(self.nspace)), watchConnection()]), wait);
       return new Client(self, size);
@@ -195,10 +198,12 @@ export class Client extends Requester {
     procs?: readonly ProcLike[] | null,
     options?: CallOptions,
   ): Promise<void> {
+    const targets = translateProcs(encodeProcs(procs ?? [this.job]));
     const args = [
       encodeNamed('int', status, 'The status'),
       checkText(message, 'The message'),
-      translateProcs(encodeProcs(procs ?? [this.job])),
+      // PRRTE 3 does not find a wildcard, and takes no processes for the caller's job.
+      targets.length === 1 && this.job.equals(decodeProc(targets[0]!)) ? null : targets,
     ];
     await call('abort', args, this.begin('abort', [], options));
   }

@@ -1,14 +1,7 @@
 // Forming a group: checks the call, picks the method, and reads the launcher's answer.
-import { rendezvous, type Agreement } from '../compat/bootstrap/rendezvous.js';
+import { rendezvous } from '../compat/bootstrap/rendezvous.js';
 import { forgetGroupInfo, shareGroupInfo } from '../compat/group-info.js';
-import {
-  checkGroupsWork,
-  contextIdOf,
-  serverHasBootstrap,
-  withContextId,
-  withGroupInfo,
-  withSafeTimeout,
-} from '../compat/groups.js';
+import { checkGroupsWork, contextIdOf, forConstruct, serverHasBootstrap } from '../compat/groups.js';
 import type { Directives } from '../core/attributes.js';
 import { start, waitFor, type CallOptions, type Wait } from '../core/calls.js';
 import { canonicalProcs, checkLane, collective, laneOfGroup } from '../core/collectives.js';
@@ -34,7 +27,7 @@ interface Request {
   id: string;
   procs: Proc[] | null;
   leaders: number | undefined;
-  added: readonly Proc[];
+  added: readonly Proc[] | undefined;
   order: readonly Proc[];
   info: WireInfo[];
   wait: Wait;
@@ -81,9 +74,32 @@ function check(
   const leaders = directive(info, 'PMIX_GROUP_BOOTSTRAP');
   const added = directive(info, 'PMIX_GROUP_ADD_MEMBERS');
   const order = directive(info, 'PMIX_GROUP_FINAL_MEMBERSHIP_ORDER') ?? [];
-  const request = { id, procs: checkProcs(client, procs, leaders, !!added), leaders, order, info, wait };
-  if (added?.length) client.participants([client.self, ...added], operation);
-  return { ...request, added: added ?? [] };
+  const checked = checkProcs(client, procs, leaders, !!added);
+  if (added) client.participants([client.self, ...added], operation);
+  return { id, procs: checked, leaders, added, order, info, wait };
+}
+
+/**
+ * A collective construct that adds members is a bootstrap in which every caller leads. PRRTE hangs on the
+ * former when an added member comes first.
+ */
+function asBootstrap(client: Client, request: Request): Request {
+  const { procs, leaders, added } = request;
+  if (!procs || !added || leaders !== undefined) return request;
+  const info = [...request.info, ...encodeDirectives({ PMIX_GROUP_BOOTSTRAP: procs.length })];
+  const others = added.filter((proc) => !procs.some((caller) => caller.equals(proc)));
+  return { ...request, procs: [client.self], leaders: procs.length, added: others, info };
+}
+
+/** PRRTE 3 fails on a wildcard, and a process named both by rank and by wildcard would be waited for twice. */
+async function expanded(client: Client, request: Request): Promise<Request> {
+  const expand = (procs: readonly Proc[]) => expandWildcards(client, procs, operation);
+  return {
+    ...request,
+    procs: request.procs && (await expand(request.procs)),
+    added: request.added && (await expand(request.added)).filter((proc) => !proc.equals(client.self)),
+    order: await expand(request.order),
+  };
 }
 
 /** Runs `form` if this process may take part in a new group with this id, and keeps others from the id. */
@@ -122,7 +138,7 @@ const failures: Partial<Record<number, string>> = {
 
 /** libpmix's own call. Resolves to the launcher's answer. */
 async function construct({ id, wait }: Request, procs: readonly Proc[] | null, info: WireInfo[]) {
-  const args = [id, procs && canonicalProcs(encodeProcs(procs)), withSafeTimeout(withGroupInfo(info))];
+  const args = [id, procs && canonicalProcs(encodeProcs(procs)), forConstruct(info)];
   const { status, payload } = await collective(laneOfGroup(id), wait, () =>
     start<WireInfo[] | null>('groupConstruct', args),
   );
@@ -133,11 +149,7 @@ async function construct({ id, wait }: Request, procs: readonly Proc[] | null, i
 }
 
 async function constructNatively(client: Client, request: Request): Promise<Group> {
-  const { id, wait, leaders } = request;
-  const expand = (procs: readonly Proc[]) => waitFor(expandWildcards(client, procs, operation), wait);
-  // PRRTE 3 fails on a wildcard, and a process named both by rank and by wildcard would be waited for twice.
-  const procs = request.procs && (await expand(request.procs));
-  const added = (await expand(request.added)).filter((proc) => !procs?.some((own) => own.equals(proc)));
+  const { id, procs, leaders, added = [], order, wait } = request;
   const info = [
     ...without(request.info, 'PMIX_GROUP_ADD_MEMBERS'),
     ...encodeDirectives({ PMIX_GROUP_ADD_MEMBERS: added.length > 0 ? added : undefined }),
@@ -145,9 +157,8 @@ async function constructNatively(client: Client, request: Request): Promise<Grou
     ...encodeDirectives({ PMIX_PROCID: procs ? undefined : client.self }),
   ];
   const results = await construct(request, procs, info);
-  let members = await expand(
-    directive(results, 'PMIX_GROUP_MEMBERSHIP') ?? procs?.toSorted(compareProcs) ?? [],
-  );
+  const named = directive(results, 'PMIX_GROUP_MEMBERSHIP') ?? procs?.toSorted(compareProcs) ?? [];
+  let members = await waitFor(expandWildcards(client, named, operation), wait);
   if (!members.some((member) => member.equals(client.self))) {
     const detail = `The group ${show(id)} formed without this process: no leader added it.`;
     throw new PmixError('PMIX_ERR_NOT_FOUND', { operation, detail });
@@ -155,7 +166,7 @@ async function constructNatively(client: Client, request: Request): Promise<Grou
   const isCollective = procs && leaders === undefined && members.length <= procs.length;
   const method: GroupMethod = isCollective ? 'collective' : 'bootstrap';
   // In a bootstrap the added members do not know the order, so only the launcher can apply it.
-  if (isCollective) members = inOrder(members, await expand(request.order));
+  if (isCollective) members = inOrder(members, order);
   return new Group(client, {
     id,
     method,
@@ -165,22 +176,11 @@ async function constructNatively(client: Client, request: Request): Promise<Grou
   });
 }
 
-async function agree(
-  client: Client,
-  { id, procs, leaders, added, order, wait }: Request,
-): Promise<Agreement> {
-  const expand = (list: readonly Proc[]) => waitFor(expandWildcards(client, list, operation), wait);
-  const lead = procs && {
-    leaders: leaders ?? (await expand(procs)).length,
-    added: await expand(added),
-    order: await expand(order),
-  };
-  // The rendezvous ends by itself, so that it can tell the others why.
-  return waitFor(rendezvous(client, id, lead, wait), { operation, subject: id });
-}
-
 async function constructPortably(client: Client, request: Request): Promise<Group> {
-  const { members, close } = await agree(client, request);
+  const { id, leaders, added = [], order, wait } = request;
+  const lead = leaders === undefined ? null : { leaders, added, order };
+  // The rendezvous ends by itself, so that it can tell the others why.
+  const { members, close } = await waitFor(rendezvous(client, id, lead, wait), { operation, subject: id });
   try {
     const info = without(
       request.info,
@@ -188,14 +188,13 @@ async function constructPortably(client: Client, request: Request): Promise<Grou
       'PMIX_GROUP_ADD_MEMBERS',
       'PMIX_GROUP_FINAL_MEMBERSHIP_ORDER',
     );
-    // All ask for a context id, since only some may have and libpmix 4 heeds the first caller alone.
-    const results = await construct(request, members, withContextId(info));
+    const results = await construct(request, members, info);
     const contextId = contextIdOf(results);
     if (contextId === undefined)
       throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail: noGroups });
     const method = 'portable-bootstrap';
     return new Group(client, {
-      id: request.id,
+      id,
       method,
       members,
       contextId,
@@ -215,14 +214,15 @@ export async function constructGroup(
   directives: Directives | undefined,
   options: CallOptions | undefined,
 ): Promise<Group> {
-  const request = check(client, id, procs, directives, options);
-  const isBootstrap = !request.procs || request.leaders !== undefined || request.added.length > 0;
+  const given = check(client, id, procs, directives, options);
   return claimGroupId(client, id, operation, async () => {
-    shareGroupInfo(id, request.info);
-    await waitFor(
-      client.afterPuts(() => commitIfNeeded(operation)),
-      request.wait,
+    shareGroupInfo(id, given.info);
+    const [explicit] = await waitFor(
+      Promise.all([expanded(client, given), commitIfNeeded(operation)]),
+      given.wait,
     );
+    const request = asBootstrap(client, explicit);
+    const isBootstrap = !request.procs || request.leaders !== undefined;
     return (isBootstrap && !serverHasBootstrap() ? constructPortably : constructNatively)(client, request);
   });
 }

@@ -1,5 +1,5 @@
 import { forgetGroupInfo, GroupInfo } from '../compat/group-info.js';
-import { withSafeTimeout } from '../compat/groups.js';
+import { forDestruct } from '../compat/groups.js';
 import { libraryKnowsInvited } from '../compat/invite.js';
 import { requireCall, supports } from '../compat/support.js';
 import type { CheckedKey, Directives, Info, ValueOfKey } from '../core/attributes.js';
@@ -119,7 +119,7 @@ export class Group implements AsyncDisposable {
     if (this.method === 'invite' && !libraryKnowsInvited()) return fence(this.#procs(), [], wait);
     unwrap(
       await collective(laneOfGroup(this.id), wait, () =>
-        start('groupDestruct', [this.id, withSafeTimeout(info)]),
+        start('groupDestruct', [this.id, forDestruct(info)]),
       ),
       'destruct',
     );

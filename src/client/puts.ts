@@ -6,6 +6,7 @@ import { scopes } from '../core/generated/constants.js';
 import { onRestart } from '../core/lifecycle.js';
 import { show } from '../core/show.js';
 import type { WireValue } from '../native.js';
+import { isSingleton } from './startup.js';
 
 let latest: Promise<void> | undefined;
 let failure: { key: string; status: number } | undefined;
@@ -51,9 +52,9 @@ export async function commit(operation: string): Promise<void> {
     failure = undefined;
     throw new PmixError(status, { operation, detail: `libpmix refused the earlier put of ${show(key)}.` });
   }
-  unwrap(outcome, operation);
+  if (!isSingleton()) unwrap(outcome, operation);
 }
 
 export async function commitIfNeeded(operation: string): Promise<void> {
-  if (uncommitted) await commit(operation);
+  await (uncommitted ? commit(operation) : latest);
 }

@@ -5,6 +5,15 @@ import { library } from '../loader/index.js';
 
 const { env } = process;
 
+let singleton = false;
+
+/** Whether this process is a job of its own, without a server. */
+export const isSingleton = (): boolean => singleton;
+
+export function becomeSingleton(): void {
+  singleton = true;
+}
+
 /** The reason why there is no server to reach, if the environment shows that there is none. */
 export function missingLauncher(): string | undefined {
   if (env['PMIX_NAMESPACE'] !== undefined) return undefined;

@@ -53,5 +53,13 @@ export function contextIdOf(results: readonly WireInfo[]): bigint | undefined {
 }
 
 /** A PMIx 4 server corrupts its own memory when a group call times out. The caller's deadline still holds. */
-export const withSafeTimeout = (info: readonly WireInfo[]): readonly WireInfo[] =>
+const withSafeTimeout = (info: readonly WireInfo[]): readonly WireInfo[] =>
   serverMajor() === 4 ? without(info, 'PMIX_TIMEOUT') : info;
+
+/** The directives of a construct. Without a context id PRRTE 3 waits for no other node, and names no members. */
+export const forConstruct = (info: readonly WireInfo[]): readonly WireInfo[] =>
+  withSafeTimeout(withGroupInfo(serverMajor() < 6 ? withContextId(info) : info));
+
+/** The directives of a destruct, in which PRRTE 3 waits for other nodes only when asked to. */
+export const forDestruct = (info: readonly WireInfo[]): readonly WireInfo[] =>
+  withSafeTimeout(serverMajor() < 6 ? [...encodeDirectives({ PMIX_EMBED_BARRIER: true }), ...info] : info);

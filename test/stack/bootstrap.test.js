@@ -63,29 +63,57 @@ onEachLauncher('the bootstrap method', ({ launcher, run, launch }) => {
     for (const result of results) assert.deepEqual(result, results[0]);
   });
 
-  it('counts a process once, whoever adds it and however', async () => {
-    const results = await run(
-      4,
-      async (pmix) => {
-        const wildcard = pmix.job.rank;
-        const cases = [
-          { 0: [1, 2, 3], 2: [] },
-          { 0: [1, 3], 2: [3, 3] },
-          { 0: [1], 2: [wildcard] },
-          { 3: [wildcard] },
-        ];
-        const seen = [];
-        for (const [index, adds] of cases.entries()) {
-          const group = await join(pmix, `overlap${index}`, adds);
-          seen.push(ranksOf(group).toSorted());
-          await group.destruct();
-        }
-        return seen;
+  it('counts a process once that one leader adds by rank and another by wildcard', async () => {
+    const member = async (pmix, { send }) => {
+      send(pmix.job.nspace);
+      const group = await pmix.groupConstruct('overlap', null);
+      await group.destruct();
+      return group.members;
+    };
+    const added = await launch([{ count: 2, run: member }]);
+    const nspace = await added.ranks[0].receive();
+    const led = await run(
+      2,
+      async (pmix, { rank }) => {
+        const adds = rank === 0 ? [new Proc(nspace, 1), new Proc(nspace, 1), pmix.self] : [new Proc(nspace)];
+        const group = await pmix.groupConstruct('overlap', [pmix.self], {
+          PMIX_GROUP_BOOTSTRAP: 2,
+          PMIX_GROUP_ADD_MEMBERS: adds,
+        });
+        await group.destruct();
+        return group.members;
       },
-      { scope },
+      { scope: { nspace } },
     );
-    assert.deepEqual(results.flat(), Array(16).fill([0, 1, 2, 3]));
+    assert.equal(new Set(led[0].map(String)).size, 4);
+    assert.deepEqual([...led, ...(await added.results())], Array(4).fill(led[0].slice(0, 4)));
   });
+
+  if (seesMistakes) {
+    it('counts a leader once that another leader adds', async () => {
+      const results = await run(
+        4,
+        async (pmix) => {
+          const wildcard = pmix.job.rank;
+          const cases = [
+            { 0: [1, 2, 3], 2: [] },
+            { 0: [1, 3], 2: [3, 3] },
+            { 0: [1], 2: [wildcard] },
+            { 3: [wildcard] },
+          ];
+          const seen = [];
+          for (const [index, adds] of cases.entries()) {
+            const group = await join(pmix, `overlap${index}`, adds);
+            seen.push(ranksOf(group).toSorted());
+            await group.destruct();
+          }
+          return seen;
+        },
+        { scope },
+      );
+      assert.deepEqual(results.flat(), Array(16).fill([0, 1, 2, 3]));
+    });
+  }
 
   it('adds members to a collective construct', async () => {
     const results = await run(

@@ -116,12 +116,13 @@ onEachLauncher('events', ({ run, launch }) => {
     }));
 
   it("make a handler's exception an uncaught one", async () => {
-    const throwing = async (pmix) => {
-      const uncaught = new Promise((resolve) => process.setUncaughtExceptionCaptureCallback(resolve));
+    const script = `import { Client } from 'pmix';
+      const pmix = await Client.init();
       await pmix.on(-4007, () => Promise.reject(new Error('from the handler')));
-      await pmix.notifyEvent(-4007, 'PMIX_RANGE_PROC_LOCAL');
-      return (await uncaught).message;
-    };
-    assert.deepEqual(await (await launch([{ run: throwing }])).results(), ['from the handler']);
+      await pmix.notifyEvent(-4007, 'PMIX_RANGE_PROC_LOCAL');`;
+    const job = await launch([{ command: process.execPath, args: ['--input-type=module', '-e', script] }]);
+    const [{ status, stderr }] = (await job.wait()).ranks;
+    assert.equal(status, 1);
+    assert.match(stderr, /Error: from the handler/);
   });
 });

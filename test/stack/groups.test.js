@@ -88,10 +88,13 @@ onEachLauncher('groups', ({ run }) => {
       if (!early)
         for (let index = 15; index >= 0; index--)
           groups[index] = await pmix.groupConstruct(`many${index}`, [pmix.job]);
-      for (const group of early ? await early : groups) {
-        assert.equal(group.members.length, 2);
-        await group.destruct();
-      }
+      await Promise.all((early ? await early : groups).map((group) => group.destruct()));
+      const again = await construct();
+      assert.deepEqual(
+        again.map(({ id, members }) => [id, members.length]),
+        again.map((_, index) => [`many${index}`, 2]),
+      );
+      await Promise.all(again.map((group) => group.destruct()));
     }));
 
   it('refuses an id whose construct was given up, until that has settled', () =>
