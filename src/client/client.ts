@@ -202,7 +202,7 @@ export class Client extends Requester {
     const args = [
       encodeNamed('int', status, 'The status'),
       checkText(message, 'The message'),
-      // PRRTE 3 does not find a wildcard, and takes no processes for the caller's job.
+      // No processes means the caller's job. PRRTE 3 reads a list after libpmix has freed it.
       targets.length === 1 && this.job.equals(decodeProc(targets[0]!)) ? null : targets,
     ];
     await call('abort', args, this.begin('abort', [], options));

@@ -1,6 +1,7 @@
 // Forming a group: checks the call, picks the method, and reads the launcher's answer.
 import { rendezvous } from '../compat/bootstrap/rendezvous.js';
 import { forgetGroupInfo, shareGroupInfo } from '../compat/group-info.js';
+import { inGroupTurn } from '../compat/group-turns.js';
 import { checkGroupsWork, contextIdOf, forConstruct, serverHasBootstrap } from '../compat/groups.js';
 import type { Directives } from '../core/attributes.js';
 import { start, waitFor, type CallOptions, type Wait } from '../core/calls.js';
@@ -139,8 +140,8 @@ const failures: Partial<Record<number, string>> = {
 /** libpmix's own call. Resolves to the launcher's answer. */
 async function construct({ id, wait }: Request, procs: readonly Proc[] | null, info: WireInfo[]) {
   const args = [id, procs && canonicalProcs(encodeProcs(procs)), forConstruct(info)];
-  const { status, payload } = await collective(laneOfGroup(id), wait, () =>
-    start<WireInfo[] | null>('groupConstruct', args),
+  const { status, payload } = await inGroupTurn(procs, wait, () =>
+    collective(laneOfGroup(id), wait, () => start<WireInfo[] | null>('groupConstruct', args)),
   );
   if (status !== 0 && status !== statusTable.PMIX_ERR_PARTIAL_SUCCESS) {
     throw new PmixError(status, { operation, detail: failures[status] });

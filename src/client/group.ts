@@ -1,4 +1,5 @@
 import { forgetGroupInfo, GroupInfo } from '../compat/group-info.js';
+import { inGroupTurn } from '../compat/group-turns.js';
 import { forDestruct } from '../compat/groups.js';
 import { libraryKnowsInvited } from '../compat/invite.js';
 import { requireCall, supports } from '../compat/support.js';
@@ -117,10 +118,9 @@ export class Group implements AsyncDisposable {
     const wait = this.#client.begin('destruct', info, options, this.id);
     this.end();
     if (this.method === 'invite' && !libraryKnowsInvited()) return fence(this.#procs(), [], wait);
+    const destruct = () => start('groupDestruct', [this.id, forDestruct(info)]);
     unwrap(
-      await collective(laneOfGroup(this.id), wait, () =>
-        start('groupDestruct', [this.id, forDestruct(info)]),
-      ),
+      await inGroupTurn(this.members, wait, () => collective(laneOfGroup(this.id), wait, destruct)),
       'destruct',
     );
   }

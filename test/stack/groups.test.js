@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { onEachLauncher } from '../support/launch.js';
-import { checkout } from '../support/stack.js';
+import { checkout, stack } from '../support/stack.js';
 
-onEachLauncher('groups', ({ run }) => {
+onEachLauncher('groups', ({ launcher, run }) => {
   it("keeps each group's local CIDs and info apart, and exact above 2^53", () =>
     run(3, async (pmix, { rank }) => {
       const big = 2n ** 63n + 1n;
@@ -69,33 +69,34 @@ onEachLauncher('groups', ({ run }) => {
   });
 
   it('lets 16 constructs wait at once while a 10 ms timer keeps firing', () =>
-    run(2, async (pmix, { rank, barrier }) => {
-      const construct = () =>
-        Promise.all(
-          Array.from({ length: 16 }, (_, index) => pmix.groupConstruct(`many${index}`, [pmix.job])),
+    run(
+      2,
+      async (pmix, { rank, barrier }) => {
+        const ids = Array.from({ length: 16 }, (_, index) => `many${index}`);
+        const construct = (id) => pmix.groupConstruct(id, [pmix.job]);
+        const early = rank === 0 && Promise.all(ids.map(construct));
+        if (early) {
+          await new Promise((resolve) => {
+            let ticks = 0;
+            const timer = setInterval(() => ++ticks === 30 && resolve(clearInterval(timer)), 10);
+          });
+          assert.deepEqual(pendingCalls().toSorted(), ids.map((id) => `groupConstruct ${id}`).toSorted());
+        }
+        await barrier();
+        const late = [];
+        // The last can form first only if all sixteen have reached the server.
+        if (!early) for (const id of inOrder ? ids : ids.toReversed()) late.push(await construct(id));
+        const formed = early ? await early : late;
+        await Promise.all(ids.map((id) => formed.find((group) => group.id === id).destruct()));
+        const again = await Promise.all(ids.map(construct));
+        assert.deepEqual(
+          again.map(({ id, members }) => [id, members.length]),
+          ids.map((id) => [id, 2]),
         );
-      const early = rank === 0 && construct();
-      if (early) {
-        await new Promise((resolve) => {
-          let ticks = 0;
-          const timer = setInterval(() => ++ticks === 30 && resolve(clearInterval(timer)), 10);
-        });
-        assert.equal(pendingCalls().filter((call) => call.startsWith('groupConstruct many')).length, 16);
-      }
-      await barrier();
-      const groups = [];
-      // The last one first: it can form only if all sixteen have reached the server.
-      if (!early)
-        for (let index = 15; index >= 0; index--)
-          groups[index] = await pmix.groupConstruct(`many${index}`, [pmix.job]);
-      await Promise.all((early ? await early : groups).map((group) => group.destruct()));
-      const again = await construct();
-      assert.deepEqual(
-        again.map(({ id, members }) => [id, members.length]),
-        again.map((_, index) => [`many${index}`, 2]),
-      );
-      await Promise.all(again.map((group) => group.destruct()));
-    }));
+        await Promise.all(again.map((group) => group.destruct()));
+      },
+      { scope: { inOrder: launcher === 'prrte' && stack.prrte.major === 3 } },
+    ));
 
   it('refuses an id whose construct was given up, until that has settled', () =>
     run(2, async (pmix, { rank, barrier }) => {
