@@ -1,0 +1,81 @@
+// Receiving other processes' output, and sending them input.
+#include <map>
+#include <mutex>
+
+#include "../role.h"
+
+namespace {
+
+// Never destroyed: libpmix's thread can outlive static destructors.
+std::mutex& mutex = *new std::mutex;
+auto& listeners = *new std::map<size_t, Listener>;
+// A server can send output before it has answered the pull, and so before the handler's id is known.
+auto& early = *new std::multimap<size_t, Datum>;
+
+const role::AfterFinalize forgetListeners([] {
+  std::lock_guard lock(mutex);
+  listeners.clear();
+  early.clear();
+});
+
+void onOutput(size_t handlerId, pmix_iof_channel_t channel, pmix_proc_t* source, pmix_byte_object_t* data,
+              pmix_info_t*, size_t) {
+  if (!data || !data->size) return;
+  Datum chunk =
+      Datum::list(decode::proc(source), Datum::number(channel), Datum::bytes(data->bytes, data->size));
+  std::lock_guard lock(mutex);
+  auto entry = listeners.find(handlerId);
+  if (entry == listeners.end()) {
+    early.emplace(handlerId, std::move(chunk));
+  } else {
+    entry->second.post(PMIX_SUCCESS, std::move(chunk));
+  }
+}
+
+struct Pull {
+  Listener listener;
+  Ticket ticket;
+};
+
+}  // namespace
+
+OPERATION(iofPull, kInOrder) {
+  auto* pull = args.arena()->make<Pull>();
+  pull->listener = args.listener();
+  auto procs = args.procs();
+  auto channels = args.integer<pmix_iof_channel_t>();
+  auto info = args.info();
+  auto onPulled = [](pmix_status_t status, size_t handlerId, void* data) {
+    auto [listener, ticket] = *static_cast<Pull*>(data);
+    if (status == PMIX_SUCCESS) {
+      std::lock_guard lock(mutex);
+      listeners[handlerId] = listener;
+      while (auto chunk = early.extract(handlerId)) listener.post(PMIX_SUCCESS, std::move(chunk.mapped()));
+    }
+    complete(ticket, {status, Datum::number(static_cast<double>(handlerId))});
+  };
+  return [=](Ticket ticket) {
+    pull->ticket = ticket;
+    return LIB(PMIx_IOF_pull)(procs.data, procs.size, info.data, info.size, channels, onOutput, onPulled, pull);
+  };
+}
+
+OPERATION(iofDeregister, kInOrder) {
+  auto handlerId = args.integer<size_t>();
+  return [=](Ticket ticket) {
+    {
+      std::lock_guard lock(mutex);
+      if (!listeners.erase(handlerId)) return PMIX_ERR_NOT_FOUND;
+    }
+    return LIB(PMIx_IOF_deregister)(handlerId, nullptr, 0, onStatus, ticket);
+  };
+}
+
+OPERATION(iofPush, kHere) {
+  auto targets = args.procs();
+  pmix_byte_object_t* data = args.bytes();
+  auto info = args.info();
+  return [=](Ticket ticket) {
+    return LIB(PMIx_IOF_push)(targets.data, targets.size, data, info.data, info.size, onStatus, ticket);
+  };
+}

@@ -1,0 +1,46 @@
+// The tool's life cycle and its connections to servers.
+#include "../role.h"
+
+OPERATION(toolInit, kLifecycle) {
+  auto info = args.info();
+  auto initialise = [=](pmix_proc_t& self) { return LIB(PMIx_tool_init)(&self, info.data, info.size); };
+  return role::acquire(args, {"tool", initialise, [] { return LIB(PMIx_tool_finalize)(); }});
+}
+
+OPERATION(toolAttachToServer, kInOrder) {
+  auto info = args.info();
+  return blocking([=]() -> Result {
+    pmix_proc_t server{};
+    pmix_status_t status = LIB(PMIx_tool_attach_to_server)(nullptr, &server, info.data, info.size);
+    role::closeSocketsOnExec();
+    return {status, decode::proc(&server)};
+  });
+}
+
+OPERATION(toolDisconnect, kInOrder) {
+  pmix_proc_t* server = args.proc();
+  return blocking([=] { return LIB(PMIx_tool_disconnect)(server); });
+}
+
+// Alone, because PMIX_WAIT_FOR_CONNECTION waits for an attach that would queue behind it.
+OPERATION(toolSetServer, kAlone) {
+  pmix_proc_t* server = args.proc();
+  auto info = args.info();
+  return blocking([=] { return LIB(PMIx_tool_set_server)(server, info.data, info.size); });
+}
+
+OPERATION(toolGetServers, kInOrder) {
+  return blocking([]() -> Result {
+    pmix_proc_t* servers = nullptr;
+    size_t count = 0;
+    pmix_status_t status = LIB(PMIx_tool_get_servers)(&servers, &count);
+    std::unique_ptr<void, Free> owner(servers);
+    return {status, decode::procs(servers, count)};
+  });
+}
+
+OPERATION(toolIsConnected, kHere) {
+  return blocking([]() -> Result {
+    return {PMIX_SUCCESS, Datum::flag(LIB_AS(PMIx_tool_is_connected, bool())())};
+  });
+}
