@@ -71,6 +71,11 @@ OPERATION(iofDeregister, kInOrder) {
   };
 }
 
+// Handler 0 is libpmix's own. No server answers for it, so this does not wait.
+OPERATION(iofDeregisterDefault, kInOrder) {
+  return blocking([] { return LIB(PMIx_IOF_deregister)(0, nullptr, 0, onStatus, nullptr); });
+}
+
 OPERATION(iofPush, kHere) {
   auto targets = args.procs();
   pmix_byte_object_t* data = args.bytes();

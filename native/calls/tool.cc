@@ -1,5 +1,6 @@
 // The tool's life cycle and its connections to servers.
 #include "../role.h"
+#include "../server/upcalls.h"
 
 OPERATION(toolInit, kLifecycle) {
   auto info = args.info();
@@ -43,4 +44,10 @@ OPERATION(toolIsConnected, kHere) {
   return blocking([]() -> Result {
     return {PMIX_SUCCESS, Datum::flag(LIB_AS(PMIx_tool_is_connected, bool())())};
   });
+}
+
+OPERATION(toolSetServerModule, kInOrder) {
+  upcalls::Module module(args);
+  return blocking(
+      [=] { return LIB_AS(PMIx_tool_set_server_module, pmix_status_t(pmix_server_module_t*))(module.open()); });
 }

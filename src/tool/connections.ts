@@ -1,0 +1,213 @@
+// This process as a tool, and its connections to servers. All handles share them.
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { announceHandlers, freeDefaultOutputHandler, survivesRestart } from '../compat/tool-library.js';
+import { toolName } from '../compat/tool-prrte.js';
+import { libraryMajor, majorOf } from '../compat/version.js';
+import { call, failUnfinished, start, waitFor, type Wait } from '../core/calls.js';
+import { encodeDirectives } from '../core/encode.js';
+import { PmixError } from '../core/errors.js';
+import { statusTable } from '../core/generated/statuses.js';
+import { acquireRole, onRestart, releaseRole } from '../core/lifecycle.js';
+import { decodeProc, encodeProc, type Proc, type ProcLike } from '../core/proc.js';
+import { Registration } from '../core/registrations.js';
+import { show } from '../core/show.js';
+import { library, loadLibrary } from '../loader/index.js';
+import { native, type WireInfo, type WireProc } from '../native.js';
+import type { ServerInfo } from './discover.js';
+import { statusOf } from './procfs.js';
+
+/** `finished` is a server that ended in good order. */
+export type Ending = 'finished' | 'died' | 'detached';
+
+export class Connection {
+  readonly server: ServerInfo;
+  /** The server by the name that libpmix has for it. */
+  readonly name: Proc;
+  readonly ended: Promise<Ending>;
+  ending: Ending | undefined;
+  #resolve!: (ending: Ending) => void;
+
+  constructor(server: ServerInfo, name: Proc) {
+    this.server = server;
+    this.name = name;
+    this.ended = new Promise((resolve) => (this.#resolve = resolve));
+  }
+
+  end(ending: Ending): void {
+    this.#resolve((this.ending ??= ending));
+  }
+
+  /** Why a call cannot be made any more. */
+  error(operation: string): PmixError {
+    if (this.ending === 'detached') {
+      return new PmixError('PMIX_ERR_UNREACH', { operation, detail: 'The tool has left that server.' });
+    }
+    const { pid, nspace } = this.server;
+    const fate = this.ending === 'finished' ? 'has ended, with its jobs' : 'died while the tool was attached';
+    const detail = `The server ${show(nspace)}${pid ? ` (pid ${pid})` : ''} ${fate}.`;
+    return new PmixError('PMIX_ERR_LOST_CONNECTION', { operation, detail });
+  }
+}
+
+const connections = new Set<Connection>();
+let primary: Connection | undefined;
+let handles = 0;
+let initialised = false;
+let lastChange: Promise<unknown> = Promise.resolve();
+
+onRestart(() => void (initialised = false));
+
+/** The server that calls go to. It stays so after it has ended, so that calls can say what became of it. */
+export const primaryConnection = (): Connection | undefined => primary;
+
+export const openConnections = (): Connection[] => [...connections].filter(({ ending }) => !ending);
+
+/** Changes happen one at a time. */
+export function inTurn<T>(change: () => Promise<T>): Promise<T> {
+  const done = lastChange.then(change);
+  lastChange = done.catch(() => {});
+  return done;
+}
+
+/** A server removes its rendezvous file when it ends in good order. */
+async function fateOf({ pid, file }: ServerInfo): Promise<Ending> {
+  if (!pid || !file) return 'died';
+  for (let tries = 0; tries < 100 && existsSync(file) && statusOf(pid); tries++) await sleep(20);
+  return existsSync(file) ? 'died' : 'finished';
+}
+
+async function onLost(source: WireProc | null): Promise<void> {
+  const lost = openConnections().find(({ name }) => source && name.equals(decodeProc(source)));
+  if (!lost) return;
+  if (lost === primary) failUnfinished(statusTable.PMIX_ERR_LOST_CONNECTION);
+  lost.end(await fateOf(lost.server));
+}
+
+/** Makes this process a tool, or adds a handle. Each success needs one `closeHandle`, then `releaseRole`. */
+export async function openHandle(info: readonly WireInfo[], wait: Wait, serverPid?: number): Promise<Proc> {
+  loadLibrary(serverPid);
+  if (!initialised && native.roleStatus()[0] === 'tool') {
+    const detail = 'Another thread of this process is a tool, and only one thread can be.';
+    throw new PmixError('PMIX_ERR_EXISTS', { operation: wait.operation, detail });
+  }
+  // Output that nobody has asked for would appear on this process's own.
+  const args = [[...encodeDirectives({ PMIX_IOF_LOCAL_OUTPUT: false }), ...info]];
+  const self = await acquireRole('tool', args, wait);
+  handles++;
+  if (initialised) return self;
+  initialised = true;
+  if (!survivesRestart()) await acquireRole('tool', args, { operation: wait.operation });
+  const setUp = async () => {
+    await freeDefaultOutputHandler(self, (await connectedServers(self)).map((name) => encodeProc(name))[0]);
+    await Registration.open([statusTable.PMIX_ERR_LOST_CONNECTION], [], (delivery) => {
+      void onLost(delivery.source);
+      delivery.finish(statusTable.PMIX_EVENT_NO_ACTION_TAKEN, []);
+    });
+  };
+  await waitFor(setUp(), { operation: wait.operation });
+  return self;
+}
+
+/** Leaves the servers with the last handle, and gives the role up where libpmix can take it again. */
+export async function closeHandle(): Promise<void> {
+  if (--handles > 0) return;
+  if (survivesRestart()) {
+    // Finalizing says goodbye to the server, which a disconnect does not.
+    for (const connection of connections) connection.end('detached');
+    connections.clear();
+    initialised = false;
+  } else {
+    for (const connection of [...connections]) await disconnect(connection, 'detached', statusTable.PMIX_ERR_INIT);
+  }
+  primary = undefined;
+}
+
+/** The servers that libpmix is connected to, the primary first. */
+export async function connectedServers(self: Proc): Promise<Proc[]> {
+  const { payload } = await waitFor(start<WireProc[] | null>('toolGetServers', []), { operation: 'getServers' });
+  // A tool that started unconnected lists itself.
+  return (payload ?? []).map(decodeProc).filter((name) => name.nspace !== '' && !name.equals(self));
+}
+
+function explainRefusal({ version, pid }: ServerInfo): string {
+  const { path, source } = library();
+  const refused = `The server${pid ? `, pid ${pid},` : ''} did not accept this tool, which uses ${path}.`;
+  if ((majorOf(version) ?? libraryMajor()) === libraryMajor()) return `${refused} Check that it is still running.`;
+  const fix =
+    source === 'NODE_PMIX_LIBRARY'
+      ? 'Unset NODE_PMIX_LIBRARY.'
+      : "Attach from a process that has loaded no other, or set NODE_PMIX_LIBRARY to the server's libpmix.";
+  return `${refused} That is libpmix ${libraryMajor()}, and the server runs ${version}. ${fix}`;
+}
+
+/** Records a connection that libpmix has made. */
+export function adopt(server: ServerInfo, name: Proc, isPrimary: boolean): Connection {
+  const connection = new Connection(server, name);
+  connections.add(connection);
+  if (isPrimary) primary = connection;
+  return connection;
+}
+
+export async function connect(server: ServerInfo, directives: readonly WireInfo[], wait: Wait): Promise<Connection> {
+  const existing = openConnections().find((connection) => connection.server.uri === server.uri);
+  if (existing) return existing;
+  const isPrimary = !primary || primary.ending !== undefined;
+  const info = [...encodeDirectives({ PMIX_SERVER_URI: server.uri, PMIX_PRIMARY_SERVER: isPrimary }), ...directives];
+  const attaching = start<WireProc>('toolAttachToServer', [info]);
+  const { status, payload } = await waitFor(attaching, wait).catch((error: unknown) => {
+    void attaching.then((late) => void (late.status === 0 && start('toolDisconnect', [late.payload])));
+    throw error;
+  });
+  if (status !== 0) throw new PmixError(status, { operation: wait.operation, detail: explainRefusal(server) });
+  const connection = adopt(server, decodeProc(payload), isPrimary);
+  if (isPrimary) await waitFor(announceHandlers(), wait);
+  return connection;
+}
+
+/** Opens a handle whose calls go to `server`. */
+export async function attach(server: ServerInfo, info: readonly WireInfo[], wait: Wait): Promise<Proc> {
+  if (primary && !primary.ending && primary.server.uri !== server.uri) {
+    const detail = `This process is attached to ${show(primary.server.nspace)}. Detach first, or use attachToServer and setServer.`;
+    throw new PmixError('PMIX_ERR_EXISTS', { operation: wait.operation, detail });
+  }
+  loadLibrary(server.pid);
+  const { nspace, rank } = toolName(server);
+  // A connection that fails in tool_init leaves libpmix half initialised, so it is made afterwards.
+  const own = encodeDirectives({ PMIX_TOOL_DO_NOT_CONNECT: true, PMIX_TOOL_NSPACE: nspace, PMIX_TOOL_RANK: rank });
+  const isOwn = ([key]: WireInfo) => own.some((entry) => entry[0] === key);
+  const kept = own.filter(([key]) => !info.some((entry) => entry[0] === key));
+  const self = await openHandle([...kept, ...info], wait, server.pid);
+  try {
+    await makePrimary(await connect(server, info.filter((entry) => !isOwn(entry)), wait), [], wait);
+    return self;
+  } catch (error) {
+    await closeHandle();
+    // After a time-out libpmix's thread is still waiting for the server.
+    void releaseRole({ operation: wait.operation, timeout: 1 }).catch(() => {});
+    throw error;
+  }
+}
+
+export function connectionTo(server: ProcLike, operation: string): Connection {
+  const found = [...connections].findLast((one) => one.name.equals(server) || one.server.nspace === server.nspace);
+  if (found) return found;
+  const detail = `This tool is not attached to ${show(server.nspace)}. getServers() lists its servers.`;
+  throw new PmixError('PMIX_ERR_NOT_FOUND', { operation, detail });
+}
+
+export async function makePrimary(connection: Connection, info: readonly WireInfo[], wait: Wait): Promise<void> {
+  if (connection.ending) throw connection.error(wait.operation);
+  if (connection === primary) return;
+  await call('toolSetServer', [encodeProc(connection.name), info], wait);
+  primary = connection;
+  await waitFor(announceHandlers(), wait);
+}
+
+/** libpmix never completes the calls that were under way, so they get `status`. */
+export async function disconnect(connection: Connection, ending: Ending, status: number): Promise<void> {
+  connection.end(ending);
+  if (!connections.delete(connection)) return;
+  await waitFor(start('toolDisconnect', [encodeProc(connection.name)]), { operation: 'disconnect' });
+  if (connection === primary) failUnfinished(status);
+}

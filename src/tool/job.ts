@@ -1,0 +1,86 @@
+import type { Writable } from 'node:stream';
+import { checkOptions, waitFor, type CallOptions } from '../core/calls.js';
+import { PmixError } from '../core/errors.js';
+import { Proc } from '../core/proc.js';
+import type { Connection } from './connections.js';
+import { jobEnd, jobHeld, type JobResult } from './job-events.js';
+import type { OutputStream } from './output.js';
+import type { Tool } from './tool.js';
+
+/** What the job was spawned with. */
+interface Origin {
+  tool: Tool;
+  connection: Connection;
+  output: OutputStream;
+  hold: 'exec' | 'event' | undefined;
+  stdinRank: number;
+}
+
+/** A job that a tool has spawned. As a process it is the job's wildcard. It outlives the tool. */
+export class SpawnedJob extends Proc {
+  readonly #origin: Origin;
+  readonly #result: Promise<JobResult>;
+  #stdin: Writable | undefined;
+
+  /** @internal */
+  constructor(nspace: string, origin: Origin) {
+    super(nspace);
+    this.#origin = origin;
+    this.#result = jobEnd.of(nspace);
+    Object.freeze(this);
+  }
+
+  /** All that the job writes, from its first byte. It ends when the job does. */
+  get output(): OutputStream {
+    return this.#origin.output;
+  }
+
+  /** The standard input of rank 0, or of the rank in `PMIX_STDIN_TGT`. */
+  get stdin(): Writable {
+    const { tool, stdinRank } = this.#origin;
+    return (this.#stdin ??= tool.stdin([new Proc(this.nspace, stdinRank)]));
+  }
+
+  /** Resolves when the job has ended, whatever its status. */
+  async wait(options?: CallOptions): Promise<JobResult> {
+    return this.#until(this.#result, 'wait', options);
+  }
+
+  /** Sends a signal to every process of the job. */
+  async kill(signal: NodeJS.Signals | number = 'SIGTERM', options?: CallOptions): Promise<void> {
+    await this.#origin.tool.signal([this], signal, options);
+  }
+
+  /** Resolves when every process has stopped where its `PMIX_DEBUG_STOP_…` directive said. */
+  async held(options?: CallOptions): Promise<void> {
+    this.#checkHold('held');
+    const ended = this.#result.then(({ status }) => {
+      const detail = `The job ended with status ${status} before it was held. Only a program that uses PMIx or MPI stops in init.`;
+      throw new PmixError('PMIX_ERR_JOB_ABORTED', { operation: 'held', detail });
+    });
+    await this.#until(Promise.race([jobHeld.of(this.nspace), ended]), 'held', options);
+  }
+
+  /** Lets a held job go on, once it has stopped. */
+  async release(options?: CallOptions): Promise<void> {
+    this.#checkHold('release');
+    await this.held(options);
+    const { tool, hold } = this.#origin;
+    if (hold === 'exec') return tool.signal([this], 'SIGCONT', options);
+    const info = { PMIX_EVENT_CUSTOM_RANGE: new Proc(this.nspace), PMIX_EVENT_NON_DEFAULT: true };
+    await tool.notifyEvent('PMIX_DEBUGGER_RELEASE', 'PMIX_RANGE_CUSTOM', info, options);
+  }
+
+  #checkHold(operation: string): void {
+    if (this.#origin.hold) return;
+    const detail = 'The job was not spawned with PMIX_DEBUG_STOP_IN_INIT, PMIX_DEBUG_STOP_ON_EXEC or PMIX_DEBUG_STOP_IN_APP.';
+    throw new PmixError('PMIX_ERR_INVALID_OPERATION', { operation, detail });
+  }
+
+  #until<T>(work: Promise<T>, operation: string, options: CallOptions | undefined): Promise<T> {
+    const signal = checkOptions(options);
+    const { connection } = this.#origin;
+    const lost = connection.ended.then(() => Promise.reject(connection.error(operation)));
+    return waitFor(Promise.race([work, lost]), { operation, subject: this.nspace, signal });
+  }
+}

@@ -1,0 +1,164 @@
+// From what the user names to one server, or to the reason why there is none. Nothing here connects.
+import { networkInterfaces } from 'node:os';
+import { PmixError } from '../core/errors.js';
+import { show } from '../core/show.js';
+import type { StatusName } from '../core/statuses.js';
+import { checkNspace, checkText } from '../core/text.js';
+import {
+  defaultFolders,
+  foldersOf,
+  parseUri,
+  readHead,
+  survey,
+  type LocalServer,
+  type ServerInfo,
+} from './discover.js';
+import { holderOf, isOurs, listeningSockets, ownerOf, statusOf, variableOf } from './procfs.js';
+
+/** Which server to attach to: one of these fields, or a result of `Tool.discover`. None means the only one. */
+export interface AttachTarget {
+  pid?: number | undefined;
+  uri?: string | undefined;
+  /** The server's namespace, or that of one of its jobs. */
+  nspace?: string | undefined;
+  /** A file whose first line is the URI, as `--report-uri` writes it. */
+  file?: string | undefined;
+}
+
+class Refusal extends Error {
+  readonly code: StatusName;
+
+  constructor(code: StatusName, detail: string) {
+    super(detail);
+    this.code = code;
+  }
+}
+
+const whatWorks = "Tools can attach to `pmix run`, prterun, prte and Open MPI 5's mpirun.";
+
+/** The launchers that take no tools, by the name of their process. */
+const closedLaunchers: ReadonlyArray<[RegExp, string]> = [
+  [
+    /^(srun|slurmstepd|salloc)/,
+    "belongs to Slurm, whose PMIx plugin takes no tools. Use `scontrol listpids` and `sattach`, or start the job with prterun or Open MPI 5's mpirun inside the allocation.",
+  ],
+  [/hydra|mpich/, "is MPICH's Hydra, which has no PMIx server. On one node `pmix run` runs the same program."],
+  [
+    /^(mpirun|mpiexec|orterun|orted)/,
+    "has no rendezvous file: Open MPI 4's mpirun and MPICH's take no tools. On one node `pmix run` runs the same program.",
+  ],
+];
+
+const describe = (servers: LocalServer[]) =>
+  servers.map(({ pid, program, nspace }) => `pid ${pid} (${show(program)}, ${show(nspace)})`).join(', ');
+
+async function theOnlyOne(nspace?: string): Promise<ServerInfo> {
+  const { folders, live, stale, foreign } = await survey();
+  // A launcher numbers its jobs after an @, and is number 0 itself.
+  const stem = (name: string) => name.replace(/@\d+$/, '');
+  const servers = live.filter((server) => nspace === undefined || stem(server.nspace) === stem(nspace));
+  if (servers.length === 1) return servers[0]!;
+  if (servers.length > 1) {
+    throw new Refusal('PMIX_ERR_BAD_PARAM', `There are ${servers.length} servers: ${describe(servers)}. Choose one by its pid.`);
+  }
+  const wanted = nspace === undefined ? 'of this user' : `for the namespace ${show(nspace)}`;
+  const words = [
+    `No PMIx server ${wanted} has a rendezvous file in ${folders.join(' or ')}.`,
+    live.length > 0 && `There is ${describe(live)}.`,
+    stale.length > 0 && 'Some files there are left by servers that have ended.',
+    foreign.length > 0 && `Another user runs pid ${foreign.join(', ')}.`,
+    live.length === 0 && `${whatWorks} srun and Open MPI 4's mpirun take none.`,
+    'Name a server that has another TMPDIR by its pid.',
+  ];
+  throw new Refusal('PMIX_ERR_NOT_FOUND', words.filter(Boolean).join(' '));
+}
+
+async function serverWithPid(pid: number): Promise<LocalServer | undefined> {
+  const folders = new Set([...foldersOf((name) => variableOf(pid, name)), ...defaultFolders()]);
+  return (await survey([...folders])).live.find((server) => server.pid === pid);
+}
+
+async function byPid(pid: number): Promise<ServerInfo> {
+  const status = statusOf(pid);
+  if (!status) throw new Refusal('PMIX_ERR_NOT_FOUND', `There is no process ${pid} on this node.`);
+  const ours = isOurs(ownerOf(pid));
+  const server = ours && (await serverWithPid(pid));
+  if (server) return server;
+  const name = `Process ${pid} (${show(status.program)})`;
+  const reason = closedLaunchers.find(([pattern]) => pattern.test(status.program))?.[1];
+  if (!ours && !status.program.startsWith('slurm')) {
+    throw new Refusal('PMIX_ERR_NO_PERMISSIONS', `${name} belongs to another user. Run the tool as that user.`);
+  }
+  if (reason) throw new Refusal('PMIX_ERR_NOT_SUPPORTED', `${name} ${reason}`);
+  const job = variableOf(pid, 'PMIX_NAMESPACE');
+  const hint = job ? `It belongs to the job ${show(job)}: name its launcher, or that namespace.` : whatWorks;
+  throw new Refusal('PMIX_ERR_NOT_FOUND', `${name} is not a PMIx server that takes tools. ${hint}`);
+}
+
+function isThisNode(host: string): boolean {
+  const own = Object.values(networkInterfaces()).flatMap((addresses) => addresses ?? []);
+  return host.startsWith('127.') || own.some(({ address }) => address === host.replace(/^\[|\]$/g, ''));
+}
+
+export async function byUri(uri: string, version?: string): Promise<ServerInfo> {
+  const address = parseUri(uri);
+  if (!address) {
+    throw new TypeError(`A server's URI looks like 'name.0;tcp4://127.0.0.1:4000'; got ${show(uri)}`);
+  }
+  const { nspace, rank, host, port } = address;
+  const known = { pid: undefined, program: undefined, version, nspace, rank, uri, file: undefined };
+  if (!isThisNode(host)) return Object.freeze(known);
+  const sockets = listeningSockets().filter((socket) => socket.port === port);
+  if (sockets.length === 0) {
+    throw new Refusal('PMIX_ERR_UNREACH', `Nothing listens at ${show(uri)}: that server has ended, or is on another node.`);
+  }
+  const socket = sockets.find(({ uid }) => isOurs(uid));
+  if (!socket) {
+    throw new Refusal('PMIX_ERR_NO_PERMISSIONS', `${show(uri)} belongs to another user. Run the tool as that user.`);
+  }
+  const pid = holderOf(socket);
+  const server = pid === undefined ? undefined : await serverWithPid(pid);
+  return server ?? Object.freeze({ ...known, pid, program: pid === undefined ? pid : statusOf(pid)?.program });
+}
+
+function byFile(file: string): Promise<ServerInfo> {
+  let lines: string[];
+  try {
+    lines = readHead(file).lines;
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw new Refusal(code === 'EACCES' ? 'PMIX_ERR_NO_PERMISSIONS' : 'PMIX_ERR_NOT_FOUND', `${message}.`);
+  }
+  const [uri = '', version] = lines;
+  if (!parseUri(uri)) throw new Refusal('PMIX_ERR_BAD_PARAM', `${show(file)} does not start with a server's URI.`);
+  return byUri(uri, version?.replace(/^v/, '') || undefined);
+}
+
+const fields = ['pid', 'uri', 'nspace', 'file'];
+
+function find(target: AttachTarget): Promise<ServerInfo> {
+  if (typeof target !== 'object' || target === null || Array.isArray(target)) {
+    throw new TypeError(`The server is named by { pid }, { uri }, { nspace } or { file }; got ${show(target)}`);
+  }
+  const { pid, uri, nspace, file } = target;
+  const given = Object.keys(target).filter((name) => target[name as keyof AttachTarget] !== undefined);
+  const isServerInfo = uri !== undefined && 'program' in target;
+  if (!isServerInfo && (given.length > 1 || given.some((name) => !fields.includes(name)))) {
+    throw new TypeError(`The server is named by one of ${fields.join(', ')}; got ${show(target)}`);
+  }
+  if (uri !== undefined) return byUri(checkText(uri, 'The URI'));
+  if (file !== undefined) return byFile(checkText(file, 'The file'));
+  if (pid === undefined) return theOnlyOne(nspace === undefined ? undefined : checkNspace(nspace));
+  if (!Number.isInteger(pid) || pid <= 0) throw new TypeError(`The pid is a whole number above 0; got ${show(pid)}`);
+  return byPid(pid);
+}
+
+export async function locate(target: AttachTarget, operation: string): Promise<ServerInfo> {
+  try {
+    const server = await find(target);
+    if (server.pid === undefined || statusOf(server.pid)?.state.toUpperCase() !== 'T') return server;
+    throw new Refusal('PMIX_ERR_UNREACH', `The server, pid ${server.pid}, is stopped. Continue it with SIGCONT first.`);
+  } catch (error) {
+    throw error instanceof Refusal ? new PmixError(error.code, { operation, detail: error.message }) : error;
+  }
+}

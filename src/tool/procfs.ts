@@ -1,0 +1,65 @@
+// What Linux says about processes and their sockets. Reading it disturbs nobody, as connecting would.
+import { readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
+
+/** Undefined when the file is gone or not ours to read. */
+export function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+const read = (path: string) => attempt(() => readFileSync(`/proc/${path}`, 'utf8'));
+
+export const ownerOf = (pid: number): number | undefined => attempt(() => statSync(`/proc/${pid}`).uid);
+
+export const isOurs = (uid: number | undefined): boolean => uid === process.geteuid?.();
+
+export interface ProcessStatus {
+  program: string;
+  /** As `ps` has it: T is stopped, and t is stopped by a debugger. */
+  state: string;
+  parent: number;
+  group: number;
+}
+
+/** Undefined for a process that has ended, whether or not its parent has noticed. */
+export function statusOf(pid: number): ProcessStatus | undefined {
+  const [, program, state, parent, group] =
+    /^\d+ \((.*)\) (\S) (\d+) (\d+) /s.exec(read(`${pid}/stat`) ?? '') ?? [];
+  if (program === undefined || state === undefined || 'ZX'.includes(state)) return undefined;
+  return { program, state, parent: Number(parent), group: Number(group) };
+}
+
+export function variableOf(pid: number, name: string): string | undefined {
+  const entries = read(`${pid}/environ`)?.split('\0');
+  return entries?.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1);
+}
+
+export interface ListeningSocket {
+  port: number;
+  uid: number;
+  inode: string;
+}
+
+export function listeningSockets(): ListeningSocket[] {
+  const rows = `${read('net/tcp') ?? ''}${read('net/tcp6') ?? ''}`;
+  return Array.from(rows.matchAll(/^ *\d+: \w+:(\w+) \S+ 0A (?:\S+ +){3}(\d+) +\d+ (\d+)/gm), (row) => ({
+    port: parseInt(row[1]!, 16),
+    uid: Number(row[2]),
+    inode: row[3]!,
+  }));
+}
+
+export function holds(pid: number, { inode }: ListeningSocket): boolean {
+  const descriptors = attempt(() => readdirSync(`/proc/${pid}/fd`)) ?? [];
+  return descriptors.some((fd) => attempt(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) === `socket:[${inode}]`);
+}
+
+/** The process that opened a socket: its children may have inherited it. */
+export function holderOf(socket: ListeningSocket): number | undefined {
+  const pids = readdirSync('/proc').map(Number).filter(Number.isInteger);
+  const holders = pids.filter((pid) => isOurs(ownerOf(pid)) && holds(pid, socket));
+  return holders.find((pid) => !holders.includes(statusOf(pid)?.parent ?? 0));
+}

@@ -1,0 +1,52 @@
+// Signals for exactly the chosen processes, also under a launcher that would send them to more.
+import { constants } from 'node:os';
+import { reachOfSignals } from '../compat/tool-prrte.js';
+import { call, type Wait } from '../core/calls.js';
+import { encodeDirectives } from '../core/encode.js';
+import { PmixError } from '../core/errors.js';
+import { encodeProcs, Proc, type ProcLike } from '../core/proc.js';
+import { show } from '../core/show.js';
+import type { ServerInfo } from './discover.js';
+import { applicationProcesses, isHere, rowsOf, type ProcessInfo } from './inspect.js';
+import { statusOf } from './procfs.js';
+
+export function signalNumber(signal: unknown): number {
+  const named = typeof signal === 'string' && Object.hasOwn(constants.signals, signal);
+  const number = named ? constants.signals[signal as NodeJS.Signals] : signal;
+  if (typeof number === 'number' && Number.isInteger(number) && number >= 1 && number <= 64) return number;
+  throw new TypeError(`The signal is a name such as 'SIGUSR1' or a number from 1 to 64; got ${show(signal)}`);
+}
+
+const isLive = ({ exitCode }: ProcessInfo) => exitCode === null;
+
+/** PRRTE signals a rank's process group too. A pid that is no child of the server has been given to another. */
+function signalHere(pid: number, signal: number, server: ServerInfo): void {
+  const status = statusOf(pid);
+  if (!status || status.parent !== server.pid) return;
+  try {
+    process.kill(status.group === pid ? -pid : pid, signal);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
+  }
+}
+
+export async function sendSignal(procs: Proc[], signal: number, server: ServerInfo, wait: Wait): Promise<void> {
+  const ask = (targets: readonly ProcLike[]) =>
+    call('jobControl', [encodeProcs(targets), encodeDirectives({ PMIX_JOB_CTRL_SIGNAL: signal })], wait);
+  const chosen = (await rowsOf(procs, server, wait)).filter(isLive);
+  if (chosen.length === 0) return;
+  const reach = reachOfSignals(server);
+  if (reach === 'targets') return void (await ask(procs));
+
+  const isLocal = ({ host, pid }: ProcessInfo) => server.pid !== undefined && pid !== null && isHere(host);
+  if (chosen.every(isLocal)) return chosen.forEach(({ pid }) => signalHere(pid!, signal, server));
+
+  const jobs = [...new Set(chosen.map(({ nspace }) => nspace))].map((nspace) => new Proc(nspace));
+  const reached = await (reach === 'job' ? rowsOf(jobs, server, wait) : applicationProcesses(server, wait));
+  if (reached.filter(isLive).length > chosen.length) {
+    const whom = reach === 'job' ? 'the whole job' : 'all of its jobs';
+    const detail = `Some of these processes are on other nodes, and this PRRTE would send the signal to ${whom}. Nothing was sent. Choose ${whom}, or only ranks on this node.`;
+    throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation: wait.operation, detail });
+  }
+  for (const job of reach === 'job' ? jobs : jobs.slice(0, 1)) await ask([job]);
+}
