@@ -56,7 +56,8 @@ OPERATION(iofPull, kInOrder) {
   };
   return [=](Ticket ticket) {
     pull->ticket = ticket;
-    return LIB(PMIx_IOF_pull)(procs.data, procs.size, info.data, info.size, channels, onOutput, onPulled, pull);
+    return LIB(PMIx_IOF_pull)(procs.data, procs.size, info.data, info.size, channels, onOutput, onPulled,
+                              pull);
   };
 }
 

@@ -48,6 +48,7 @@ OPERATION(toolIsConnected, kHere) {
 
 OPERATION(toolSetServerModule, kInOrder) {
   upcalls::Module module(args);
-  return blocking(
-      [=] { return LIB_AS(PMIx_tool_set_server_module, pmix_status_t(pmix_server_module_t*))(module.open()); });
+  return blocking([=] {
+    return LIB_AS(PMIx_tool_set_server_module, pmix_status_t(pmix_server_module_t*))(module.open());
+  });
 }

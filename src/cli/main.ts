@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 // The command `pmix`. A subcommand is loaded only when it runs, and gets its arguments unparsed.
 import { createRequire } from 'node:module';
+import { printableLines } from './print.js';
 import { UsageError } from './usage.js';
 
 interface Command {
@@ -10,7 +11,14 @@ interface Command {
 
 const commands: Record<string, Command> = {
   run: { summary: 'run a parallel job on this node', load: () => import('./run.js') },
-  pmi1: { summary: 'Run an MPICH program as a rank under a PMIx launcher', load: () => import('./pmi1.js') },
+  pmi1: { summary: 'run an MPICH program as a rank under a PMIx launcher', load: () => import('./pmi1.js') },
+  ps: { summary: 'list the processes of a running job', load: () => import('./ps.js') },
+  psets: { summary: 'list process sets and groups with their members', load: () => import('./psets.js') },
+  tail: { summary: "follow a running job's output", load: () => import('./tail.js') },
+  events: { summary: "follow a launcher's events", load: () => import('./events.js') },
+  signal: { summary: 'send a signal to a job or to some of its ranks', load: () => import('./signal.js') },
+  query: { summary: 'ask a launcher anything that PMIx can ask', load: () => import('./query.js') },
+  doctor: { summary: 'check libpmix, the launchers and the servers here', load: () => import('./doctor.js') },
 };
 
 const usage = [
@@ -41,7 +49,9 @@ async function main([name, ...args]: string[]): Promise<number> {
   } catch (error) {
     const { message, code } = error as NodeJS.ErrnoException;
     const misused = error instanceof UsageError || String(code).startsWith('ERR_PARSE_ARGS');
-    console.error(`pmix ${name}: ${message}${misused ? `\nSee \`pmix ${name} --help\`.` : ''}`);
+    console.error(
+      `pmix ${name}: ${printableLines(message)}${misused ? `\nSee \`pmix ${name} --help\`.` : ''}`,
+    );
     return misused ? 2 : 1;
   }
 }

@@ -6,7 +6,7 @@ import { libraryMajor } from './version.js';
 export function checkRestart(role: string, operation: string): void {
   const [active, finalized] = native.roleStatus();
   const major = libraryMajor();
-  const broken = role === 'server' ? major < 7 : role === 'tool' && major === 6;
+  const broken = role !== 'client' && major < 7;
   if (broken && active !== role && finalized.includes(role)) {
     const detail = `libpmix ${major} cannot be a ${role} twice in one process. Use a new process.`;
     throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail });

@@ -8,6 +8,7 @@ const firstVersions = {
   groupLeave: 7,
   resourceBlock: 6,
   sessionControl: 6,
+  setServerModule: 5,
 } as const;
 
 /** A call that not every supported libpmix has. All other calls work from 4.2 on. */

@@ -20,7 +20,7 @@ export class Proc implements ProcLike {
   constructor(nspace: string, rank: number = ranks.PMIX_RANK_WILDCARD) {
     this.nspace = nspace;
     this.rank = rank;
-    Object.freeze(this);
+    if (new.target === Proc) Object.freeze(this);
   }
 
   /** Whether this stands for all processes of the job. */

@@ -33,7 +33,7 @@ export async function queryInfo(queries: ReturnType<typeof encodeQueries>, wait:
 }
 
 /** One answer, fresh from the launcher; undefined when it has none. */
-async function ask(key: AttributeName, qualifiers: Directives, wait: Wait): Promise<unknown> {
+export async function ask(key: AttributeName, qualifiers: Directives, wait: Wait): Promise<unknown> {
   const queries = encodeQueries([
     { keys: [key], qualifiers: { ...qualifiers, PMIX_QUERY_REFRESH_CACHE: true } },
   ]);

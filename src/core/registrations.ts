@@ -62,6 +62,11 @@ export class Registration {
     }
   }
 
+  /** The codes of each handler that libpmix has. */
+  static allCodes(): Array<readonly number[]> {
+    return Array.from(registrations, (registration) => registration.#codes);
+  }
+
   /** libpmix drops its handlers when it is finalized. */
   static discardAll(): void {
     for (const registration of registrations) registration.#discard();

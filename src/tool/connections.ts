@@ -1,8 +1,9 @@
 // This process as a tool, and its connections to servers. All handles share them.
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isMainThread } from 'node:worker_threads';
 import { announceHandlers, freeDefaultOutputHandler, survivesRestart } from '../compat/tool-library.js';
-import { toolName } from '../compat/tool-prrte.js';
+import { sayGoodbye, toolName } from '../compat/tool-prrte.js';
 import { libraryMajor, majorOf } from '../compat/version.js';
 import { call, failUnfinished, start, waitFor, type Wait } from '../core/calls.js';
 import { encodeDirectives } from '../core/encode.js';
@@ -53,10 +54,14 @@ export class Connection {
 const connections = new Set<Connection>();
 let primary: Connection | undefined;
 let handles = 0;
-let initialised = false;
+/** This process, while libpmix is a tool. */
+let identity: Proc | undefined;
 let lastChange: Promise<unknown> = Promise.resolve();
 
-onRestart(() => void (initialised = false));
+onRestart(() => void (identity = undefined));
+
+// Unlike a rank's, a tool's failure is no news to the launcher, and PRRTE can miss that it has gone.
+if (isMainThread) process.on('exit', () => void (identity && native.finalizeNow()));
 
 /** The server that calls go to. It stays so after it has ended, so that calls can say what became of it. */
 export const primaryConnection = (): Connection | undefined => primary;
@@ -87,7 +92,7 @@ async function onLost(source: WireProc | null): Promise<void> {
 /** Makes this process a tool, or adds a handle. Each success needs one `closeHandle`, then `releaseRole`. */
 export async function openHandle(info: readonly WireInfo[], wait: Wait, serverPid?: number): Promise<Proc> {
   loadLibrary(serverPid);
-  if (!initialised && native.roleStatus()[0] === 'tool') {
+  if (!identity && native.roleStatus()[0] === 'tool') {
     const detail = 'Another thread of this process is a tool, and only one thread can be.';
     throw new PmixError('PMIX_ERR_EXISTS', { operation: wait.operation, detail });
   }
@@ -95,8 +100,8 @@ export async function openHandle(info: readonly WireInfo[], wait: Wait, serverPi
   const args = [[...encodeDirectives({ PMIX_IOF_LOCAL_OUTPUT: false }), ...info]];
   const self = await acquireRole('tool', args, wait);
   handles++;
-  if (initialised) return self;
-  initialised = true;
+  if (identity) return self;
+  identity = self;
   if (!survivesRestart()) await acquireRole('tool', args, { operation: wait.operation });
   const setUp = async () => {
     await freeDefaultOutputHandler(self, (await connectedServers(self)).map((name) => encodeProc(name))[0]);
@@ -116,16 +121,19 @@ export async function closeHandle(): Promise<void> {
     // Finalizing says goodbye to the server, which a disconnect does not.
     for (const connection of connections) connection.end('detached');
     connections.clear();
-    initialised = false;
+    identity = undefined;
   } else {
-    for (const connection of [...connections]) await disconnect(connection, 'detached', statusTable.PMIX_ERR_INIT);
+    for (const connection of [...connections])
+      await disconnect(connection, 'detached', statusTable.PMIX_ERR_INIT);
   }
   primary = undefined;
 }
 
 /** The servers that libpmix is connected to, the primary first. */
 export async function connectedServers(self: Proc): Promise<Proc[]> {
-  const { payload } = await waitFor(start<WireProc[] | null>('toolGetServers', []), { operation: 'getServers' });
+  const { payload } = await waitFor(start<WireProc[] | null>('toolGetServers', []), {
+    operation: 'getServers',
+  });
   // A tool that started unconnected lists itself.
   return (payload ?? []).map(decodeProc).filter((name) => name.nspace !== '' && !name.equals(self));
 }
@@ -133,7 +141,8 @@ export async function connectedServers(self: Proc): Promise<Proc[]> {
 function explainRefusal({ version, pid }: ServerInfo): string {
   const { path, source } = library();
   const refused = `The server${pid ? `, pid ${pid},` : ''} did not accept this tool, which uses ${path}.`;
-  if ((majorOf(version) ?? libraryMajor()) === libraryMajor()) return `${refused} Check that it is still running.`;
+  if ((majorOf(version) ?? libraryMajor()) === libraryMajor())
+    return `${refused} Check that it is still running.`;
   const fix =
     source === 'NODE_PMIX_LIBRARY'
       ? 'Unset NODE_PMIX_LIBRARY.'
@@ -149,17 +158,25 @@ export function adopt(server: ServerInfo, name: Proc, isPrimary: boolean): Conne
   return connection;
 }
 
-export async function connect(server: ServerInfo, directives: readonly WireInfo[], wait: Wait): Promise<Connection> {
+export async function connect(
+  server: ServerInfo,
+  directives: readonly WireInfo[],
+  wait: Wait,
+): Promise<Connection> {
   const existing = openConnections().find((connection) => connection.server.uri === server.uri);
   if (existing) return existing;
   const isPrimary = !primary || primary.ending !== undefined;
-  const info = [...encodeDirectives({ PMIX_SERVER_URI: server.uri, PMIX_PRIMARY_SERVER: isPrimary }), ...directives];
+  const info = [
+    ...encodeDirectives({ PMIX_SERVER_URI: server.uri, PMIX_PRIMARY_SERVER: isPrimary }),
+    ...directives,
+  ];
   const attaching = start<WireProc>('toolAttachToServer', [info]);
   const { status, payload } = await waitFor(attaching, wait).catch((error: unknown) => {
     void attaching.then((late) => void (late.status === 0 && start('toolDisconnect', [late.payload])));
     throw error;
   });
-  if (status !== 0) throw new PmixError(status, { operation: wait.operation, detail: explainRefusal(server) });
+  if (status !== 0)
+    throw new PmixError(status, { operation: wait.operation, detail: explainRefusal(server) });
   const connection = adopt(server, decodeProc(payload), isPrimary);
   if (isPrimary) await waitFor(announceHandlers(), wait);
   return connection;
@@ -174,12 +191,24 @@ export async function attach(server: ServerInfo, info: readonly WireInfo[], wait
   loadLibrary(server.pid);
   const { nspace, rank } = toolName(server);
   // A connection that fails in tool_init leaves libpmix half initialised, so it is made afterwards.
-  const own = encodeDirectives({ PMIX_TOOL_DO_NOT_CONNECT: true, PMIX_TOOL_NSPACE: nspace, PMIX_TOOL_RANK: rank });
+  const own = encodeDirectives({
+    PMIX_TOOL_DO_NOT_CONNECT: true,
+    PMIX_TOOL_NSPACE: nspace,
+    PMIX_TOOL_RANK: rank,
+  });
   const isOwn = ([key]: WireInfo) => own.some((entry) => entry[0] === key);
   const kept = own.filter(([key]) => !info.some((entry) => entry[0] === key));
   const self = await openHandle([...kept, ...info], wait, server.pid);
   try {
-    await makePrimary(await connect(server, info.filter((entry) => !isOwn(entry)), wait), [], wait);
+    await makePrimary(
+      await connect(
+        server,
+        info.filter((entry) => !isOwn(entry)),
+        wait,
+      ),
+      [],
+      wait,
+    );
     return self;
   } catch (error) {
     await closeHandle();
@@ -190,13 +219,19 @@ export async function attach(server: ServerInfo, info: readonly WireInfo[], wait
 }
 
 export function connectionTo(server: ProcLike, operation: string): Connection {
-  const found = [...connections].findLast((one) => one.name.equals(server) || one.server.nspace === server.nspace);
+  const found = [...connections].findLast(
+    (one) => one.name.equals(server) || one.server.nspace === server.nspace,
+  );
   if (found) return found;
   const detail = `This tool is not attached to ${show(server.nspace)}. getServers() lists its servers.`;
   throw new PmixError('PMIX_ERR_NOT_FOUND', { operation, detail });
 }
 
-export async function makePrimary(connection: Connection, info: readonly WireInfo[], wait: Wait): Promise<void> {
+export async function makePrimary(
+  connection: Connection,
+  info: readonly WireInfo[],
+  wait: Wait,
+): Promise<void> {
   if (connection.ending) throw connection.error(wait.operation);
   if (connection === primary) return;
   await call('toolSetServer', [encodeProc(connection.name), info], wait);
@@ -206,8 +241,10 @@ export async function makePrimary(connection: Connection, info: readonly WireInf
 
 /** libpmix never completes the calls that were under way, so they get `status`. */
 export async function disconnect(connection: Connection, ending: Ending, status: number): Promise<void> {
+  const isHeard = !connection.ending && connection === primary;
   connection.end(ending);
   if (!connections.delete(connection)) return;
+  if (isHeard) await sayGoodbye(identity!, connection.name);
   await waitFor(start('toolDisconnect', [encodeProc(connection.name)]), { operation: 'disconnect' });
   if (connection === primary) failUnfinished(status);
 }

@@ -33,7 +33,8 @@ export interface Address extends ProcLike {
 }
 
 export function parseUri(uri: string): Address | undefined {
-  const [, nspace, rank, host, port] = /^([^;\0]{1,255})\.(\d{1,9});tcp[46]:\/\/([^\0\s]+):(\d{1,5})$/.exec(uri) ?? [];
+  const [, nspace, rank, host, port] =
+    /^([^;\0]{1,255})\.(\d{1,9});tcp[46]:\/\/([^\0\s]+):(\d{1,5})$/.exec(uri) ?? [];
   return nspace ? { nspace, rank: Number(rank), host: host!, port: Number(port) } : undefined;
 }
 
@@ -55,7 +56,8 @@ const launcherFolder = /^(pmix|prte|prtrn|prun|dvm|ompi|mpirun|mpiexec)/;
 async function filesIn(folder: string, depth = 0): Promise<string[]> {
   const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
   const found = entries.flatMap((entry) => {
-    if (entry.isFile()) return rendezvousFile.test(entry.name) ? Promise.resolve([join(folder, entry.name)]) : [];
+    if (entry.isFile())
+      return rendezvousFile.test(entry.name) ? Promise.resolve([join(folder, entry.name)]) : [];
     const promising = depth < 2 && entry.isDirectory() && launcherFolder.test(entry.name);
     return promising ? filesIn(join(folder, entry.name), depth + 1) : [];
   });
@@ -94,7 +96,10 @@ export async function survey(folders = defaultFolders()): Promise<Survey> {
       if (status && candidates.some(({ uid }) => uid === head.uid)) foreign.add(pid);
     } else if (status && isOurs(ownerOf(pid)) && candidates.some((socket) => holds(pid, socket))) {
       const { nspace, rank } = address;
-      live.set(`${pid} ${uri}`, Object.freeze({ pid, program: status.program, version, nspace, rank, uri, file }));
+      live.set(
+        `${pid} ${uri}`,
+        Object.freeze({ pid, program: status.program, version, nspace, rank, uri, file }),
+      );
     } else {
       stale.push(file);
     }

@@ -10,7 +10,12 @@ const piecesAtOnce = 16;
 const pauseMilliseconds = 20;
 
 /** No bytes close the targets' input. */
-export async function pushInput(targets: WireProc[], data: Uint8Array, info: WireInfo[], wait: Wait): Promise<void> {
+export async function pushInput(
+  targets: WireProc[],
+  data: Uint8Array,
+  info: WireInfo[],
+  wait: Wait,
+): Promise<void> {
   const count = Math.max(1, Math.ceil(data.length / maxInputPiece));
   for (let first = 0; first < count; first += piecesAtOnce) {
     const sent = Array.from({ length: Math.min(piecesAtOnce, count - first) }, (_, index) => {

@@ -44,9 +44,13 @@ const stateNames = new Map(
 
 const shortName = (host: string) => host.split('.')[0];
 
-export const isHere = (host: string | null): boolean => host !== null && shortName(host) === shortName(hostname());
+export const isHere = (host: string | null): boolean =>
+  host !== null && shortName(host) === shortName(hostname());
 
-function describe({ proc, hostname: host, executable, pid, exitCode, state }: ProcInfo, server: ServerInfo): ProcessInfo {
+function describe(
+  { proc, hostname: host, executable, pid, exitCode, state }: ProcInfo,
+  server: ServerInfo,
+): ProcessInfo {
   const known = state !== procStates.PMIX_PROC_STATE_UNDEF;
   const visible = pid > 0 && server.pid !== undefined && isHere(host);
   const status = visible && state < procStates.PMIX_PROC_STATE_UNTERMINATED ? statusOf(pid) : undefined;
@@ -55,7 +59,15 @@ function describe({ proc, hostname: host, executable, pid, exitCode, state }: Pr
   const name = status?.state.toUpperCase() === 'T' ? 'stopped' : known ? stateNames.get(state) : guess;
   const ended = name === 'terminated' || state > procStates.PMIX_PROC_STATE_UNTERMINATED;
   const { nspace, rank } = proc;
-  return { nspace, rank, pid: pid > 0 ? pid : null, host, state: name ?? 'unknown', executable, exitCode: ended ? exitCode : null };
+  return {
+    nspace,
+    rank,
+    pid: pid > 0 ? pid : null,
+    host,
+    state: name ?? 'unknown',
+    executable,
+    exitCode: ended ? exitCode : null,
+  };
 }
 
 /** PRRTE takes a name that it does not know for a bad parameter. */
@@ -68,15 +80,20 @@ async function askAbout(...question: Parameters<typeof ask>): Promise<unknown> {
   }
 }
 
-const listOf = <T>(answer: unknown): T[] => (answer === undefined || answer === null ? [] : ([answer].flat() as T[]));
+const listOf = <T>(answer: unknown): T[] =>
+  answer === undefined || answer === null ? [] : ([answer].flat() as T[]);
 
 /** The Standard says an array, and launchers answer with one string. */
-const namesIn = (answer: unknown) => [...new Set(listOf<string>(answer).flatMap((text) => text.split(',')))].filter(Boolean);
+const namesIn = (answer: unknown) =>
+  [...new Set(listOf<string>(answer).flatMap((text) => text.split(',')))].filter(Boolean);
 
 /** Empty for a job that is unknown or has not been placed yet. */
 export async function tableOf(nspace: string, server: ServerInfo, wait: Wait): Promise<ProcessInfo[]> {
   const rows = listOf<ProcInfo>(await askAbout('PMIX_QUERY_PROC_TABLE', { PMIX_NSPACE: nspace }, wait));
-  return rows.filter(({ proc }) => proc.nspace === nspace).map((row) => describe(row, server)).sort(compareProcs);
+  return rows
+    .filter(({ proc }) => proc.nspace === nspace)
+    .map((row) => describe(row, server))
+    .sort(compareProcs);
 }
 
 export function unknownJob(nspace: string, operation: string): PmixError {
@@ -92,10 +109,16 @@ async function isTool(nspace: string, [first, second]: ProcessInfo[], server: Se
 }
 
 export async function listJobs(server: ServerInfo, wait: Wait): Promise<JobInfo[]> {
-  const names = namesIn(await ask('PMIX_QUERY_NAMESPACES', {}, wait)).filter((name) => name !== server.nspace);
+  const names = namesIn(await ask('PMIX_QUERY_NAMESPACES', {}, wait)).filter(
+    (name) => name !== server.nspace,
+  );
   const jobs = names.map(async (nspace): Promise<JobInfo> => {
     const processes = await tableOf(nspace, server, { ...wait });
-    return { nspace, kind: (await isTool(nspace, processes, server, { ...wait })) ? 'tool' : 'application', processes };
+    return {
+      nspace,
+      kind: (await isTool(nspace, processes, server, { ...wait })) ? 'tool' : 'application',
+      processes,
+    };
   });
   return Promise.all(jobs);
 }
@@ -110,7 +133,10 @@ export async function rowsOf(procs: readonly Proc[], server: ServerInfo, wait: W
     const table = await tableOf(nspace, server, { ...wait });
     if (table.length === 0) throw unknownJob(nspace, wait.operation);
     const own = procs.filter((proc) => proc.nspace === nspace);
-    const [wanted, there] = [own, table].map((list) => new Set(list.map(({ rank }) => rank))) as [Set<number>, Set<number>];
+    const [wanted, there] = [own, table].map((list) => new Set(list.map(({ rank }) => rank))) as [
+      Set<number>,
+      Set<number>,
+    ];
     const stray = own.find((proc) => !proc.isWildcard && !there.has(proc.rank));
     if (stray) {
       const detail = `The job ${show(nspace)} has ranks 0 to ${table.at(-1)!.rank}, and no rank ${stray.rank}.`;
@@ -121,7 +147,8 @@ export async function rowsOf(procs: readonly Proc[], server: ServerInfo, wait: W
   return (await Promise.all(tables)).flat();
 }
 
-export const groupNames = async (wait: Wait): Promise<string[]> => namesIn(await ask('PMIX_QUERY_GROUP_NAMES', {}, wait));
+export const groupNames = async (wait: Wait): Promise<string[]> =>
+  namesIn(await ask('PMIX_QUERY_GROUP_NAMES', {}, wait));
 
 export async function groupMembers(id: string, wait: Wait): Promise<Proc[]> {
   const members = listOf<Proc>(await askAbout('PMIX_QUERY_GROUP_MEMBERSHIP', { PMIX_GROUP_ID: id }, wait));

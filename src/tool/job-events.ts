@@ -28,7 +28,9 @@ class Milestone<T> {
 
   of(nspace: string): Promise<T> {
     if (this.#reached.has(nspace)) return Promise.resolve(this.#reached.get(nspace)!);
-    return new Promise((resolve) => this.#waiting.set(nspace, [...(this.#waiting.get(nspace) ?? []), resolve]));
+    return new Promise((resolve) =>
+      this.#waiting.set(nspace, [...(this.#waiting.get(nspace) ?? []), resolve]),
+    );
   }
 }
 

@@ -13,7 +13,7 @@ interface Origin {
   connection: Connection;
   output: OutputStream;
   hold: 'exec' | 'event' | undefined;
-  stdinRank: number;
+  stdin: Proc;
 }
 
 /** A job that a tool has spawned. As a process it is the job's wildcard. It outlives the tool. */
@@ -35,10 +35,9 @@ export class SpawnedJob extends Proc {
     return this.#origin.output;
   }
 
-  /** The standard input of rank 0, or of the rank in `PMIX_STDIN_TGT`. */
+  /** The standard input of rank 0, or of those that `PMIX_STDIN_TGT` names. */
   get stdin(): Writable {
-    const { tool, stdinRank } = this.#origin;
-    return (this.#stdin ??= tool.stdin([new Proc(this.nspace, stdinRank)]));
+    return (this.#stdin ??= this.#origin.tool.stdin([this.#origin.stdin]));
   }
 
   /** Resolves when the job has ended, whatever its status. */
@@ -73,7 +72,8 @@ export class SpawnedJob extends Proc {
 
   #checkHold(operation: string): void {
     if (this.#origin.hold) return;
-    const detail = 'The job was not spawned with PMIX_DEBUG_STOP_IN_INIT, PMIX_DEBUG_STOP_ON_EXEC or PMIX_DEBUG_STOP_IN_APP.';
+    const detail =
+      'The job was not spawned with PMIX_DEBUG_STOP_IN_INIT, PMIX_DEBUG_STOP_ON_EXEC or PMIX_DEBUG_STOP_IN_APP.';
     throw new PmixError('PMIX_ERR_INVALID_OPERATION', { operation, detail });
   }
 

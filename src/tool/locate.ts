@@ -42,7 +42,10 @@ const closedLaunchers: ReadonlyArray<[RegExp, string]> = [
     /^(srun|slurmstepd|salloc)/,
     "belongs to Slurm, whose PMIx plugin takes no tools. Use `scontrol listpids` and `sattach`, or start the job with prterun or Open MPI 5's mpirun inside the allocation.",
   ],
-  [/hydra|mpich/, "is MPICH's Hydra, which has no PMIx server. On one node `pmix run` runs the same program."],
+  [
+    /hydra|mpich/,
+    "is MPICH's Hydra, which has no PMIx server. On one node `pmix run` runs the same program.",
+  ],
   [
     /^(mpirun|mpiexec|orterun|orted)/,
     "has no rendezvous file: Open MPI 4's mpirun and MPICH's take no tools. On one node `pmix run` runs the same program.",
@@ -59,7 +62,10 @@ async function theOnlyOne(nspace?: string): Promise<ServerInfo> {
   const servers = live.filter((server) => nspace === undefined || stem(server.nspace) === stem(nspace));
   if (servers.length === 1) return servers[0]!;
   if (servers.length > 1) {
-    throw new Refusal('PMIX_ERR_BAD_PARAM', `There are ${servers.length} servers: ${describe(servers)}. Choose one by its pid.`);
+    throw new Refusal(
+      'PMIX_ERR_BAD_PARAM',
+      `There are ${servers.length} servers: ${describe(servers)}. Choose one by its pid.`,
+    );
   }
   const wanted = nspace === undefined ? 'of this user' : `for the namespace ${show(nspace)}`;
   const words = [
@@ -87,7 +93,10 @@ async function byPid(pid: number): Promise<ServerInfo> {
   const name = `Process ${pid} (${show(status.program)})`;
   const reason = closedLaunchers.find(([pattern]) => pattern.test(status.program))?.[1];
   if (!ours && !status.program.startsWith('slurm')) {
-    throw new Refusal('PMIX_ERR_NO_PERMISSIONS', `${name} belongs to another user. Run the tool as that user.`);
+    throw new Refusal(
+      'PMIX_ERR_NO_PERMISSIONS',
+      `${name} belongs to another user. Run the tool as that user.`,
+    );
   }
   if (reason) throw new Refusal('PMIX_ERR_NOT_SUPPORTED', `${name} ${reason}`);
   const job = variableOf(pid, 'PMIX_NAMESPACE');
@@ -110,15 +119,23 @@ export async function byUri(uri: string, version?: string): Promise<ServerInfo> 
   if (!isThisNode(host)) return Object.freeze(known);
   const sockets = listeningSockets().filter((socket) => socket.port === port);
   if (sockets.length === 0) {
-    throw new Refusal('PMIX_ERR_UNREACH', `Nothing listens at ${show(uri)}: that server has ended, or is on another node.`);
+    throw new Refusal(
+      'PMIX_ERR_UNREACH',
+      `Nothing listens at ${show(uri)}: that server has ended, or is on another node.`,
+    );
   }
   const socket = sockets.find(({ uid }) => isOurs(uid));
   if (!socket) {
-    throw new Refusal('PMIX_ERR_NO_PERMISSIONS', `${show(uri)} belongs to another user. Run the tool as that user.`);
+    throw new Refusal(
+      'PMIX_ERR_NO_PERMISSIONS',
+      `${show(uri)} belongs to another user. Run the tool as that user.`,
+    );
   }
   const pid = holderOf(socket);
   const server = pid === undefined ? undefined : await serverWithPid(pid);
-  return server ?? Object.freeze({ ...known, pid, program: pid === undefined ? pid : statusOf(pid)?.program });
+  return (
+    server ?? Object.freeze({ ...known, pid, program: pid === undefined ? pid : statusOf(pid)?.program })
+  );
 }
 
 function byFile(file: string): Promise<ServerInfo> {
@@ -130,7 +147,8 @@ function byFile(file: string): Promise<ServerInfo> {
     throw new Refusal(code === 'EACCES' ? 'PMIX_ERR_NO_PERMISSIONS' : 'PMIX_ERR_NOT_FOUND', `${message}.`);
   }
   const [uri = '', version] = lines;
-  if (!parseUri(uri)) throw new Refusal('PMIX_ERR_BAD_PARAM', `${show(file)} does not start with a server's URI.`);
+  if (!parseUri(uri))
+    throw new Refusal('PMIX_ERR_BAD_PARAM', `${show(file)} does not start with a server's URI.`);
   return byUri(uri, version?.replace(/^v/, '') || undefined);
 }
 
@@ -138,7 +156,9 @@ const fields = ['pid', 'uri', 'nspace', 'file'];
 
 function find(target: AttachTarget): Promise<ServerInfo> {
   if (typeof target !== 'object' || target === null || Array.isArray(target)) {
-    throw new TypeError(`The server is named by { pid }, { uri }, { nspace } or { file }; got ${show(target)}`);
+    throw new TypeError(
+      `The server is named by { pid }, { uri }, { nspace } or { file }; got ${show(target)}`,
+    );
   }
   const { pid, uri, nspace, file } = target;
   const given = Object.keys(target).filter((name) => target[name as keyof AttachTarget] !== undefined);
@@ -149,7 +169,8 @@ function find(target: AttachTarget): Promise<ServerInfo> {
   if (uri !== undefined) return byUri(checkText(uri, 'The URI'));
   if (file !== undefined) return byFile(checkText(file, 'The file'));
   if (pid === undefined) return theOnlyOne(nspace === undefined ? undefined : checkNspace(nspace));
-  if (!Number.isInteger(pid) || pid <= 0) throw new TypeError(`The pid is a whole number above 0; got ${show(pid)}`);
+  if (!Number.isInteger(pid) || pid <= 0)
+    throw new TypeError(`The pid is a whole number above 0; got ${show(pid)}`);
   return byPid(pid);
 }
 
@@ -157,7 +178,10 @@ export async function locate(target: AttachTarget, operation: string): Promise<S
   try {
     const server = await find(target);
     if (server.pid === undefined || statusOf(server.pid)?.state.toUpperCase() !== 'T') return server;
-    throw new Refusal('PMIX_ERR_UNREACH', `The server, pid ${server.pid}, is stopped. Continue it with SIGCONT first.`);
+    throw new Refusal(
+      'PMIX_ERR_UNREACH',
+      `The server, pid ${server.pid}, is stopped. Continue it with SIGCONT first.`,
+    );
   } catch (error) {
     throw error instanceof Refusal ? new PmixError(error.code, { operation, detail: error.message }) : error;
   }

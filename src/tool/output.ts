@@ -39,8 +39,13 @@ const channelBits: Record<OutputChannel, number> = {
 
 export function encodeChannels(channels: readonly OutputChannel[]): number {
   const names: unknown[] = Array.isArray(channels) ? Array.from(channels) : [];
-  if (names.length === 0 || names.some((name) => typeof name !== 'string' || !Object.hasOwn(channelBits, name))) {
-    throw new TypeError(`The channels are an array of 'stdout', 'stderr' or 'stddiag'; got ${show(channels)}`);
+  if (
+    names.length === 0 ||
+    names.some((name) => typeof name !== 'string' || !Object.hasOwn(channelBits, name))
+  ) {
+    throw new TypeError(
+      `The channels are an array of 'stdout', 'stderr' or 'stddiag'; got ${show(channels)}`,
+    );
   }
   return channels.reduce((mask, name) => mask | channelBits[name], 0);
 }
@@ -53,7 +58,8 @@ export function limitOf(options: OutputOptions | undefined): number {
 
 function decodeChunk(payload: unknown): OutputChunk {
   const [[nspace, rank], channel, data] = payload as [WireProc, number, Uint8Array];
-  const stream = channel & channelBits.stdout ? 'stdout' : channel & channelBits.stderr ? 'stderr' : 'stddiag';
+  const stream =
+    channel & channelBits.stdout ? 'stdout' : channel & channelBits.stderr ? 'stderr' : 'stddiag';
   return { nspace, rank, stream, data };
 }
 
@@ -91,7 +97,9 @@ export class Output extends Stream<OutputChunk> implements OutputStream {
   /** Ends with `jobsEnded`, or with the connection. Only a server that dies is a failure. */
   endWith(jobsEnded: Promise<unknown>, connection: Connection): void {
     void jobsEnded.then(() => this.end());
-    void connection.ended.then((how) => (how === 'died' ? this.fail(connection.error('output')) : this.end()));
+    void connection.ended.then((how) =>
+      how === 'died' ? this.fail(connection.error('output')) : this.end(),
+    );
   }
 
   async close(): Promise<void> {
@@ -127,7 +135,12 @@ function claimDefaultHandler(self: Proc): Promise<unknown> {
 }
 
 /** Runs `spawn`, and returns its job's namespace with all that the job writes. */
-export async function withOutput(self: Proc, limit: number, wait: Wait, spawn: () => Promise<string>): Promise<[string, Output]> {
+export async function withOutput(
+  self: Proc,
+  limit: number,
+  wait: Wait,
+  spawn: () => Promise<string>,
+): Promise<[string, Output]> {
   await waitFor(claimDefaultHandler(self), wait);
   spawnsUnderWay++;
   try {

@@ -54,7 +54,9 @@ export function listeningSockets(): ListeningSocket[] {
 
 export function holds(pid: number, { inode }: ListeningSocket): boolean {
   const descriptors = attempt(() => readdirSync(`/proc/${pid}/fd`)) ?? [];
-  return descriptors.some((fd) => attempt(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) === `socket:[${inode}]`);
+  return descriptors.some(
+    (fd) => attempt(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) === `socket:[${inode}]`,
+  );
 }
 
 /** The process that opened a socket: its children may have inherited it. */

@@ -19,10 +19,16 @@ export function signalNumber(signal: unknown): number {
 
 const isLive = ({ exitCode }: ProcessInfo) => exitCode === null;
 
-/** PRRTE signals a rank's process group too. A pid that is no child of the server has been given to another. */
-function signalHere(pid: number, signal: number, server: ServerInfo): void {
+/** Whether the server started this process here. A pid that has another parent is somebody else's. */
+function isChildOf(server: ServerInfo, { host, pid }: ProcessInfo): boolean {
+  if (server.pid === undefined || pid === null || !isHere(host)) return false;
+  return (statusOf(pid)?.parent ?? server.pid) === server.pid;
+}
+
+/** PRRTE signals a rank's whole process group. */
+function signalHere(pid: number, signal: number): void {
   const status = statusOf(pid);
-  if (!status || status.parent !== server.pid) return;
+  if (!status) return;
   try {
     process.kill(status.group === pid ? -pid : pid, signal);
   } catch (error) {
@@ -30,7 +36,12 @@ function signalHere(pid: number, signal: number, server: ServerInfo): void {
   }
 }
 
-export async function sendSignal(procs: Proc[], signal: number, server: ServerInfo, wait: Wait): Promise<void> {
+export async function sendSignal(
+  procs: Proc[],
+  signal: number,
+  server: ServerInfo,
+  wait: Wait,
+): Promise<void> {
   const ask = (targets: readonly ProcLike[]) =>
     call('jobControl', [encodeProcs(targets), encodeDirectives({ PMIX_JOB_CTRL_SIGNAL: signal })], wait);
   const chosen = (await rowsOf(procs, server, wait)).filter(isLive);
@@ -38,8 +49,8 @@ export async function sendSignal(procs: Proc[], signal: number, server: ServerIn
   const reach = reachOfSignals(server);
   if (reach === 'targets') return void (await ask(procs));
 
-  const isLocal = ({ host, pid }: ProcessInfo) => server.pid !== undefined && pid !== null && isHere(host);
-  if (chosen.every(isLocal)) return chosen.forEach(({ pid }) => signalHere(pid!, signal, server));
+  if (chosen.every((row) => isChildOf(server, row)))
+    return chosen.forEach(({ pid }) => signalHere(pid!, signal));
 
   const jobs = [...new Set(chosen.map(({ nspace }) => nspace))].map((nspace) => new Proc(nspace));
   const reached = await (reach === 'job' ? rowsOf(jobs, server, wait) : applicationProcesses(server, wait));

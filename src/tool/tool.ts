@@ -39,7 +39,11 @@ export interface DiscoverOptions {
 const attachSeconds = 30;
 
 /** The directives of an attach, and how long it may take. */
-function attachRequest(operation: string, directives?: Directives, options?: CallOptions): [WireInfo[], Wait] {
+function attachRequest(
+  operation: string,
+  directives?: Directives,
+  options?: CallOptions,
+): [WireInfo[], Wait] {
   const info = encodeDirectives(directives);
   const wait = waitOf(operation, info, options);
   return [without(info, 'PMIX_TIMEOUT'), { ...wait, timeout: wait.timeout ?? attachSeconds }];
@@ -80,7 +84,11 @@ export class Tool extends Requester {
   }
 
   /** Attaches to a server, with the libpmix that it runs. Without `PMIX_TIMEOUT` the server has 30 seconds. */
-  static async attach(target: AttachTarget = {}, directives?: Directives, options?: CallOptions): Promise<Tool> {
+  static async attach(
+    target: AttachTarget = {},
+    directives?: Directives,
+    options?: CallOptions,
+  ): Promise<Tool> {
     const [info, wait] = attachRequest('attach', directives, options);
     const server = await locate(target, 'attach');
     const tool = new Tool(await inTurn(() => connections.attach(server, info, wait)));
@@ -99,7 +107,14 @@ export class Tool extends Requester {
     const [name] = primaryConnection() ? [] : await connections.connectedServers(tool.self);
     if (name) {
       const uri = await tool.get(tool.self, 'PMIX_SERVER_URI', { PMIX_OPTIONAL: true }).catch(() => '');
-      const unknown = { ...name, uri, pid: undefined, program: undefined, version: undefined, file: undefined };
+      const unknown = {
+        ...name,
+        uri,
+        pid: undefined,
+        program: undefined,
+        version: undefined,
+        file: undefined,
+      };
       connections.adopt(await byUri(uri).catch(() => unknown), name, true);
     }
     return tool;
@@ -124,11 +139,17 @@ export class Tool extends Requester {
   }
 
   /** Attaches to one more server. Calls go to it if the tool had none, or after `setServer`. */
-  async attachToServer(target: AttachTarget = {}, directives?: Directives, options?: CallOptions): Promise<ServerInfo> {
+  async attachToServer(
+    target: AttachTarget = {},
+    directives?: Directives,
+    options?: CallOptions,
+  ): Promise<ServerInfo> {
     this.checkOpen('attachToServer');
     const [info, wait] = attachRequest('attachToServer', directives, options);
     const server = await locate(target, wait.operation);
-    const connection = await inTurn(() => connections.connect(server, without(info, 'PMIX_PRIMARY_SERVER'), wait));
+    const connection = await inTurn(() =>
+      connections.connect(server, without(info, 'PMIX_PRIMARY_SERVER'), wait),
+    );
     if (directive(info, 'PMIX_PRIMARY_SERVER')) await this.setServer(connection.name, undefined, options);
     await this.#watch();
     return connection.server;
@@ -163,7 +184,9 @@ export class Tool extends Requester {
   async isConnected(): Promise<boolean> {
     this.checkOpen('isConnected');
     const connection = primaryConnection();
-    return !!connection && !connection.ending && (!knowsWhetherConnected() || call<boolean>('toolIsConnected', []));
+    return (
+      !!connection && !connection.ending && (!knowsWhetherConnected() || call<boolean>('toolIsConnected', []))
+    );
   }
 
   /** Has a tool that was started with `PMIX_LAUNCHER` answer other tools as a `Server` does. Needs libpmix 5. */
@@ -182,7 +205,8 @@ export class Tool extends Requester {
 
   /** The process table of one job, or of all applications, by rank. */
   async processes(job?: string | ProcLike | null, options?: CallOptions): Promise<ProcessInfo[]> {
-    if (job === undefined || job === null) return inspect.applicationProcesses(...this.#about('processes', options));
+    if (job === undefined || job === null)
+      return inspect.applicationProcesses(...this.#about('processes', options));
     const procs = someProcs([typeof job === 'string' ? new Proc(job) : job], 'processes');
     return inspect.rowsOf(procs, ...this.#about('processes', options));
   }
@@ -198,7 +222,11 @@ export class Tool extends Requester {
   }
 
   /** Sends a signal to these processes and no others, or rejects where the launcher cannot. */
-  async signal(procs: readonly ProcLike[], signal: NodeJS.Signals | number, options?: CallOptions): Promise<void> {
+  async signal(
+    procs: readonly ProcLike[],
+    signal: NodeJS.Signals | number,
+    options?: CallOptions,
+  ): Promise<void> {
     await sendSignal(someProcs(procs, 'signal'), signalNumber(signal), ...this.#about('signal', options));
   }
 
@@ -229,11 +257,20 @@ export class Tool extends Requester {
   }
 
   /** Writes to the standard input of these processes. No bytes close it. */
-  async iofPush(targets: readonly ProcLike[], data: Uint8Array | string, directives?: Directives, options?: CallOptions): Promise<void> {
+  async iofPush(
+    targets: readonly ProcLike[],
+    data: Uint8Array | string,
+    directives?: Directives,
+    options?: CallOptions,
+  ): Promise<void> {
     if (typeof data !== 'string' && !(data instanceof Uint8Array)) {
       throw new TypeError(`iofPush takes a Uint8Array or a string second; got ${show(data)}`);
     }
-    const [procs, bytes, info] = [someProcs(targets, 'iofPush'), Buffer.from(data), encodeDirectives(directives)];
+    const [procs, bytes, info] = [
+      someProcs(targets, 'iofPush'),
+      Buffer.from(data),
+      encodeDirectives(directives),
+    ];
     const wait = this.begin('iofPush', info, options);
     await pushInput(encodeProcs(await this.#rowsIfKnown(procs, wait)), bytes, info, wait);
   }
@@ -249,26 +286,48 @@ export class Tool extends Requester {
   }
 
   /** Starts a job, and resolves to a handle with its output and exit status. */
-  override async spawn(apps: readonly App[], directives?: Directives, options?: OutputOptions): Promise<SpawnedJob> {
+  override async spawn(
+    apps: readonly App[],
+    directives?: Directives,
+    options?: OutputOptions,
+  ): Promise<SpawnedJob> {
     const encoder = new Encoder();
     const given = encoder.directives(directives ?? {});
-    const usual = encodeDirectives({ PMIX_NOTIFY_COMPLETION: true, PMIX_FWD_STDOUT: true, PMIX_FWD_STDERR: true });
+    const usual = encodeDirectives({
+      PMIX_NOTIFY_COMPLETION: true,
+      PMIX_FWD_STDOUT: true,
+      PMIX_FWD_STDERR: true,
+    });
     const info = [...usual.filter(([key]) => !given.some((entry) => entry[0] === key)), ...given];
     const [args, limit] = [[info, encodeApps(encoder, apps)], limitOf(options)];
     const [connection, wait] = [this.#connection('spawn'), this.begin('spawn', info, options)];
     await waitFor(watchJobs(), wait);
-    const [nspace, output] = await withOutput(this.self, limit, wait, () => call<string>('spawn', args, wait));
+    const [nspace, output] = await withOutput(this.self, limit, wait, () =>
+      call<string>('spawn', args, wait),
+    );
     output.endWith(jobEnd.of(nspace), connection);
-    const stops = (name: `PMIX_DEBUG_STOP_${'ON_EXEC' | 'IN_INIT' | 'IN_APP'}`) => (directive(info, name) ?? false) !== false;
-    const hold = stops('PMIX_DEBUG_STOP_ON_EXEC') ? 'exec' : stops('PMIX_DEBUG_STOP_IN_INIT') || stops('PMIX_DEBUG_STOP_IN_APP') ? 'event' : undefined;
-    const target = directive(info, 'PMIX_STDIN_TGT');
-    return new SpawnedJob(nspace, { tool: this, connection, output, hold, stdinRank: target?.rank ?? 0 });
+    const stops = (name: `PMIX_DEBUG_STOP_${'ON_EXEC' | 'IN_INIT' | 'IN_APP'}`) =>
+      (directive(info, name) ?? false) !== false;
+    const hold = stops('PMIX_DEBUG_STOP_ON_EXEC')
+      ? 'exec'
+      : stops('PMIX_DEBUG_STOP_IN_INIT') || stops('PMIX_DEBUG_STOP_IN_APP')
+        ? 'event'
+        : undefined;
+    const reader = directive(info, 'PMIX_STDIN_TGT') ?? '0';
+    const stdin = new Proc(nspace, /^\d+$/.test(reader) ? Number(reader) : undefined);
+    return new SpawnedJob(nspace, { tool: this, connection, output, hold, stdin });
   }
 
   /** Starts a debugger's daemon on each node of `target`, or as `PMIX_DEBUG_DAEMONS_PER_PROC` says. */
-  async spawnDaemons(target: ProcLike, app: App, directives?: Directives, options?: OutputOptions): Promise<SpawnedJob> {
+  async spawnDaemons(
+    target: ProcLike,
+    app: App,
+    directives?: Directives,
+    options?: OutputOptions,
+  ): Promise<SpawnedJob> {
     const given = encodeDirectives(directives);
-    const placed = directive(given, 'PMIX_DEBUG_DAEMONS_PER_PROC') ?? directive(given, 'PMIX_DEBUG_DAEMONS_PER_NODE');
+    const placed =
+      directive(given, 'PMIX_DEBUG_DAEMONS_PER_PROC') ?? directive(given, 'PMIX_DEBUG_DAEMONS_PER_NODE');
     const own = encodeDirectives({
       PMIX_DEBUGGER_DAEMONS: true,
       PMIX_DEBUG_TARGET: new Proc(someProcs([target], 'spawnDaemons')[0]!.nspace),
@@ -278,7 +337,12 @@ export class Tool extends Requester {
   }
 
   /** @internal Says what became of the server, where libpmix would only say that it cannot be reached. */
-  override begin(operation: string, info: readonly WireInfo[], options?: CallOptions, subject?: string): Wait {
+  override begin(
+    operation: string,
+    info: readonly WireInfo[],
+    options?: CallOptions,
+    subject?: string,
+  ): Wait {
     const wait = super.begin(operation, info, options, subject);
     const connection = primaryConnection();
     if (connection?.ending && connection.ending !== 'detached') throw connection.error(operation);
@@ -290,7 +354,10 @@ export class Tool extends Requester {
     const connection = primaryConnection();
     if (connection?.ending) throw connection.error(operation);
     if (connection) return connection;
-    throw new PmixError('PMIX_ERR_UNREACH', { operation, detail: 'This tool has no server. Call attachToServer.' });
+    throw new PmixError('PMIX_ERR_UNREACH', {
+      operation,
+      detail: 'This tool has no server. Call attachToServer.',
+    });
   }
 
   #about(operation: string, options: CallOptions | undefined): [ServerInfo, Wait] {
@@ -309,6 +376,7 @@ export class Tool extends Requester {
 
   async #watch(): Promise<void> {
     const server = primaryConnection()?.server;
-    if (server && endsWithItsJobs(server)) await waitFor(watchJobs(), { operation: 'attach' }).catch(() => {});
+    if (server && endsWithItsJobs(server))
+      await waitFor(watchJobs(), { operation: 'attach' }).catch(() => {});
   }
 }

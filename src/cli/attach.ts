@@ -1,0 +1,112 @@
+// What the commands that attach to a server share: their options, and choosing the server, job and ranks.
+import { constants } from 'node:os';
+import { PmixError } from '../core/errors.js';
+import { Proc } from '../core/proc.js';
+import { show } from '../core/show.js';
+import { Tool } from '../tool/tool.js';
+import { exitOnClosedPipe, printLine } from './print.js';
+import { UsageError } from './usage.js';
+
+export const commonOptions = {
+  pid: { type: 'string', short: 'p' },
+  uri: { type: 'string' },
+  file: { type: 'string' },
+  nspace: { type: 'string' },
+  json: { type: 'boolean' },
+  help: { type: 'boolean', short: 'h' },
+} as const;
+
+export const serverHelp = `With several servers running, choose one:
+  -p, --pid PID     by its process id
+  --uri URI         by its URI
+  --file FILE       by a file that holds its URI
+  --nspace NAME     by its namespace, or by a job's, which also chooses that job`;
+
+export interface Choice {
+  pid?: string | undefined;
+  uri?: string | undefined;
+  file?: string | undefined;
+  nspace?: string | undefined;
+}
+
+/** How long a server has for an answer. */
+export const patience = () => ({ signal: AbortSignal.timeout(30_000) });
+
+export async function printHelp(usage: string): Promise<number> {
+  exitOnClosedPipe();
+  await printLine(usage);
+  return 0;
+}
+
+export function targetOf({ pid, uri, file, nspace }: Choice) {
+  if ([pid, uri, file].filter((given) => given !== undefined).length > 1) {
+    throw new UsageError('give only one of --pid, --uri and --file.');
+  }
+  if (pid === undefined) return uri !== undefined ? { uri } : file !== undefined ? { file } : { nspace };
+  if (!/^[1-9]\d{0,9}$/.test(pid)) throw new UsageError(`--pid takes a process id; got ${show(pid)}.`);
+  return { pid: Number(pid) };
+}
+
+function inPlainWords(error: unknown): unknown {
+  if (error instanceof TypeError || error instanceof RangeError) return new UsageError(error.message);
+  if ((error as Error).name === 'TimeoutError')
+    return new Error('The server did not answer within 30 seconds.');
+  if (!(error instanceof PmixError)) return error;
+  const [, detail] = /^.*? \(-?\d+\)\. (.+)/s.exec(error.message) ?? [];
+  return detail ? new Error(`${detail} (${error.code})`) : error;
+}
+
+/** Runs a command attached. An interrupt detaches first, because launchers wait for a tool that just vanishes. */
+export async function withTool(choice: Choice, work: (tool: Tool) => Promise<void>): Promise<number> {
+  exitOnClosedPipe();
+  const target = targetOf(choice);
+  let tool: Tool | undefined;
+  const detach = async () => tool?.detach({ signal: AbortSignal.timeout(2000) }).catch(() => {});
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    process.once(name, () => void detach().then(() => process.exit(128 + constants.signals[name])));
+  }
+  try {
+    await work((tool = await Tool.attach(target)));
+    return 0;
+  } catch (error) {
+    throw inPlainWords(error);
+  } finally {
+    await detach();
+  }
+}
+
+/** The job that --nspace names, unless it names the server. */
+export const chosenJob = (tool: Tool, { nspace }: Choice): string | undefined =>
+  nspace === tool.server?.nspace ? undefined : nspace;
+
+const maxRanks = 2 ** 20;
+
+export function parseRanks(list: string | undefined): number[] | undefined {
+  let count = 0;
+  return list?.split(',').flatMap((part) => {
+    const [, from, to = from] = /^(\d{1,9})(?:-(\d{1,9}))?$/.exec(part) ?? [];
+    const length = Number(to) - Number(from) + 1;
+    if (!(length > 0)) throw new UsageError(`--rank takes a list such as 0,4-7; got ${show(list)}.`);
+    if ((count += length) > maxRanks) throw new UsageError(`--rank takes at most ${maxRanks} ranks.`);
+    return Array.from({ length }, (_, index) => Number(from) + index);
+  });
+}
+
+/** The chosen ranks of the chosen job. With no choice of job there has to be just one, unless `everyJob`. */
+export async function chosenProcs(
+  tool: Tool,
+  choice: Choice,
+  ranks: number[] | undefined,
+  everyJob: boolean,
+): Promise<Proc[]> {
+  const named = chosenJob(tool, choice);
+  const rows = named === undefined ? await tool.processes(null, patience()) : [{ nspace: named }];
+  const jobs = [...new Set(rows.map(({ nspace }) => nspace))];
+  if (jobs.length === 0) throw new Error('The server is running no job.');
+  if (jobs.length > 1 && (ranks || !everyJob)) {
+    throw new Error(
+      `There are ${jobs.length} jobs: ${jobs.map((job) => show(job)).join(', ')}. Choose one with --nspace.`,
+    );
+  }
+  return jobs.flatMap((job) => ranks?.map((rank) => new Proc(job, rank)) ?? new Proc(job));
+}

@@ -1,0 +1,58 @@
+// The launchers on PATH, and the libpmix that each would use.
+import { execFile } from 'node:child_process';
+import { accessSync, constants, existsSync, readFileSync, realpathSync } from 'node:fs';
+import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
+import { kindOfLauncher, type LauncherKind } from '../compat/tool-features.js';
+import { attempt } from '../tool/procfs.js';
+
+export interface Launcher {
+  name: string;
+  path: string;
+  kind: LauncherKind;
+  version: string | undefined;
+  /** The version of its libpmix, where that can be told without running a job. */
+  pmix: string | undefined;
+  library: string | undefined;
+}
+
+const names = ['prterun', 'prte', 'mpirun', 'mpiexec', 'srun'];
+
+function onPath(name: string): string | undefined {
+  const folders = (process.env['PATH'] ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
+  return folders
+    .map((folder) => join(folder, name))
+    .find((path) => attempt(() => accessSync(path, constants.X_OK) ?? true));
+}
+
+/** All that a program prints, whether or not it succeeds. */
+const outputOf = (path: string, ...args: string[]) =>
+  new Promise<string>((resolve) => {
+    execFile(path, args, { timeout: 10_000, killSignal: 'SIGKILL' }, (_, out, errors) =>
+      resolve(out + errors),
+    );
+  });
+
+async function libraryOf(path: string, kind: LauncherKind): Promise<string | undefined> {
+  if (kind !== 'prrte') return undefined;
+  // Open MPI's mpirun only starts the prterun beside it.
+  const prte = join(dirname(realpathSync(path)), 'prte');
+  return /=> (\/.*libpmix\.so\S*) \(/.exec(await outputOf('ldd', existsSync(prte) ? prte : path))?.[1];
+}
+
+async function examine(name: string, path: string): Promise<Launcher> {
+  // srun looks for its controller on the network even to print its version.
+  if (basename(realpathSync(path)) === 'srun')
+    return { name, path, kind: 'slurm', version: undefined, pmix: undefined, library: undefined };
+  const text = await outputOf(path, '--version');
+  const kind = kindOfLauncher(text);
+  const version =
+    kind === 'hydra' ? `Hydra ${/Version:\s*(\S+)/.exec(text)?.[1] ?? ''}` : text.trim().split('\n')[0];
+  const library = await libraryOf(path, kind);
+  const pmix =
+    library && /OpenPMIx (\d[\w.]*)/.exec(attempt(() => readFileSync(library, 'latin1')) ?? '')?.[1];
+  return { name, path, kind, version: version?.replace(/^\S+ \((.*)\)/, '$1') || undefined, pmix, library };
+}
+
+export function findLaunchers(): Promise<Launcher[]> {
+  return Promise.all(names.flatMap((name) => [onPath(name) ?? []].flat().map((path) => examine(name, path))));
+}

@@ -1,0 +1,164 @@
+// `pmix doctor`: what is installed and running here, and whether it fits together. It attaches to nothing.
+import { parseArgs } from 'node:util';
+import { featuresOf, mismatch, type Features, type LauncherKind } from '../compat/tool-features.js';
+import { isPrrte } from '../compat/tool-prrte.js';
+import { majorOf } from '../compat/version.js';
+import { libraryOfProcess } from '../loader/candidates.js';
+import { loadLibrary, type Library, type LibrarySource } from '../loader/index.js';
+import { survey, type ServerInfo } from '../tool/discover.js';
+import { locate } from '../tool/locate.js';
+import { commonOptions, printHelp, targetOf } from './attach.js';
+import { findLaunchers, type Launcher } from './doctor-launchers.js';
+import { exitOnClosedPipe, json, printableLines, printLine, table } from './print.js';
+
+const usage = `Usage: pmix doctor [--pid PID | --uri URI | --file FILE | --nspace NAME] [--json]
+
+Says which libpmix is chosen and why, which launchers and servers there are, what each supports, and what to
+do about a mismatch. The status is 1 if there is a problem.
+
+  -p, --pid PID     check for attaching to this server; --uri, --file and --nspace name one too
+  --json            one object: { library, launchers, servers, problems, notes }
+
+Examples:
+  pmix doctor
+  srun --mpi=pmix -n 1 pmix doctor      what a rank of that launcher gets`;
+
+const reasons: Record<LibrarySource, string> = {
+  NODE_PMIX_LIBRARY: 'NODE_PMIX_LIBRARY names it',
+  server: 'the server runs it',
+  launcher: 'the launcher of this process runs it',
+  conda: 'it is in the active conda environment',
+  system: "the system's loader finds it",
+};
+
+const advice: Partial<Record<LauncherKind, string>> = {
+  slurm: 'needs --mpi=pmix, and then has put, fence and get. For more, run prterun inside the allocation.',
+  'open-mpi-4':
+    'has only put, fence and get. On one node `pmix run` runs the same programs with all features.',
+  hydra: 'has no PMIx server. Start PMIx programs with `pmix run` or prterun.',
+};
+
+interface Report {
+  library: (Library & { reason: string | undefined }) | undefined;
+  launchers: Array<Launcher & { supports: Features }>;
+  servers: Array<ServerInfo & { library: string | undefined; supports: Features }>;
+  problems: string[];
+  notes: string[];
+}
+
+function chooseLibrary(serverPid: number | undefined, problems: string[]): Report['library'] {
+  try {
+    const library = loadLibrary(serverPid);
+    return { ...library, reason: library.source && reasons[library.source] };
+  } catch (error) {
+    problems.push((error as Error).message);
+    return undefined;
+  }
+}
+
+function describeServer(server: ServerInfo): Report['servers'][number] {
+  const kind = isPrrte(server) ? 'prrte' : server.nspace.startsWith('pmix-') ? 'pmix run' : 'other';
+  const library = server.pid === undefined ? undefined : libraryOfProcess(server.pid);
+  return { ...server, library, supports: { ...featuresOf(kind, majorOf(server.version)), tools: true } };
+}
+
+/** A rank or a tool loads its server's libpmix, so versions clash only where that is overruled or out of reach. */
+function findMismatches({ library, launchers, servers, problems, notes }: Report): void {
+  if (!library) return;
+  const forced = library.source === 'NODE_PMIX_LIBRARY';
+  const compare = (who: string, version: string | undefined, own: string | undefined) => {
+    const trouble = mismatch(library.major, majorOf(version) ?? library.major);
+    if (!trouble) return;
+    if (own && !forced)
+      return void notes.push(`${who} runs PMIx ${version}. Its ranks and tools load ${own} by themselves.`);
+    const fix = forced ? 'Unset NODE_PMIX_LIBRARY, or set it to' : 'Set NODE_PMIX_LIBRARY to';
+    problems.push(
+      `${who} runs PMIx ${version}, and with libpmix ${library.major} ${trouble}. ${fix} ${own ?? 'its own libpmix'}.`,
+    );
+  };
+  compare(
+    'The launcher of this process',
+    process.env['PMIX_NAMESPACE'] && process.env['PMIX_VERSION'],
+    undefined,
+  );
+  for (const { name, pmix, library: own } of launchers) compare(name, pmix, own);
+  for (const { pid, nspace, version, library: own } of servers)
+    compare(`The server ${pid ?? nspace}`, version, own);
+}
+
+async function examine(target: ReturnType<typeof targetOf>): Promise<Report> {
+  const [problems, notes] = [[] as string[], [] as string[]];
+  const isNamed = Object.values(target).some((value) => value !== undefined);
+  const [{ live, stale, foreign }, found, named] = await Promise.all([
+    survey(),
+    findLaunchers(),
+    isNamed ? locate(target, 'attach').catch((error: Error) => void problems.push(error.message)) : undefined,
+  ]);
+  const library = chooseLibrary(named?.pid, problems);
+  const own = { name: 'pmix run', path: process.argv[1]!, kind: 'pmix run' as const, version: undefined };
+  const all = library
+    ? [{ ...own, pmix: /\d[\w.]*/.exec(library.version)?.[0], library: library.path }, ...found]
+    : found;
+  const launchers = all.map((one) => ({ ...one, supports: featuresOf(one.kind, majorOf(one.pmix)) }));
+  const report = {
+    library,
+    launchers,
+    servers: (named ? [named] : live).map(describeServer),
+    problems,
+    notes,
+  };
+  findMismatches(report);
+  for (const { name, kind } of found) if (advice[kind]) notes.push(`${name} ${advice[kind]}`);
+  for (const { path, reason } of library?.passedOver ?? []) notes.push(`${path} was passed over: ${reason}`);
+  if (stale.length > 0)
+    notes.push(`Servers that have ended left files, which can be removed: ${stale.join(' ')}`);
+  if (foreign.length > 0)
+    notes.push(`Other users' servers cannot be attached to: pid ${foreign.join(', ')}.`);
+  return report;
+}
+
+const featureHeads = ['GROUPS', 'BOOTSTRAP', 'SETS', 'TOOLS'];
+
+const featureCells = ({ groups, bootstrap, sets, tools }: Features) =>
+  [groups, bootstrap, sets, tools].map((value) =>
+    typeof value === 'boolean' ? (value ? 'yes' : 'no') : value,
+  );
+
+function describe({ library, launchers, servers, problems, notes }: Report): string {
+  const about = library && [
+    ['libpmix', library.path],
+    ['version', library.version],
+    ['because', library.reason],
+  ];
+  const sections = [
+    table(about ?? [['libpmix', 'none could be loaded']]),
+    table([
+      ['LAUNCHER', 'VERSION', 'PMIX', ...featureHeads, 'PATH'],
+      ...launchers.map((one) => [one.name, one.version, one.pmix, ...featureCells(one.supports), one.path]),
+    ]),
+    servers.length === 0
+      ? 'No server of this user is running.'
+      : table([
+          ['SERVER', 'PID', 'PMIX', ...featureHeads, 'NSPACE'],
+          ...servers.map((one) => [
+            one.program,
+            one.pid,
+            one.version,
+            ...featureCells(one.supports),
+            one.nspace,
+          ]),
+        ]),
+    printableLines(notes.map((note) => `Note: ${note}`).join('\n')),
+    printableLines(problems.map((problem) => `Problem: ${problem}`).join('\n')) || 'No problem found.',
+  ];
+  return sections.filter(Boolean).join('\n\n');
+}
+
+export async function main(args: string[]): Promise<number> {
+  const { values } = parseArgs({ args, options: commonOptions });
+  if (values.help) return printHelp(usage);
+  exitOnClosedPipe();
+  const report = await examine(targetOf(values));
+  await printLine(values.json ? json(report) : describe(report));
+  return report.problems.length > 0 ? 1 : 0;
+}

@@ -1,0 +1,69 @@
+// The session, its jobs, their applications and their processes.
+import { PmixError } from '../core/errors.js';
+import type { JobInfo, ProcessInfo } from '../tool/inspect.js';
+import type { Tool } from '../tool/tool.js';
+import { printable } from './print.js';
+
+interface Application {
+  appnum: number;
+  executable: string | null;
+  processes: ProcessInfo[];
+}
+
+interface Tree {
+  nspace: string | undefined;
+  pid: number | undefined;
+  program: string | undefined;
+  jobs: Array<{ nspace: string; kind: string; applications: Application[] }>;
+}
+
+/** An application's ranks are consecutive, so where the launcher does not say, a new executable starts one. */
+async function appnumsOf(tool: Tool, { kind, processes }: JobInfo): Promise<number[]> {
+  try {
+    const requests = processes.map((row) => [row, 'PMIX_APPNUM'] as const);
+    if (kind === 'application') return (await tool.getMany(requests, { PMIX_TIMEOUT: 2 })) as number[];
+  } catch (error) {
+    if (!(error instanceof PmixError)) throw error;
+  }
+  let appnum = -1;
+  return processes.map(({ executable }, at) =>
+    executable === processes[at - 1]?.executable ? appnum : ++appnum,
+  );
+}
+
+export async function treeOf(tool: Tool, jobs: JobInfo[]): Promise<Tree> {
+  const branches = jobs.map(async (job) => {
+    const applications = new Map<number, Application>();
+    (await appnumsOf(tool, job)).forEach((appnum, at) => {
+      const row = job.processes[at]!;
+      if (!applications.has(appnum))
+        applications.set(appnum, { appnum, executable: row.executable, processes: [] });
+      applications.get(appnum)!.processes.push(row);
+    });
+    return { nspace: job.nspace, kind: job.kind, applications: [...applications.values()] };
+  });
+  const { nspace, pid, program } = tool.server ?? {};
+  return { nspace, pid, program, jobs: await Promise.all(branches) };
+}
+
+function branch(label: string, children: string[][]): string[] {
+  const below = children.flatMap((lines, at) => {
+    const [first, rest] = at === children.length - 1 ? ['└─ ', '   '] : ['├─ ', '│  '];
+    return lines.map((line, index) => (index === 0 ? first : rest) + line);
+  });
+  return [printable(label), ...below];
+}
+
+function leaf({ rank, pid, host, state, exitCode }: ProcessInfo): string[] {
+  const exit = exitCode === null ? '' : `, exit ${exitCode}`;
+  return branch(`rank ${rank}: pid ${pid ?? '-'} on ${host ?? '-'}, ${state}${exit}`, []);
+}
+
+export function drawTree({ nspace, pid, program, jobs }: Tree): string {
+  const application = ({ appnum, executable, processes }: Application) =>
+    branch(`application ${appnum}: ${executable ?? '-'}`, processes.map(leaf));
+  const children = jobs.map((job) =>
+    branch(`${job.kind === 'tool' ? 'tool' : 'job'} ${job.nspace}`, job.applications.map(application)),
+  );
+  return branch(`session ${nspace}${pid ? ` (${program}, pid ${pid})` : ''}`, children).join('\n');
+}

@@ -1,0 +1,56 @@
+// `pmix tail`: a copy of a running job's output.
+import { isUtf8 } from 'node:buffer';
+import { parseArgs } from 'node:util';
+import type { OutputChunk, OutputStream } from '../tool/output.js';
+import { chosenProcs, commonOptions, parseRanks, printHelp, serverHelp, withTool } from './attach.js';
+import { json, printLine } from './print.js';
+import { MergedOutput } from './run-output.js';
+
+const usage = `Usage: pmix tail [--rank LIST] [--tag] [--json]
+
+Prints a copy of what the jobs under a running launcher write, until they end.
+
+  -r, --rank LIST   only these ranks, such as 0,4-7
+  --tag             start each line with its rank
+  --json            a line for each piece: { nspace, rank, stream, text }, or base64 in place of text
+
+${serverHelp}
+
+Examples:
+  pmix tail --rank 0
+  pmix tail --pid 4242 --tag | grep residual`;
+
+const options = { ...commonOptions, rank: { type: 'string', short: 'r' }, tag: { type: 'boolean' } } as const;
+
+function asJson({ data, ...source }: OutputChunk): string {
+  const bytes = Buffer.from(data.buffer, data.byteOffset, data.length);
+  return json({
+    ...source,
+    ...(isUtf8(bytes) ? { text: bytes.toString() } : { base64: bytes.toString('base64') }),
+  });
+}
+
+async function copy(output: OutputStream, tagged: boolean): Promise<void> {
+  const [out, errors] = [new MergedOutput(process.stdout, tagged), new MergedOutput(process.stderr, tagged)];
+  try {
+    for await (const { nspace, rank, stream, data } of output) {
+      const chunk = { nspace, rank, data: Buffer.from(data.buffer, data.byteOffset, data.length) };
+      await (stream === 'stdout'
+        ? out.write({ ...chunk, stream })
+        : errors.write({ ...chunk, stream: 'stderr' }));
+    }
+  } finally {
+    await Promise.all([out.flush(), errors.flush()]);
+  }
+}
+
+export async function main(args: string[]): Promise<number> {
+  const { values } = parseArgs({ args, options });
+  if (values.help) return printHelp(usage);
+  const ranks = parseRanks(values.rank);
+  return withTool(values, async (tool) => {
+    const output = await tool.iofPull(await chosenProcs(tool, values, ranks, true));
+    if (!values.json) return copy(output, values.tag ?? false);
+    for await (const chunk of output) await printLine(asJson(chunk));
+  });
+}
