@@ -68,8 +68,11 @@ onEachLauncher('events', ({ run, launch }) => {
 
   it('survive the removal of a running handler, from outside and from within', () =>
     run(1, async (pmix) => {
+      let code = -4100;
       for (const directives of [{}, { PMIX_EVENT_HDLR_NAME: 'named' }]) {
         for (const fromWithin of [false, true, false, true]) {
+          // libpmix 4 replays earlier events to each new registration, which only a named handler needs.
+          if (directives.PMIX_EVENT_HDLR_NAME) code--;
           let [calls, started] = [0];
           const running = new Promise((resolve) => (started = resolve));
           const handler = async () => {
@@ -78,12 +81,12 @@ onEachLauncher('events', ({ run, launch }) => {
             started();
             await sleep(10);
           };
-          const subscription = await pmix.on(-4005, handler, directives);
-          const raised = pmix.notifyEvent(-4005, 'PMIX_RANGE_PROC_LOCAL', { PMIX_EVENT_DO_NOT_CACHE: true });
+          const subscription = await pmix.on(code, handler, directives);
+          const raised = pmix.notifyEvent(code, 'PMIX_RANGE_PROC_LOCAL', { PMIX_EVENT_DO_NOT_CACHE: true });
           await running;
           await subscription.close();
           await raised;
-          await pmix.notifyEvent(-4005, 'PMIX_RANGE_PROC_LOCAL', { PMIX_EVENT_DO_NOT_CACHE: true });
+          await pmix.notifyEvent(code, 'PMIX_RANGE_PROC_LOCAL', { PMIX_EVENT_DO_NOT_CACHE: true });
           await sleep(20);
           assert.equal(calls, 1);
         }

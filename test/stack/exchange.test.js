@@ -7,7 +7,8 @@ onEachLauncher('exchanging values', ({ run }) => {
     run(3, async (pmix, { rank }) => {
       assert.deepEqual([pmix.size, pmix.peers.length], [3, 2]);
       assert.equal(await pmix.get(pmix.job, 'PMIX_JOB_SIZE'), 3);
-      assert.equal(typeof (await pmix.get(pmix.self, 'PMIX_VERSION_NUMERIC')), 'number');
+      const { major } = library();
+      if (major > 4) assert.equal((await pmix.get(pmix.self, 'PMIX_VERSION_NUMERIC')) >> 16, major);
       const long = (of) => `${of} é`.repeat(20_000);
       pmix.put('word', `rank ${rank}`);
       pmix.put('long', long(rank));

@@ -54,7 +54,7 @@ describe('starting a client', () => {
   }
 });
 
-onEachLauncher("a client's lifetime", ({ run, launch }) => {
+onEachLauncher("a client's lifetime", ({ launcher, run, launch }) => {
   it('uses the arguments as they were at the call', () =>
     run(
       2,
@@ -162,7 +162,10 @@ onEachLauncher("a client's lifetime", ({ run, launch }) => {
       ),
       count: 2,
     };
-    assert.equal((await (await launch([aborting], { direct: true })).wait()).status, 7);
+    const { status, stderr } = await (await launch([aborting], { direct: true })).wait();
+    // prun 3 loses the status: see test/upstream/abort-status.c.
+    if (launcher === 'prrte' && stack.prrte.major === 3) assert.match(stderr, /rank 1 .* calling\s+"abort"/);
+    else assert.equal(status, 7);
   });
 
   it('works beside workers and large WebAssembly memories, and from a worker', () =>

@@ -111,7 +111,9 @@ class Attempt {
 
   #onEvent(event: PmixEvent): void {
     const message = messageOf(event);
-    if (message?.id === this.id && message.nonce !== this.#nonce) {
+    if (message?.id === this.id) {
+      // libpmix 4 replays a process's own events to it, cached or not.
+      if (this.client.self.equals(decodeProc(message.from))) return;
       if (this.#over) this.#answer?.(message);
       else this.#onMessage(message, decodeProc(message.from));
     } else if (event.status === statusTable.PMIX_ERR_LOST_CONNECTION) {
