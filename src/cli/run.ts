@@ -72,7 +72,7 @@ export async function main(args: string[]): Promise<number> {
     stdout: new MergedOutput(process.stdout, request.tagOutput),
     stderr: new MergedOutput(process.stderr, request.tagOutput),
   };
-  const host = await Host.start();
+  const host = await Host.start(request.options.recoverable ?? false);
   passSignalsOn(host, request.options.grace);
   let lostOutput: NodeJS.ErrnoException | undefined;
   for (const stream of [process.stdout, process.stderr]) {

@@ -18,3 +18,10 @@ export function requireServerCall(operation: string): void {
   const detail = `It needs libpmix ${first}, and this is libpmix ${libraryMajor()}.`;
   throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail });
 }
+
+/** libpmix 4 returns an uninitialised status for defining or deleting a set, neither of which can fail there. */
+export async function processSetCall(call: Promise<unknown>): Promise<void> {
+  await call.catch((error: unknown) => {
+    if (libraryMajor() >= 5 || !(error instanceof PmixError) || error.code === 'PMIX_ERR_INIT') throw error;
+  });
+}

@@ -32,7 +32,7 @@ const windows = new Map<number, Window>();
 /* eslint-disable @typescript-eslint/require-await -- every call is answered through a promise */
 const calls: Calls = {
   async start(tmpdir) {
-    host = await (starting = Host.start(tmpdir));
+    host = await (starting = Host.start(true, tmpdir));
     return { uri: host.uri, nspace: host.server.self.nspace };
   },
   async launch(number, apps, options) {

@@ -29,9 +29,11 @@ async function pushStdin(host: Host, { targets, data, directives }: PushStdinReq
 
 export function handlersOf(host: Host): Handlers {
   // All participants are on this node, so by now libpmix has heard from them all.
-  const collective = (request: CollectiveRequest) => {
+  const complete = (request: CollectiveRequest) => {
     checkParticipants(request);
-    host.expand(request.procs);
+    if (host.expand(request.procs).some((proc) => host.groups.isGone(proc))) {
+      throw new PmixError('PMIX_ERR_PARTIAL_SUCCESS');
+    }
   };
   return {
     clientConnected: ({ proc }) => {
@@ -43,9 +45,9 @@ export function handlersOf(host: Host): Handlers {
       host.tools.detached(proc);
     },
     abort: (request) => abort(host, request),
-    fence: collective,
-    connect: collective,
-    disconnect: collective,
+    fence: complete,
+    connect: complete,
+    disconnect: checkParticipants,
     // libpmix asks only for what it does not have, and there is no other node to have it.
     directModex: () => {
       throw new PmixError('PMIX_ERR_NOT_FOUND');

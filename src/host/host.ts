@@ -60,11 +60,14 @@ export class Host {
     this.janitor = new Janitor(this.directory);
   }
 
-  static async start(parentDirectory = tmpdir()): Promise<Host> {
+  /** A host that `survivesRanks` may have recoverable jobs, and looks at every fence for members that have gone. */
+  static async start(survivesRanks: boolean, parentDirectory = tmpdir()): Promise<Host> {
     for (const name of Object.keys(process.env))
       if (outerLauncherVariable.test(name)) delete process.env[name];
     // The stores in shared memory need clients of the server's version, and a free address range in each.
     process.env['PMIX_MCA_gds'] ??= 'hash';
+    // Left to itself, libpmix counts a dead member out and reports success.
+    if (survivesRanks) process.env['PMIX_MCA_pmix_server_fence_localonly_opt'] ??= '0';
     const host = new Host(parentDirectory);
     try {
       host.server = await Server.start(handlersOf(host), {

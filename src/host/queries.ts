@@ -44,6 +44,11 @@ const answers: Partial<Record<AttributeName, (question: Question) => unknown>> =
   PMIX_QUERY_JOB_STATUS: ({ job }) => job && (job.hasEnded ? job.termination : 'PMIX_OPERATION_IN_PROGRESS'),
   PMIX_QUERY_PROC_TABLE: procTable,
   PMIX_QUERY_LOCAL_PROC_TABLE: procTable,
+  // libpmix drops the exit codes from a process table that it sends.
+  PMIX_EXIT_CODE: ({ job, qualifiers }) => {
+    const rank = qualifiers.PMIX_PROCID?.rank ?? qualifiers.PMIX_RANK;
+    return rank === undefined ? (job?.hasEnded ? job.status : undefined) : job?.ranks[rank]?.status;
+  },
   PMIX_JOB_SIZE: ({ job }) => job?.ranks.length,
   PMIX_QUERY_NUM_PSETS: ({ host }) => host.psets.members.size,
   PMIX_QUERY_PSET_NAMES: ({ host }) => listOf(host.psets.members.keys()),

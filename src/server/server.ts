@@ -1,4 +1,4 @@
-import { requireServerCall } from '../compat/server-calls.js';
+import { processSetCall, requireServerCall } from '../compat/server-calls.js';
 import { withServerDefaults } from '../compat/server-start.js';
 import { encodeEnv } from '../core/apps.js';
 import {
@@ -153,12 +153,12 @@ export class Server extends Role {
   /** Tells the local clients of a new process set, with the event `PMIX_PROCESS_SET_DEFINE`. */
   async defineProcessSet(members: readonly ProcLike[], name: string, options?: CallOptions): Promise<void> {
     const args = [someOf(encodeProcs(members, 'members'), 'members'), checkKey(name, "A set's name")];
-    await this.#call('defineProcessSet', args, options);
+    await processSetCall(this.#call('defineProcessSet', args, options));
   }
 
   /** Tells the local clients that a set is gone, with the event `PMIX_PROCESS_SET_DELETE`. */
   async deleteProcessSet(name: string, options?: CallOptions): Promise<void> {
-    await this.#call('deleteProcessSet', [checkKey(name, "A set's name")], options);
+    await processSetCall(this.#call('deleteProcessSet', [checkKey(name, "A set's name")], options));
   }
 
   /** Makes the value of `PMIX_NODE_MAP` from node names such as `'n1,n2'`. */
