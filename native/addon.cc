@@ -7,6 +7,7 @@
 #include "operation.h"
 #include "requests.h"
 #include "role.h"
+#include "sockets.h"
 #include "types.h"
 
 namespace {
@@ -64,6 +65,10 @@ Napi::Value hasFunction(const Napi::CallbackInfo& call) {
 
 Napi::Value layouts(const Napi::CallbackInfo& call) { return types::describeAll().toJs(call.Env()); }
 Napi::Value roleStatus(const Napi::CallbackInfo& call) { return role::describe().toJs(call.Env()); }
+Napi::Value connectionsAreClosed(const Napi::CallbackInfo& call) {
+  return Napi::Boolean::New(call.Env(), sockets::areClosed());
+}
+
 void finalizeNow(const Napi::CallbackInfo&) { role::releaseAll(nullptr, kFinalizePatience); }
 void closeSocketsOnExec(const Napi::CallbackInfo&) { role::closeSocketsOnExec(); }
 
@@ -76,6 +81,7 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports.Set("hasFunction", Napi::Function::New<hasFunction>(env));
   exports.Set("layouts", Napi::Function::New<layouts>(env));
   exports.Set("roleStatus", Napi::Function::New<roleStatus>(env));
+  exports.Set("connectionsAreClosed", Napi::Function::New<connectionsAreClosed>(env));
   exports.Set("finalizeNow", Napi::Function::New<finalizeNow>(env));
   exports.Set("closeSocketsOnExec", Napi::Function::New<closeSocketsOnExec>(env));
   exports.Set("operations", exportOperations(env));

@@ -5,16 +5,29 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <atomic>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 
 namespace sockets {
 namespace {
 
 std::atomic<int> toServer{-1};
+
+// A descriptor's number is soon used again, and its inode is not. Never destroyed, like the threads that use
+// it.
+std::mutex& mutex = *new std::mutex;
+auto& inodes = *new std::map<int, ino_t>;
+
+ino_t inodeOf(int descriptor) {
+  struct stat status {};
+  return fstat(descriptor, &status) == 0 ? status.st_ino : 0;
+}
 
 int option(int descriptor, int name) {
   int value = -1;
@@ -52,7 +65,10 @@ void adoptNewerThan(const std::vector<int>& earlier) {
     if (std::count(earlier.begin(), earlier.end(), descriptor)) continue;
     fcntl(descriptor, F_SETFD, FD_CLOEXEC);
     turnOn(descriptor, TCP_NODELAY);
-    if (!option(descriptor, SO_ACCEPTCONN)) toServer = descriptor;
+    if (option(descriptor, SO_ACCEPTCONN)) continue;
+    toServer = descriptor;
+    std::lock_guard lock(mutex);
+    inodes[descriptor] = inodeOf(descriptor);
   }
 }
 
@@ -60,6 +76,16 @@ void acknowledge() {
   if (int descriptor = toServer; descriptor >= 0) turnOn(descriptor, TCP_QUICKACK);
 }
 
-void forget() { toServer = -1; }
+bool areClosed() {
+  std::lock_guard lock(mutex);
+  auto isOpen = [](const auto& entry) { return inodeOf(entry.first) == entry.second; };
+  return !inodes.empty() && std::none_of(inodes.begin(), inodes.end(), isOpen);
+}
+
+void forget() {
+  toServer = -1;
+  std::lock_guard lock(mutex);
+  inodes.clear();
+}
 
 }  // namespace sockets

@@ -19,6 +19,9 @@ void adoptNewerThan(const std::vector<int>& earlier);
 // Acknowledges what the server has sent, which releases its next message.
 void acknowledge();
 
+// Whether connections were adopted, and all have been closed since.
+bool areClosed();
+
 void forget();
 
 }  // namespace sockets

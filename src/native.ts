@@ -38,6 +38,8 @@ interface Addon {
   roleStatus(): [active: string | null, finalized: string[]];
   layouts(): WireLayout[];
   finalizeNow(): void;
+  /** Whether every connection that the role made at its start has been closed since. */
+  connectionsAreClosed(): boolean;
   closeSocketsOnExec(): void;
   /** Each starts a libpmix call, whose result is queued for `target`. */
   operations: Record<string, (target: number, ...args: readonly unknown[]) => void>;

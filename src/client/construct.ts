@@ -17,6 +17,7 @@ import { show } from '../core/show.js';
 import { checkNspace } from '../core/text.js';
 import type { WireInfo } from '../native.js';
 import type { Client } from './client.js';
+import { unlessMemberDies } from './deaths.js';
 import { Group, type GroupMethod } from './group.js';
 import { expandWildcards, inOrder } from './members.js';
 import { commitIfNeeded } from './puts.js';
@@ -138,10 +139,18 @@ const failures: Partial<Record<number, string>> = {
 };
 
 /** libpmix's own call. Resolves to the launcher's answer. */
-async function construct({ id, wait }: Request, procs: readonly Proc[] | null, info: WireInfo[]) {
+async function construct(
+  client: Client,
+  { id, wait: given }: Request,
+  procs: readonly Proc[] | null,
+  info: WireInfo[],
+) {
   const args = [id, procs && canonicalProcs(encodeProcs(procs)), forConstruct(info)];
-  const { status, payload } = await inGroupTurn(procs, wait, () =>
-    collective(laneOfGroup(id), wait, () => start<WireInfo[] | null>('groupConstruct', args)),
+  const members = [...(procs ?? []), ...(directive(info, 'PMIX_GROUP_ADD_MEMBERS') ?? [])];
+  const { status, payload } = await unlessMemberDies(client, { id, members, info }, given, (wait) =>
+    inGroupTurn(procs, wait, () =>
+      collective(laneOfGroup(id), wait, () => start<WireInfo[] | null>('groupConstruct', args)),
+    ),
   );
   if (status !== 0 && status !== statusTable.PMIX_ERR_PARTIAL_SUCCESS) {
     throw new PmixError(status, { operation, detail: failures[status] });
@@ -157,7 +166,7 @@ async function constructNatively(client: Client, request: Request): Promise<Grou
     // libpmix does not tell the host who an added member is.
     ...encodeDirectives({ PMIX_PROCID: procs ? undefined : client.self }),
   ];
-  const results = await construct(request, procs, info);
+  const results = await construct(client, request, procs, info);
   const named = directive(results, 'PMIX_GROUP_MEMBERSHIP') ?? procs?.toSorted(compareProcs) ?? [];
   let members = await waitFor(expandWildcards(client, named, operation), wait);
   if (!members.some((member) => member.equals(client.self))) {
@@ -189,7 +198,7 @@ async function constructPortably(client: Client, request: Request): Promise<Grou
       'PMIX_GROUP_ADD_MEMBERS',
       'PMIX_GROUP_FINAL_MEMBERSHIP_ORDER',
     );
-    const results = await construct(request, members, info);
+    const results = await construct(client, request, members, info);
     const contextId = contextIdOf(results);
     if (contextId === undefined)
       throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail: noGroups });

@@ -1,11 +1,11 @@
 // Forming a group by invitation: the leader invites, and each of the others joins or declines.
 import { contextIdOf } from '../compat/groups.js';
 import {
-  deathCodes,
   fleeting,
   hasEnded,
   inviteByEvents,
   libraryInvites,
+  passOnDeath,
   tell,
   whileConnected,
 } from '../compat/invite.js';
@@ -20,6 +20,7 @@ import { checkNspace } from '../core/text.js';
 import type { WireInfo } from '../native.js';
 import type { Client } from './client.js';
 import { claimGroupId } from './construct.js';
+import { deathCodes } from './deaths.js';
 import { Group } from './group.js';
 import { expandWildcards } from './members.js';
 import { commitIfNeeded } from './puts.js';
@@ -55,6 +56,7 @@ async function form(
   const codes = encodeCodes(['PMIX_GROUP_CONSTRUCT_COMPLETE', 'PMIX_GROUP_CONSTRUCT_ABORT', ...deathCodes]);
   const subscription = client.subscribe(codes, [], (event) => {
     const isOurs = event.info.PMIX_GROUP_ID === id && event.source.equals(leader);
+    if (leader.equals(client.self)) passOnDeath(client, event);
     if (isOurs || hasEnded(event, leader)) announce?.(event);
   });
   try {

@@ -2,6 +2,7 @@
 // swallows the answers to the next, and a join ends before the group exists. An invitation is nothing but
 // events, so they are sent from here, as a C program at the other end expects them.
 import type { Client } from '../client/client.js';
+import { deathCodes } from '../client/deaths.js';
 import type { Directives } from '../core/attributes.js';
 import { waitFor, type Wait } from '../core/calls.js';
 import { directive } from '../core/directives.js';
@@ -19,15 +20,16 @@ export const libraryInvites = (): boolean => libraryMajor() >= 7;
 /** Before 6 libpmix does not record an invited group, and so cannot destruct it. */
 export const libraryKnowsInvited = (): boolean => libraryMajor() >= 6;
 
-export const deathCodes: StatusName[] = [
-  'PMIX_EVENT_PROC_TERMINATED',
-  'PMIX_PROC_TERMINATED',
-  'PMIX_ERR_PROC_ABORTED',
-  'PMIX_ERR_PROC_TERM_WO_SYNC',
-];
-
 export const hasEnded = ({ status, info }: PmixEvent, proc: Proc): boolean =>
   encodeCodes(deathCodes).includes(status) && info.PMIX_EVENT_AFFECTED_PROC?.covers(proc) === true;
+
+/** libpmix 7 stops waiting for an invited process only on PMIX_PROC_TERMINATED, which no launcher sends. */
+export function passOnDeath(client: Client, event: PmixEvent): void {
+  const dead = event.info.PMIX_EVENT_AFFECTED_PROC;
+  if (!libraryInvites() || !dead || event.code === 'PMIX_PROC_TERMINATED' || !hasEnded(event, dead)) return;
+  const about = { PMIX_EVENT_AFFECTED_PROC: dead, PMIX_EVENT_NON_DEFAULT: true, ...fleeting };
+  client.notifyEvent('PMIX_PROC_TERMINATED', 'PMIX_RANGE_PROC_LOCAL', about).catch(() => {});
+}
 
 export function tell(
   client: Client,

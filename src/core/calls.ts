@@ -1,4 +1,5 @@
 // Native operations as promises, and waiting for them under a signal or a deadline.
+import { trueStatus } from '../compat/lost-server.js';
 import { checkMessageSize } from '../compat/message-size.js';
 import { native } from '../native.js';
 import { PmixError } from './errors.js';
@@ -44,7 +45,7 @@ export function start<Payload = unknown>(name: string, args: readonly unknown[])
   const settle = (status: number, payload: unknown) => {
     forget(target);
     unfinished.delete(target);
-    resolve({ status, payload: payload as Payload });
+    resolve({ status: trueStatus(name, status), payload: payload as Payload });
   };
   const target = listen(settle);
   try {

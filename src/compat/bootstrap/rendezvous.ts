@@ -3,6 +3,7 @@
 // fails here leaves nothing behind in libpmix, and can be made again with the same id.
 import { randomUUID } from 'node:crypto';
 import type { Client } from '../../client/client.js';
+import { deathCodes } from '../../client/deaths.js';
 import type { Wait } from '../../core/calls.js';
 import { PmixError } from '../../core/errors.js';
 import { encodeCodes, type EventSubscription, type PmixEvent } from '../../core/events.js';
@@ -22,7 +23,7 @@ export interface Agreement {
 
 const milliseconds = { firstRepeat: 10, lastRepeat: 1000, beforeProbe: 300, afterFailure: 10_000 };
 
-const deaths = encodeCodes(['PMIX_ERR_PROC_TERM_WO_SYNC', 'PMIX_EVENT_PROC_TERMINATED']);
+const deaths = encodeCodes(deathCodes);
 
 /** By group id: the attempt that is over but still answers latecomers, and the failure last taken. */
 const lingering = new Map<string, () => void>();

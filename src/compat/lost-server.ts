@@ -1,0 +1,16 @@
+// When a client loses its server, libpmix completes each call with an empty answer and only then raises the
+// event. A get takes that answer for "not found", and before 7 a commit takes it for success.
+import { statusTable } from '../core/generated/statuses.js';
+import { native } from '../native.js';
+
+const succeedOnNothing = new Set(['commit', 'abort']);
+
+export function trueStatus(operation: string, status: number): number {
+  if (status === 0 && !succeedOnNothing.has(operation)) return status;
+  const isLost =
+    status !== statusTable.PMIX_ERR_INIT &&
+    native.connectionsAreClosed() &&
+    native.roleStatus()[0] === 'client' &&
+    process.env['PMIX_NAMESPACE'] !== undefined;
+  return isLost ? statusTable.PMIX_ERR_LOST_CONNECTION : status;
+}
