@@ -3,9 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '../core/errors.js';
 import { Proc } from '../core/proc.js';
 import type { Requester } from '../core/requester.js';
-import { serverMajor } from './version.js';
+import { libraryMajor, serverMajor } from './version.js';
 
 const { env } = process;
+const atOnce = { PMIX_IMMEDIATE: true };
 
 /** A query can leave Open MPI 4's mpirun silent for good, and it has no sets or groups to tell of. */
 export const queriesHang = (): boolean => env['OMPI_MCA_orte_hnp_uri'] !== undefined;
@@ -14,14 +15,14 @@ export const queriesHang = (): boolean => env['OMPI_MCA_orte_hnp_uri'] !== undef
 export const forgetsRunningJobs = (): boolean =>
   serverMajor() < 7 && /@0\.[1-9]\d*;/.test(env['PMIX_SERVER_URI41'] ?? '');
 
-/** PRRTE names a job after its daemons, which are number 0. */
-export const isPrrteJob = (nspace: string): boolean => /@\d+$/.test(nspace);
+/** PRRTE names a job after its daemons, which are number 0, and so does `pmix run`. */
+const isPrrteJob = (nspace: string): boolean => /@\d+$/.test(nspace) && !nspace.startsWith('pmix-');
 
 /** PRRTE lists a job's sets a moment before it gives libpmix the job. A get that waited could wait for ever. */
 async function countApplications(pmix: Requester, job: Proc): Promise<number> {
   for (let pause = 10; ; pause *= 2) {
     try {
-      return await pmix.get(job, 'PMIX_JOB_NUM_APPS', { PMIX_IMMEDIATE: true });
+      return await pmix.get(job, 'PMIX_JOB_NUM_APPS', atOnce);
     } catch (error) {
       if (pause > 1000 || !hasCode(error, 'PMIX_ERR_NOT_FOUND', 'PMIX_ERR_INVALID_NAMESPACE')) throw error;
       await sleep(pause);
@@ -29,18 +30,56 @@ async function countApplications(pmix: Requester, job: Proc): Promise<number> {
   }
 }
 
+const absent = (error: unknown): undefined => {
+  if (!hasCode(error, 'PMIX_ERR_NOT_FOUND', 'PMIX_ERR_INVALID_NAMESPACE')) throw error;
+  return undefined;
+};
+
+/** libpmix 5 can answer for the wrong application of another job, and 7 has no names by rank. */
+async function labelOf(pmix: Requester, first: Proc, app: number): Promise<string | undefined> {
+  const label =
+    libraryMajor() < 6
+      ? pmix.get(first, 'PMIX_PSET_NAMES', atOnce)
+      : pmix.get(new Proc(first.nspace), 'PMIX_PSET_NAME', { PMIX_APP_INFO: true, PMIX_APPNUM: app, ...atOnce });
+  return (await label.catch(absent))?.toString();
+}
+
+interface Application {
+  label: string | undefined;
+  members: Proc[];
+}
+
+/** An application's ranks are consecutive, so its end is found by halving. */
+async function readApplications(pmix: Requester, nspace: string): Promise<Application[]> {
+  const count = await countApplications(pmix, new Proc(nspace));
+  const size = await pmix.get(new Proc(nspace), 'PMIX_JOB_SIZE', atOnce);
+  const applications: Application[] = [];
+  for (let [app, first] = [0, 0]; app < count && first < size; app++) {
+    let [end, limit] = [app === count - 1 ? size : first + 1, size];
+    while (end < limit) {
+      const middle = (end + limit) >>> 1;
+      if ((await pmix.get(new Proc(nspace, middle), 'PMIX_APPNUM', atOnce)) === app) end = middle + 1;
+      else limit = middle;
+    }
+    const members = Array.from({ length: end - first }, (_, offset) => new Proc(nspace, first + offset));
+    applications.push({ label: await labelOf(pmix, members[0]!, app), members });
+    first = end;
+  }
+  return applications;
+}
+
+const known = new Map<string, Application[]>();
+const mostKnown = 64;
+
 /**
  * The members that a job's applications bring to a set. PRRTE answers the membership query with the first
  * application of that name alone, and on nodes other than its first even when that job has ended.
  */
 export async function membersByApplication(pmix: Requester, nspace: string, name: string): Promise<Proc[]> {
-  const job = new Proc(nspace);
-  const members: Proc[] = [];
-  const count = await countApplications(pmix, job);
-  for (let number = 0; number < count; number++) {
-    const app = { PMIX_APP_INFO: true, PMIX_APPNUM: number, PMIX_OPTIONAL: true };
-    const label = await pmix.get(job, 'PMIX_PSET_NAME', app).catch(() => undefined);
-    if (label === name) members.push(...(await pmix.get(job, 'PMIX_PSET_MEMBERS', app)));
-  }
-  return members;
+  if (!isPrrteJob(nspace)) return [];
+  const applications = known.get(nspace) ?? (await readApplications(pmix, nspace).catch(absent));
+  if (!applications) return [];
+  if (!known.has(nspace) && known.size === mostKnown) known.delete(known.keys().next().value!);
+  known.set(nspace, applications);
+  return applications.flatMap(({ label, members }) => (label === name ? members : []));
 }

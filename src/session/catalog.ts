@@ -1,7 +1,7 @@
 // The process sets that exist now, from the four places that know of them.
 import type { Client } from '../client/client.js';
 import { expandWildcards } from '../client/members.js';
-import { isPrrteJob, membersByApplication, queriesHang } from '../compat/launchers.js';
+import { membersByApplication, queriesHang } from '../compat/launchers.js';
 import { groupMembers } from '../core/group-names.js';
 import { compareProcs, distinctProcs, Proc } from '../core/proc.js';
 import type { Requester } from '../core/requester.js';
@@ -42,12 +42,11 @@ async function allGone(pmix: Requester, procs: readonly Proc[]): Promise<boolean
 export async function launcherSet(pmix: Requester, name: string): Promise<readonly Proc[]> {
   const answer = (queriesHang() ? undefined : await pmix.psetMembers(name).catch(unknown)) ?? [];
   if (answer.length === 0) return [];
-  const labelled = async (nspace: string) =>
-    isPrrteJob(nspace) ? ((await membersByApplication(pmix, nspace, name).catch(unknown)) ?? []) : [];
-  if (!(await allGone(pmix, answer)))
-    return distinctProcs([...answer, ...(await labelled(answer[0]!.nspace))]);
+  if (!(await allGone(pmix, answer))) {
+    return distinctProcs([...answer, ...(await membersByApplication(pmix, answer[0]!.nspace, name))]);
+  }
   for (const nspace of namesIn(await ask(pmix, 'PMIX_QUERY_NAMESPACES'))) {
-    const members = isPrrteJob(nspace) && !(await jobIsGone(pmix, nspace)) ? await labelled(nspace) : [];
+    const members = (await jobIsGone(pmix, nspace)) ? [] : await membersByApplication(pmix, nspace, name);
     if (members.length > 0) return members;
   }
   return [];
