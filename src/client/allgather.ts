@@ -1,7 +1,8 @@
 // Commit sends every key that was ever put, so all rounds of allgather share two keys. Nobody can be two
 // rounds ahead of a reader, because the fence in between needs that reader.
 import { hash } from 'node:crypto';
-import { waysToRead } from '../compat/get.js';
+import { hostname } from 'node:os';
+import { dropsCollectedData, waysToRead } from '../compat/get.js';
 import { unwrap, type Wait } from '../core/calls.js';
 import { canonicalProcs, collective, laneOfProcs } from '../core/collectives.js';
 import { decodeValue } from '../core/decode.js';
@@ -55,9 +56,12 @@ function seriesOf(lane: string): Series {
   return series;
 }
 
-/** A value travels as the only entry of an info array, under a key that names the round. */
+/** A value travels as the first entry of an info array, under a key that names the round. */
 const entryOf = (found: Found) =>
   typeof found === 'number' ? undefined : ((found[1] as WireArray)[1]?.[0] as WireInfo | undefined);
+
+/** The second entry, where it matters, is the name of the sender's node. */
+const nodeOf = (found: Found) => ((found as WireValue)[1] as WireArray)[1]?.[1] as WireInfo | undefined;
 
 function mismatch(wanted: Wanted, found: Found, stamp: string): PmixError {
   valueOrThrow(found, wanted, 'allgather');
@@ -68,14 +72,14 @@ function mismatch(wanted: Wanted, found: Found, stamp: string): PmixError {
 }
 
 /** Tries each way of reading on the members whose value is still that of an earlier round. */
-async function readRound(wanted: readonly Wanted[], stamp: string): Promise<Value[]> {
+async function readRound(wanted: readonly Wanted[], stamp: string): Promise<Found[]> {
   const found: Found[] = [];
   let stale = [...wanted.keys()];
   for (const way of waysToRead()) {
     const asked = stale.map((index) => wanted[index]!);
     for (const [at, result] of (await readMany(asked, way)).entries()) found[stale[at]!] = result;
     stale = stale.filter((index) => entryOf(found[index]!)?.[0] !== stamp);
-    if (stale.length === 0) return found.map((result) => decodeValue(entryOf(result)![2]));
+    if (stale.length === 0) return found;
   }
   throw mismatch(wanted[stale[0]!]!, found[stale[0]!]!, stamp);
 }
@@ -94,12 +98,19 @@ export function allgather(
     const round = series.rounds++;
     const slot = `node.allgather.${series.name}.${round % 2}`;
     const stamp = `${round} ${key.length > 100 ? digest(key) : key}`;
-    put(scopes.PMIX_GLOBAL, slot, [typeCodes.array, [typeCodes.info, [[stamp, 0, value]]]]);
+    const entries: WireInfo[] = [[stamp, 0, value]];
+    if (dropsCollectedData()) entries.push(['node', 0, [typeCodes.string, hostname()]]);
+    put(scopes.PMIX_GLOBAL, slot, [typeCodes.array, [typeCodes.info, entries]]);
     await commit('allgather');
     const collecting = [...encodeDirectives({ PMIX_COLLECT_DATA: true }), ...info];
     unwrap(await startFence(procs, collecting), 'allgather');
     const attribute = { name: key, key: slot, types: undefined };
     const wanted = circle.members.map((member) => ({ proc: encodeProc(member), attribute }));
-    return readRound(wanted, stamp);
+    const found = await readRound(wanted, stamp);
+    // Nobody may end while another node has yet to fetch its value.
+    if (new Set(found.map((result) => nodeOf(result)?.[2][1])).size > 1) {
+      unwrap(await startFence(procs, []), 'allgather');
+    }
+    return found.map((result) => decodeValue(entryOf(result)![2]));
   });
 }

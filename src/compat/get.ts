@@ -3,6 +3,7 @@ import { directive, split } from '../core/directives.js';
 import { encodeDirectives } from '../core/encode.js';
 import { infoFlags, ranks } from '../core/generated/constants.js';
 import type { WireInfo, WireProc } from '../native.js';
+import { libraryMajor, serverMajor } from './version.js';
 
 /**
  * Whether a get has to use the blocking call. On libpmix 5 and 6 the other crashes on the questions that
@@ -32,9 +33,21 @@ export function inGetOrder(info: WireInfo[]): WireInfo[] {
 export const pastTheCache = (scope: 'PMIX_LOCAL' | 'PMIX_REMOTE'): WireInfo[] =>
   encodeDirectives({ PMIX_DATA_SCOPE: scope, PMIX_IMMEDIATE: true });
 
+/**
+ * PRRTE 3 puts an empty block before a fence's data, at which libpmix stops reading. So each value is fetched
+ * from its owner's node, which works only while the owner is there.
+ */
+export const dropsCollectedData = (): boolean =>
+  serverMajor() < 6 && process.env['PRTE_LAUNCHED'] !== undefined;
+
 /** The directives with which a value that was put again may be seen, cheapest first. */
 export function* waysToRead(): Generator<WireInfo[]> {
   yield [];
   yield pastTheCache('PMIX_REMOTE');
+  // What a fence across nodes has collected hides a neighbour's later value from every other scope.
+  if (libraryMajor() >= 6) yield pastTheCache('PMIX_LOCAL');
+  // Only with a scope does the request reach the server, which then asks the other node again.
+  if (dropsCollectedData())
+    yield encodeDirectives({ PMIX_GET_REFRESH_CACHE: true, PMIX_DATA_SCOPE: 'PMIX_REMOTE' });
   yield encodeDirectives({ PMIX_GET_REFRESH_CACHE: true });
 }

@@ -40,7 +40,11 @@ async function labelOf(pmix: Requester, first: Proc, app: number): Promise<strin
   const label =
     libraryMajor() < 6
       ? pmix.get(first, 'PMIX_PSET_NAMES', atOnce)
-      : pmix.get(new Proc(first.nspace), 'PMIX_PSET_NAME', { PMIX_APP_INFO: true, PMIX_APPNUM: app, ...atOnce });
+      : pmix.get(new Proc(first.nspace), 'PMIX_PSET_NAME', {
+          PMIX_APP_INFO: true,
+          PMIX_APPNUM: app,
+          ...atOnce,
+        });
   return (await label.catch(absent))?.toString();
 }
 

@@ -20,8 +20,9 @@ export function defineProcessSetTests({ launch }) {
       assert.deepEqual([asSet.kind, asSet.group.compare(both.group)], ['group', 'identical']);
 
       const ids = await both.allgather(own.id);
-      assert.equal((await session.group(ids[0])).compare(ice), 'identical');
       const hosts = await both.allgather(await pmix.get(pmix.self, 'PMIX_HOSTNAME'));
+      // PRRTE 3 knows a group only on its members' nodes.
+      if (hosts[0] === hosts[both.rank]) assert.equal((await session.group(ids[0])).compare(ice), 'identical');
       const neighbours = both.group.members.filter((_, other) => hosts[other] === hosts[both.rank]);
       const node = await session.group('mpix://SHARED');
       assert.deepEqual(new Set(node.members.map(String)), new Set(neighbours.map(String)));
