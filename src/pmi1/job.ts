@@ -24,7 +24,8 @@ export class Job {
     this.options = options;
     const { size, nodes, values = {} } = options;
     const mapping = nodes ? encodeProcessMapping(nodes) : `(vector,(0,1,${size}))`;
-    this.#store.set(mappingKey, mapping.length > longestMapping ? '' : mapping);
+    // MPICH 4 aborts when it reads an empty mapping, and finds the layout itself when there is none.
+    if (mapping !== '' && mapping.length <= longestMapping) this.#store.set(mappingKey, mapping);
     for (const [key, value] of Object.entries(values)) {
       this.#store.set(checkWord(key, 'A key', limits.key), checkString(value, key, limits.value));
     }
@@ -74,6 +75,7 @@ export class Job {
 
   rankEnded(rank: number): void {
     this.#firstToEnd ??= rank;
+    this.#waiting.delete(rank);
     this.#checkBarrier();
   }
 
