@@ -95,7 +95,15 @@ async function watch(tool: Tool, values: Values, seconds: number): Promise<void>
       view = await look(tool, values);
     } catch (error) {
       if (shown !== undefined && hasCode(error, 'PMIX_ERR_NOT_FOUND')) return;
-      if (hasCode(error, 'PMIX_ERR_LOST_CONNECTION', 'PMIX_ERR_UNREACH', 'PMIX_ERR_COMM_FAILURE'))
+      if (
+        hasCode(
+          error,
+          'PMIX_ERR_LOST_CONNECTION',
+          'PMIX_ERR_UNREACH',
+          'PMIX_ERR_COMM_FAILURE',
+          'PMIX_ERR_INIT',
+        )
+      )
         return void (await ended);
       throw error;
     }

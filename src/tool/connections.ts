@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isMainThread } from 'node:worker_threads';
 import { announceHandlers, freeDefaultOutputHandler, survivesRestart } from '../compat/tool-library.js';
-import { sayGoodbye, toolName } from '../compat/tool-prrte.js';
+import { toolName } from '../compat/tool-prrte.js';
 import { libraryMajor, majorOf } from '../compat/version.js';
 import { call, failUnfinished, start, waitFor, type Wait } from '../core/calls.js';
 import { encodeDirectives } from '../core/encode.js';
@@ -241,10 +241,8 @@ export async function makePrimary(
 
 /** libpmix never completes the calls that were under way, so they get `status`. */
 export async function disconnect(connection: Connection, ending: Ending, status: number): Promise<void> {
-  const isHeard = !connection.ending && connection === primary;
   connection.end(ending);
   if (!connections.delete(connection)) return;
-  if (isHeard) await sayGoodbye(identity!, connection.name);
   await waitFor(start('toolDisconnect', [encodeProc(connection.name)]), { operation: 'disconnect' });
   if (connection === primary) failUnfinished(status);
 }

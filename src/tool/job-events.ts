@@ -37,8 +37,10 @@ class Milestone<T> {
 export const jobEnd = new Milestone<JobResult>();
 export const jobHeld = new Milestone<true>();
 
-/** Each is called after any job has ended. */
-export const jobEndListeners = new Set<() => void>();
+let afterJobEnd: (() => void) | undefined;
+
+/** Replaces the one function that is called after any job has ended. */
+export const onJobEnd = (listener: () => void): void => void (afterJobEnd = listener);
 
 function receive(delivery: Delivery): void {
   const info = decodeInfo(delivery.info);
@@ -47,7 +49,7 @@ function receive(delivery: Delivery): void {
   if (delivery.status === statusTable.PMIX_READY_FOR_DEBUG) return jobHeld.reach(nspace, true);
   const status = info.PMIX_EXIT_CODE || (info.PMIX_JOB_TERM_STATUS ?? 0);
   jobEnd.reach(nspace, { status, message: info.PMIX_EVENT_TEXT_MESSAGE?.trim() });
-  for (const listener of jobEndListeners) listener();
+  afterJobEnd?.();
 }
 
 let watching: Promise<unknown> | undefined;

@@ -1,7 +1,6 @@
 import type { Writable } from 'node:stream';
 import { requireCall } from '../compat/support.js';
 import { knowsWhetherConnected } from '../compat/tool-library.js';
-import { endsWithItsJobs } from '../compat/tool-prrte.js';
 import { encodeApps, type App } from '../core/apps.js';
 import type { Directives } from '../core/attributes.js';
 import { call, checkOptions, waitFor, type CallOptions, type Wait } from '../core/calls.js';
@@ -23,8 +22,9 @@ import { survey, type LocalServer, type ServerInfo } from './discover.js';
 import { inputStream, pushInput } from './input.js';
 import * as inspect from './inspect.js';
 import type { JobInfo, ProcessInfo } from './inspect.js';
-import { jobEnd, jobEndListeners, watchJobs } from './job-events.js';
+import { jobEnd, watchJobs } from './job-events.js';
 import { SpawnedJob } from './job.js';
+import { leaveWithLastJob, openHandles } from './leave.js';
 import { byUri, locate, type AttachTarget } from './locate.js';
 import { encodeChannels, limitOf, pull, withOutput } from './output.js';
 import type { OutputChannel, OutputOptions, OutputStream } from './output.js';
@@ -57,23 +57,22 @@ function someProcs(procs: unknown, operation: string): Proc[] {
   return list;
 }
 
-/** prterun waits for its tools, so a tool that stayed would keep it, and the allocation, running. */
-async function leaveIfIdle(): Promise<void> {
-  const connection = primaryConnection();
-  if (!connection || connection.ending || !endsWithItsJobs(connection.server)) return;
-  const processes = await inspect.applicationProcesses(connection.server, { operation: 'jobs' });
-  if (connection !== primaryConnection() || processes.some(({ exitCode }) => exitCode === null)) return;
-  await inTurn(() => connections.disconnect(connection, 'finished', statusTable.PMIX_ERR_LOST_CONNECTION));
-}
-
-jobEndListeners.add(() => void leaveIfIdle().catch(() => {}));
-
 /** A process outside the job that is attached to its launcher: a debugger, a monitor or a command. */
 export class Tool extends Requester {
+  /** The connection that this handle had when it was closed. */
+  #last: Connection | undefined;
+
   private constructor(self: Proc) {
     super(self);
-    // The other resources of this handle close meanwhile, and may still need the server.
-    this.own({ close: () => Promise.resolve().then(() => inTurn(connections.closeHandle)) });
+    openHandles.add(this);
+    const close = async () => {
+      this.#last = primaryConnection();
+      openHandles.delete(this);
+      // The other resources of this handle start to close first, and may still need the server.
+      await Promise.resolve();
+      await inTurn(connections.closeHandle);
+    };
+    this.own({ close });
   }
 
   /** This user's live servers on this node, by pid. It loads no libpmix and connects to nothing. */
@@ -92,7 +91,7 @@ export class Tool extends Requester {
     const [info, wait] = attachRequest('attach', directives, options);
     const server = await locate(target, 'attach');
     const tool = new Tool(await inTurn(() => connections.attach(server, info, wait)));
-    await tool.#watch();
+    await leaveWithLastJob(tool.self);
     return tool;
   }
 
@@ -134,7 +133,7 @@ export class Tool extends Requester {
   /** Resolves when the server has ended in good order or the tool has left it, and rejects if it dies. */
   async wait(options?: CallOptions): Promise<void> {
     const wait = { operation: 'wait', signal: checkOptions(options) };
-    const connection = primaryConnection();
+    const connection = this.#last ?? primaryConnection();
     if (connection && (await waitFor(connection.ended, wait)) === 'died') throw connection.error('wait');
   }
 
@@ -151,7 +150,7 @@ export class Tool extends Requester {
       connections.connect(server, without(info, 'PMIX_PRIMARY_SERVER'), wait),
     );
     if (directive(info, 'PMIX_PRIMARY_SERVER')) await this.setServer(connection.name, undefined, options);
-    await this.#watch();
+    await leaveWithLastJob(this.self);
     return connection.server;
   }
 
@@ -161,7 +160,7 @@ export class Tool extends Requester {
     const wait = waitOf('setServer', info, options);
     this.checkOpen(wait.operation);
     await inTurn(() => connections.makePrimary(connections.connectionTo(name, wait.operation), info, wait));
-    await this.#watch();
+    await leaveWithLastJob(this.self);
   }
 
   /** The servers that this tool is attached to, starting with the one that calls go to. */
@@ -343,14 +342,13 @@ export class Tool extends Requester {
     options?: CallOptions,
     subject?: string,
   ): Wait {
-    const wait = super.begin(operation, info, options, subject);
-    const connection = primaryConnection();
+    const connection = this.#last ?? primaryConnection();
     if (connection?.ending && connection.ending !== 'detached') throw connection.error(operation);
-    return wait;
+    return super.begin(operation, info, options, subject);
   }
 
   #connection(operation: string): Connection {
-    this.checkOpen(operation);
+    this.begin(operation, []);
     const connection = primaryConnection();
     if (connection?.ending) throw connection.error(operation);
     if (connection) return connection;
@@ -372,11 +370,5 @@ export class Tool extends Requester {
       if (hasCode(error, 'PMIX_ERR_NOT_SUPPORTED')) return procs;
       throw error;
     }
-  }
-
-  async #watch(): Promise<void> {
-    const server = primaryConnection()?.server;
-    if (server && endsWithItsJobs(server))
-      await waitFor(watchJobs(), { operation: 'attach' }).catch(() => {});
   }
 }

@@ -1,0 +1,40 @@
+// prterun waits for its tools, so one that stayed after the last job would keep it and its allocation running.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { waitsForTool } from '../compat/tool-prrte.js';
+import { waitFor } from '../core/calls.js';
+import { statusTable } from '../core/generated/statuses.js';
+import type { Proc } from '../core/proc.js';
+import { disconnect, inTurn, openConnections, primaryConnection } from './connections.js';
+import { listJobs, type JobInfo } from './inspect.js';
+import { onJobEnd, watchJobs } from './job-events.js';
+
+/** For the job's last event to pass through the user's handlers. */
+const graceMilliseconds = 200;
+
+export const openHandles = new Set<{ finalize(): Promise<void> }>();
+
+/** A job with no processes yet is about to start. */
+const isOver = ({ kind, processes }: JobInfo) =>
+  kind === 'tool' || (processes.length > 0 && processes.every(({ exitCode }) => exitCode !== null));
+
+async function leaveIfIdle(self: Proc): Promise<void> {
+  const connection = primaryConnection();
+  if (!connection || connection.ending || !waitsForTool(connection.server, self)) return;
+  if (!(await listJobs(connection.server, { operation: 'jobs' })).every(isOver)) return;
+  await sleep(graceMilliseconds);
+  if (connection.ending) return;
+  if (openConnections().length > 1) {
+    return inTurn(() => disconnect(connection, 'finished', statusTable.PMIX_ERR_LOST_CONNECTION));
+  }
+  // Only finalizing says goodbye, and of several tools that go without one PRRTE notices just the first.
+  connection.end('finished');
+  await Promise.all(Array.from(openHandles, (handle) => handle.finalize()));
+}
+
+/** Has the tool leave the current server when that has nothing else to wait for. */
+export async function leaveWithLastJob(self: Proc): Promise<void> {
+  const server = primaryConnection()?.server;
+  if (!server || !waitsForTool(server, self)) return;
+  onJobEnd(() => void leaveIfIdle(self).catch(() => {}));
+  await waitFor(watchJobs(), { operation: 'attach' }).catch(() => {});
+}
