@@ -12,17 +12,20 @@ export const headerCommands = [
   'spack install pmix && spack load pmix',
 ];
 
+const machine = { x64: 'x86_64', arm64: 'aarch64', ppc64: 'powerpc64le' }[process.arch];
+
+export const debianPrefix = `/usr/lib/${machine}-linux-gnu/pmix2`;
+
 /** What the user has loaded comes before what the system has. */
 function candidates() {
   const { PMIX_PREFIX, CMAKE_PREFIX_PATH, CONDA_PREFIX } = process.env;
   const under = (...prefixes) => prefixes.filter(Boolean).map((prefix) => join(prefix, 'include'));
   if (PMIX_PREFIX) return under(PMIX_PREFIX);
   const { stdout } = spawnSync('pkg-config', ['--variable=includedir', 'pmix'], { encoding: 'utf8' });
-  const multiarch = `${{ x64: 'x86_64', arm64: 'aarch64', ppc64: 'powerpc64le' }[process.arch]}-linux-gnu`;
   return [
     ...under(...(CMAKE_PREFIX_PATH?.split(':') ?? []), CONDA_PREFIX),
     ...(stdout?.trim() ? [stdout.trim()] : []),
-    ...under('/usr/local', '/usr', `/usr/lib/${multiarch}/pmix2`),
+    ...under('/usr/local', '/usr', debianPrefix),
   ];
 }
 

@@ -4,11 +4,8 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { checkout, fail, gypVariables, run, tool } from './commands.js';
 import { findHeaders } from './pmix-headers.js';
-import { install } from './stacks/install.js';
-import { oldestGlibc, prefixOf } from './stacks/stacks.js';
+import { isInstalled, oldestGlibc, prefixOf } from './stacks/stacks.js';
 
-if (install(['toolchain']).length > 0)
-  fail(`Without it the addon would need a glibc newer than ${oldestGlibc}.`);
 const { folder: headers, problem } = findHeaders();
 if (problem) fail(`${problem} Run: node scripts/setup.js libpmix`);
 
@@ -23,12 +20,25 @@ for (const file of readdirSync(headers).filter((name) => /^pmix.*\.h$/.test(name
   cpSync(join(headers, file), join(copy, 'pmix/include', file), { dereference: true });
 }
 
-const bin = join(prefixOf('toolchain'), 'bin');
-const compiler = readdirSync(bin).find((name) => name.endsWith('-conda-linux-gnu-g++'));
+/** It is not installed from here, because some package managers pack a dependency that comes from git. */
+function oldCompiler() {
+  if (!isInstalled('toolchain')) {
+    console.error(
+      `This addon will need a newer glibc than ${oldestGlibc}. Run: node scripts/setup.js toolchain`,
+    );
+    return process.env.CXX;
+  }
+  const bin = join(prefixOf('toolchain'), 'bin');
+  return join(
+    bin,
+    readdirSync(bin).find((name) => name.endsWith('-conda-linux-gnu-g++')),
+  );
+}
+
 const env = {
   ...process.env,
   ...gypVariables,
-  CXX: join(bin, compiler),
+  CXX: oldCompiler(),
   PMIX_PREFIX: join(copy, 'pmix'),
   JOBS: process.env.JOBS ?? String(availableParallelism()),
   // An old system's libstdc++ is older than the compiler's, so the addon carries a private copy.

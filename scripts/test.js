@@ -123,7 +123,7 @@ async function runFile({ name, file }, live) {
 const planned = plan();
 const ready = [...new Set(planned.map(({ name }) => name))].filter(prepare);
 // These stacks have no environment of their own: the tests that use them are left out where they are missing.
-for (const name of ['system', 'mpich5', 'mvapich'].filter((name) => !isInstalled(name))) {
+for (const name of ['system', 'mpich5', 'mvapich', 'toolchain'].filter((name) => !isInstalled(name))) {
   recordMissing(`the tests that need ${stacks[name].gives}; run: node scripts/setup.js ${name}`);
 }
 

@@ -1,8 +1,8 @@
 // What the environment that this test runs in has. scripts/stacks/environments.js defines the environments.
-import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkout } from '../../scripts/commands.js';
+import { debianPrefix, findHeaders } from '../../scripts/pmix-headers.js';
 import { environments } from '../../scripts/stacks/environments.js';
 import { prefixOf } from '../../scripts/stacks/stacks.js';
 
@@ -41,24 +41,20 @@ const mpis = {
 };
 
 let headers;
+const ownHeaders = () => (headers ??= findHeaders());
 
 /** The folder that holds pmix.h. conda's stacks have none, so there it is the system's. */
-export function pmixHeaders() {
-  const finder = join(checkout, 'scripts/pmix-headers.js');
-  return (headers ??= execFileSync(process.execPath, [finder], { encoding: 'utf8' }).trim());
-}
+export const pmixHeaders = () => ownHeaders().folder;
 
-function headersMajor() {
-  const text = readFileSync(join(pmixHeaders(), 'pmix_version.h'), 'utf8');
-  return Number(/PMIX_VERSION_MAJOR\s+(\d+)/.exec(text)[1]);
-}
+/** The folder of the newest stack's headers, as seen from outside its root; undefined without that stack. */
+export const newestHeaders = ifPresent(join(prefixOf('pmix7'), debianPrefix, 'include'));
 
 export const stack = {
   /** The environment: system, pmix5, pmix6, pmix7, cluster5, cluster7, slurm, sanitize or node26. */
   name,
   /** The major version of libpmix. */
   get pmix() {
-    return environment.pmix ?? headersMajor();
+    return environment.pmix ?? ownHeaders().major;
   },
   /** The conda prefix that libpmix comes from; undefined when the system loader finds it. */
   conda: environment.conda,
