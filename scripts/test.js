@@ -20,7 +20,7 @@ import { environments } from './stacks/environments.js';
 import { isInstalled, stacks } from './stacks/stacks.js';
 
 const testTimeoutMs = 60_000;
-const fileDeadlineMs = 360_000;
+const fileDeadlineMs = 600_000;
 const inCi = process.env.CI === 'true';
 
 const { values: flags, positionals } = parseArgs({

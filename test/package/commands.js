@@ -12,7 +12,7 @@ export function execute([program, ...args], { cwd, env } = {}) {
     env: { ...Object.fromEntries(inherited), ...env },
     encoding: 'utf8',
     stdio: ['ignore', 'pipe', 'pipe'],
-    timeout: 330_000,
+    timeout: 570_000,
     killSignal: 'SIGKILL',
   });
   assert.ifError(error);

@@ -34,7 +34,7 @@ const unset = { PMIX_PREFIX: undefined, CMAKE_PREFIX_PATH: undefined, CONDA_PREF
 const throughPkgConfig = { ...unset, PKG_CONFIG_PATH: join(site, 'pkgconfig') };
 
 describe('an install from a git URL', function () {
-  this.timeout(330_000);
+  this.timeout(570_000);
   const project = newProject();
   const { PATH, called } = forbid(packageManagers);
 

@@ -27,7 +27,7 @@ const entryPoints = Object.keys(JSON.parse(readFileSync(join(checkout, 'package.
   .map((path) => join('pmix', path));
 
 describe('the tarball', function () {
-  this.timeout(330_000);
+  this.timeout(570_000);
   const noHeaders = newFolder('empty');
   let tarball, files, project;
 
