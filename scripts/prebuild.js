@@ -1,6 +1,6 @@
 // Builds the addon that `npm pack` ships, into prebuilds/, with a compiler that targets an old glibc.
-import { cpSync, readdirSync, rmSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
+import { execFileSync } from 'node:child_process';
+import { cpSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkout, fail, gypVariables, run, tool } from './commands.js';
 import { findHeaders } from './pmix-headers.js';
@@ -26,7 +26,7 @@ function oldCompiler() {
     console.error(
       `This addon will need a newer glibc than ${oldestGlibc}. Run: node scripts/setup.js toolchain`,
     );
-    return process.env.CXX;
+    return 'g++';
   }
   const bin = join(prefixOf('toolchain'), 'bin');
   return join(
@@ -35,14 +35,18 @@ function oldCompiler() {
   );
 }
 
+const compiler = oldCompiler();
+// conda's compiler links its own folder into everything, unless it is given back its built-in specs.
+writeFileSync(join(copy, 'specs'), execFileSync(compiler, ['-dumpspecs']));
+
 const env = {
   ...process.env,
   ...gypVariables,
-  CXX: oldCompiler(),
+  CXX: compiler,
   PMIX_PREFIX: join(copy, 'pmix'),
-  JOBS: process.env.JOBS ?? String(availableParallelism()),
+  JOBS: process.env.JOBS ?? 'max',
   // An old system's libstdc++ is older than the compiler's, so the addon carries a private copy.
-  LDFLAGS: '-static-libstdc++ -Wl,--exclude-libs,ALL -Wl,--gc-sections',
+  LDFLAGS: '-specs=../specs -static-libstdc++ -Wl,--exclude-libs,ALL -Wl,--gc-sections',
   npm_config_loglevel: 'error',
 };
 // Standard output belongs to `npm pack`, which prints the tarball's name there.

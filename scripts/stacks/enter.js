@@ -46,7 +46,8 @@ function variablesOf(name, scratch) {
 
 /** The live processes that descend from the run that owns `scratch`. Daemons leave its group and session. */
 function processesOf(scratch) {
-  const mark = `NODE_PMIX_TEST_SCRATCH=${scratch}\0`;
+  // As a prefix, this also matches a run inside this one, whose folder is in this one's TMPDIR.
+  const mark = `NODE_PMIX_TEST_SCRATCH=${scratch}`;
   return readdirSync('/proc').flatMap((entry) => {
     try {
       if (!/^\d+$/.test(entry) || !readFileSync(`/proc/${entry}/environ`).includes(mark)) return [];
