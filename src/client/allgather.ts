@@ -99,7 +99,7 @@ export function allgather(
     const slot = `node.allgather.${series.name}.${round % 2}`;
     const stamp = `${round} ${key.length > 100 ? digest(key) : key}`;
     const entries: WireInfo[] = [[stamp, 0, value]];
-    if (dropsCollectedData()) entries.push(['node', 0, [typeCodes.string, hostname()]]);
+    if (dropsCollectedData(procs)) entries.push(['node', 0, [typeCodes.string, hostname()]]);
     put(scopes.PMIX_GLOBAL, slot, [typeCodes.array, [typeCodes.info, entries]]);
     await commit('allgather');
     const collecting = [...encodeDirectives({ PMIX_COLLECT_DATA: true }), ...info];

@@ -33,12 +33,15 @@ export function inGetOrder(info: WireInfo[]): WireInfo[] {
 export const pastTheCache = (scope: 'PMIX_LOCAL' | 'PMIX_REMOTE'): WireInfo[] =>
   encodeDirectives({ PMIX_DATA_SCOPE: scope, PMIX_IMMEDIATE: true });
 
+const underPrrte = () => process.env['PRTE_LAUNCHED'] !== undefined;
+
 /**
- * PRRTE 3 puts an empty block before a fence's data, at which libpmix stops reading. So each value is fetched
- * from its owner's node, which works only while the owner is there.
+ * Whether values from other nodes have to be fetched after a fence, which works only while their owners are
+ * there. PRRTE 3 puts an empty block before a fence's data, at which libpmix stops reading. Under PRRTE 5
+ * those of another job stay as they were.
  */
-export const dropsCollectedData = (): boolean =>
-  serverMajor() < 6 && process.env['PRTE_LAUNCHED'] !== undefined;
+export const dropsCollectedData = (procs: readonly WireProc[]): boolean =>
+  underPrrte() && (serverMajor() < 6 || procs.some(([nspace]) => nspace !== procs[0]![0]));
 
 /** The directives with which a value that was put again may be seen, cheapest first. */
 export function* waysToRead(): Generator<WireInfo[]> {
@@ -47,7 +50,6 @@ export function* waysToRead(): Generator<WireInfo[]> {
   // What a fence across nodes has collected hides a neighbour's later value from every other scope.
   if (libraryMajor() >= 6) yield pastTheCache('PMIX_LOCAL');
   // Only with a scope does the request reach the server, which then asks the other node again.
-  if (dropsCollectedData())
-    yield encodeDirectives({ PMIX_GET_REFRESH_CACHE: true, PMIX_DATA_SCOPE: 'PMIX_REMOTE' });
+  if (underPrrte()) yield encodeDirectives({ PMIX_GET_REFRESH_CACHE: true, PMIX_DATA_SCOPE: 'PMIX_REMOTE' });
   yield encodeDirectives({ PMIX_GET_REFRESH_CACHE: true });
 }
