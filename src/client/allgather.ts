@@ -3,6 +3,7 @@
 import { hash } from 'node:crypto';
 import { hostname } from 'node:os';
 import { dropsCollectedData, waysToRead } from '../compat/get.js';
+import { losesResizedValues } from '../compat/ds21.js';
 import { unwrap, type Wait } from '../core/calls.js';
 import { canonicalProcs, collective, laneOfProcs } from '../core/collectives.js';
 import { decodeValue } from '../core/decode.js';
@@ -96,7 +97,7 @@ export function allgather(
   return collective(lane, wait, async () => {
     const series = seriesOf(lane);
     const round = series.rounds++;
-    const slot = `node.allgather.${series.name}.${round % 2}`;
+    const slot = `node.allgather.${series.name}.${losesResizedValues() ? round : round % 2}`;
     const stamp = `${round} ${key.length > 100 ? digest(key) : key}`;
     const entries: WireInfo[] = [[stamp, 0, value]];
     if (dropsCollectedData(procs)) entries.push(['node', 0, [typeCodes.string, hostname()]]);
