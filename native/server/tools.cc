@@ -1,9 +1,9 @@
 // libpmix 4 and 5 crash when they give up on a tool's connection: they unlink a namespace that is on no list.
 // So they hear only of tools that are accepted and still there. The others are turned away here.
-#include <arpa/inet.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstring>
 
 #include "answers.h"
@@ -39,14 +39,6 @@ bool hasHungUp(int socket) {
   return size == 0 || (size < 0 && errno == ECONNRESET);
 }
 
-// What libpmix would do, but for freeing its record.
-void turnAway(int socket, pmix_status_t status) {
-  if (socket < 0) return;
-  uint32_t answer = htonl(status);
-  send(socket, &answer, sizeof answer, MSG_NOSIGNAL | MSG_DONTWAIT);
-  close(socket);
-}
-
 }  // namespace
 
 void upcalls::toolConnectedGuarded(pmix_info_t* info, size_t count, pmix_tool_connection_cbfunc_t callback,
@@ -56,7 +48,8 @@ void upcalls::toolConnectedGuarded(pmix_info_t* info, size_t count, pmix_tool_co
     answers::Deliver accept = answers::withProc(callback, data)(status, results);
     return [=](Ticket ticket) {
       if (status == PMIX_SUCCESS && !hasHungUp(socket)) return accept(ticket);
-      turnAway(socket, status == PMIX_SUCCESS ? PMIX_ERR_UNREACH : status);
+      // No status is sent first: a tool of these versions would take that for a connection, and hang.
+      if (socket >= 0) close(socket);
       complete(ticket, PMIX_SUCCESS);
     };
   };

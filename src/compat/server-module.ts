@@ -43,3 +43,12 @@ export const answersNeedLibraryThread = (): boolean => libraryMajor() < 6;
 /** Before 7 a lookup that is a partial success loses the values that were found. */
 export const partialLookupStatus = (): number =>
   libraryMajor() < 7 ? statusTable.PMIX_SUCCESS : statusTable.PMIX_ERR_PARTIAL_SUCCESS;
+
+/**
+ * The handlers that libpmix mishandles the absence of: it frees the collective and leaves it on its list, or
+ * leaves the other members waiting. They get one that refuses.
+ */
+export function indispensableHandlers(): Array<keyof Handlers> {
+  const major = libraryMajor();
+  return major >= 7 ? [] : major === 5 ? ['connect', 'disconnect', 'group'] : ['connect', 'disconnect'];
+}

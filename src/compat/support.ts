@@ -5,7 +5,14 @@ import { library } from '../loader/index.js';
 import { libraryMajor } from './version.js';
 
 const firstVersions = {
+  // libpmix 6 has the function, but packs the data into a buffer that it then discards.
+  collectJobInfo: 7,
+  deregisterSession: 7,
+  generateRegex2: 7,
   groupLeave: 7,
+  iofFlowControl: 7,
+  parseRegex2: 7,
+  registerSession: 7,
   resourceBlock: 6,
   sessionControl: 6,
   setServerModule: 5,

@@ -1,6 +1,6 @@
 // Calls the host's handlers, and sees to it that libpmix gets exactly one answer to each request.
 import { inspect } from 'node:util';
-import { answersNeedLibraryThread, moduleTable } from '../compat/server-module.js';
+import { answersNeedLibraryThread, indispensableHandlers, moduleTable } from '../compat/server-module.js';
 import { start } from '../core/calls.js';
 import { PmixError } from '../core/errors.js';
 import { statusTable } from '../core/generated/statuses.js';
@@ -61,6 +61,8 @@ function statusOf(error: unknown, name: Name): number {
   return PMIX_ERROR;
 }
 
+const unsupported = () => Promise.reject(new PmixError('PMIX_ERR_NOT_SUPPORTED'));
+
 const succeed = (id: number, [status, ...data]: Reply) => start('reply', [id, status, true, ...data]);
 const fail = (id: number, status: number) => start('reply', [id, status, false]);
 
@@ -80,7 +82,8 @@ export class Dispatcher {
 
   /** The arguments from which the addon builds a server module, for the loaded library. */
   get module(): unknown[] {
-    return [this.#target, moduleTable((name) => this.#handlers.has(name)), answersNeedLibraryThread()];
+    const handled = [...this.#handlers.keys(), ...indispensableHandlers()];
+    return [this.#target, moduleTable((name) => handled.includes(name)), answersNeedLibraryThread()];
   }
 
   /** The addon fails the open requests when it finalizes libpmix, and later answers go nowhere. */
@@ -93,7 +96,7 @@ export class Dispatcher {
     const upcall = upcalls[name] as Upcall<unknown>;
     try {
       const request = upcall.request(...(args as [WireInfo[], WireProc]));
-      const result = await this.#handlers.get(name)!(request);
+      const result = await (this.#handlers.get(name) ?? unsupported)(request);
       if (!this.#closed) void succeed(id, upcall.reply?.(result, request) ?? [0]);
     } catch (error) {
       if (!this.#closed) void fail(id, statusOf(error, name));
@@ -116,7 +119,7 @@ export class Dispatcher {
     try {
       const request = decodeGroupRequest(wire);
       round.contributions.push(request.contribution);
-      const result = await this.#handlers.get('group')!(request);
+      const result = await (this.#handlers.get('group') ?? unsupported)(request);
       if (!decide()) return;
       await succeed(id, await groupReply(result, request, round.contributions));
     } catch (error) {

@@ -1,5 +1,6 @@
-import { processSetCall, requireServerCall } from '../compat/server-calls.js';
+import { processSetCall } from '../compat/server-calls.js';
 import { withServerDefaults } from '../compat/server-start.js';
+import { requireCall } from '../compat/support.js';
 import { encodeEnv } from '../core/apps.js';
 import {
   isAttributeName,
@@ -90,12 +91,14 @@ export class Server extends Role {
 
   /** Describes an allocation, before or apart from its jobs. Needs libpmix 7. */
   async registerSession(sessionId: number, info?: Directives, options?: CallOptions): Promise<void> {
+    requireCall('registerSession');
     const args = [encodeNamed('uint32', sessionId, 'The session id'), encodeDirectives(info)];
     await this.#call('registerSession', args, options);
   }
 
   /** Forgets an allocation. Needs libpmix 7. */
   async deregisterSession(sessionId: number, options?: CallOptions): Promise<void> {
+    requireCall('deregisterSession');
     await this.#call('deregisterSession', [encodeNamed('uint32', sessionId, 'The session id')], options);
   }
 
@@ -173,12 +176,14 @@ export class Server extends Role {
 
   /** Makes either map in the form of libpmix 7, which it needs. */
   async generateRegex2(list: string, directives?: Directives, options?: CallOptions): Promise<Regex2> {
+    requireCall('generateRegex2');
     const args = [checkNodeList(list), encodeDirectives(directives)];
     return decodePayload(typeCodes.regex2, await this.#call('generateRegex2', args, options)) as Regex2;
   }
 
   /** The list that `generateRegex2` was given. Needs libpmix 7. */
   async parseRegex2(regex: Regex2, directives?: Directives, options?: CallOptions): Promise<string> {
+    requireCall('parseRegex2');
     const args = [new Encoder().bare('regex2', regex, 'The regex'), encodeDirectives(directives)];
     return this.#call('parseRegex2', args, options);
   }
@@ -250,6 +255,7 @@ export class Server extends Role {
 
   /** The data of these processes' jobs, for another server's `PMIX_GROUP_JOB_INFO`. Needs libpmix 7. */
   async collectJobInfo(procs: readonly ProcLike[], options?: CallOptions): Promise<Uint8Array> {
+    requireCall('collectJobInfo');
     return this.#call('collectJobInfo', [someOf(encodeProcs(procs), 'procs')], options);
   }
 
@@ -274,6 +280,7 @@ export class Server extends Role {
     directives?: Directives,
     options?: CallOptions,
   ): Promise<void> {
+    requireCall('iofFlowControl');
     const flag = new Encoder().bare('bool', paused, 'paused');
     const args = [
       source === null ? null : encodeProc(source),
@@ -290,7 +297,6 @@ export class Server extends Role {
     options: CallOptions | undefined,
   ): Promise<Payload> {
     const wait = this.begin(method, [], options);
-    requireServerCall(method);
     return call(`server${method[0]!.toUpperCase()}${method.slice(1)}`, args, wait);
   }
 }

@@ -201,7 +201,8 @@ describe('Server: upcalls', () => {
 
     it('toolConnected refuses the tool by throwing', async () => {
       host.on.toolConnected = () => Promise.reject(new PmixError('PMIX_ERR_NO_PERMISSIONS'));
-      assert.deepEqual(await callAsTool(host.server, 'init'), { init: 'PMIX_ERR_NO_PERMISSIONS' });
+      const init = stack.pmix < 6 ? 'PMIX_ERR_UNREACH' : 'PMIX_ERR_NO_PERMISSIONS';
+      assert.deepEqual(await callAsTool(host.server, 'init'), { init });
 
       host.on = { toolConnected: () => new Proc('next', 0) };
       assert.equal((await callAsTool(host.server, 'allocate')).status, 'PMIX_SUCCESS');

@@ -85,6 +85,26 @@ export async function startClient(env) {
   return Object.assign(puppet, { proc: new Proc(self.nspace, self.rank) });
 }
 
+/**
+ * Starts a server in another process, with the handlers that `makeHandlers(scope)` returns there. `server`
+ * passes calls on to it.
+ */
+export async function startServer(makeHandlers, directives) {
+  const puppet = new Puppet();
+  const start = async (scope, source, info) => {
+    scope.role = await scope.Server.start((0, eval)(source)(scope), info);
+  };
+  await puppet.run(start, `(${makeHandlers})`, directives);
+  const call =
+    (method) =>
+    async (...args) => {
+      const result = await puppet.call(method, ...args);
+      // A Typed loses its class on the way here, and the bytes of a map are a value of its attribute too.
+      return method.startsWith('generate') ? result.value : result;
+    };
+  return { puppet, server: new Proxy({}, { get: (_, method) => call(method) }) };
+}
+
 /** Runs test/programs/caller.c, and returns what it printed by name, with statuses as names. */
 export async function runCaller(args, env) {
   const limits = { timeout: 20_000, killSignal: 'SIGKILL' };

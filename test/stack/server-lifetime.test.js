@@ -1,0 +1,167 @@
+// Servers in processes of their own, since only libpmix 7 can start one twice.
+import assert from 'node:assert/strict';
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { hostname, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Proc } from 'pmix';
+import { callAsClient, Puppet, registerJob, startClient, startServer } from '../support/server.js';
+import { stack } from '../support/stack.js';
+
+const here = hostname();
+
+describe('Server: lifetime', () => {
+  let folder;
+  beforeEach(() => void (folder = mkdtempSync(join(tmpdir(), 'pmix-server-'))));
+  afterEach(async () => {
+    await Puppet.killAll();
+    rmSync(folder, { recursive: true, force: true });
+  });
+
+  const start = (handlers = () => ({})) => startServer(handlers, { PMIX_SERVER_TMPDIR: folder });
+  const launch = async (server) =>
+    startClient((await registerJob(server, 'job', { [here]: [0], elsewhere: [1] }, here))[0]);
+
+  it('tells callers that a missing handler is not supported', async () => {
+    const { server } = await start();
+    const calls = ['fence', 'connect', 'disconnect', 'publish', 'lookup', 'unpublish', 'spawn', 'allocate'];
+    calls.push('jobControl', 'getCredential', 'validateCredential', 'group');
+    if (stack.pmix >= 6) calls.push('sessionControl', 'resourceBlock');
+    for (const call of calls) {
+      assert.deepEqual(
+        [call, await callAsClient(server, call)],
+        [call, { status: 'PMIX_ERR_NOT_SUPPORTED' }],
+      );
+    }
+  });
+
+  it("calls the methods of a class's instance", async () => {
+    const { server } = await start(() => {
+      class Host {
+        name = 'from-instance';
+        spawn() {
+          return this.name;
+        }
+      }
+      return new Host();
+    });
+    assert.equal((await callAsClient(server, 'spawn')).nspace, 'from-instance');
+  });
+
+  /** Handlers that answer only when `scope.answer()` is called. `scope.asked` resolves once all five wait. */
+  function holding(scope) {
+    const held = new Promise((resolve) => (scope.answer = resolve));
+    let count = 0;
+    let all;
+    scope.asked = new Promise((resolve) => (all = resolve));
+    const hold = (result) => () => (++count === 5 && all(), held.then(() => result));
+    return {
+      fence: hold(),
+      spawn: hold('late'),
+      query: hold({ PMIX_QUERY_NAMESPACES: 'late' }),
+      jobControl: hold(),
+      group: hold({ contextId: 1 }),
+    };
+  }
+
+  const callFive = (client) =>
+    Promise.allSettled([
+      client.call('fence'),
+      client.call('spawn', [{ command: 'true' }]),
+      client.call('queryInfo', [{ keys: ['PMIX_QUERY_NAMESPACES'] }]),
+      client.call('jobControl', null, { PMIX_JOB_CTRL_KILL: true }),
+      client.call('groupConstruct', 'group', [new Proc('job', 0), new Proc('job', 1)]),
+    ]);
+
+  async function assertEnds(puppet) {
+    await puppet.run(() => void setImmediate(() => process.removeAllListeners('disconnect').disconnect()));
+    assert.deepEqual(await puppet.exited, [0, null]);
+  }
+
+  it('fails the open requests at finalize, ignores later answers, and leaves no file', async () => {
+    const { puppet, server } = await start(holding);
+    const outcomes = callFive(await launch(server));
+    await puppet.run(({ asked }) => asked);
+    await server.finalize();
+    for (const { reason } of await outcomes)
+      assert.match(reason.code, /^PMIX_ERR_(UNREACH|LOST_CONNECTION|COMM_FAILURE)$/);
+    await puppet.run(({ answer }) => answer());
+    await assert.rejects(server.deregisterNspace('job'), { code: 'PMIX_ERR_INIT' });
+    await assertEnds(puppet);
+    assert.deepEqual(readdirSync(folder), []);
+  });
+
+  for (const deregistered of [false, true]) {
+    it(`survives answers to a client that has died${deregistered ? ' and whose job is forgotten' : ''}`, async () => {
+      const { puppet, server } = await start(holding);
+      const client = await launch(server);
+      const outcomes = callFive(client);
+      await puppet.run(({ asked }) => asked);
+      await client.kill();
+      await outcomes;
+      if (deregistered) await server.deregisterNspace('job');
+      await puppet.run(({ answer }) => answer());
+      assert.equal((await callAsClient(server, 'spawn')).nspace, 'late');
+      await server.finalize();
+      await assertEnds(puppet);
+    });
+  }
+
+  it('rejects its own pending calls at finalize', async () => {
+    const { puppet, server } = await start();
+    await launch(server);
+    const waiting = assert.rejects(puppet.call('dmodexRequest', new Proc('job', 0)), {
+      code: /^PMIX_ERR_(INIT|UNREACH)$/,
+    });
+    await server.finalize();
+    await waiting;
+  });
+
+  it('keeps Node alive until unref(), and then cleans up at exit', async () => {
+    const { puppet } = await start();
+    await puppet.run(({ role }) => {
+      process.removeAllListeners('disconnect');
+      process.exitCode = 1;
+      setImmediate(() => process.disconnect());
+      setTimeout(() => (role.unref().ref().unref(), (process.exitCode = 0)), 200).unref();
+    });
+    assert.deepEqual(await puppet.exited, [0, null]);
+    assert.deepEqual(readdirSync(folder), []);
+  });
+
+  it('lets handlers call PMIx during 50 concurrent spawns, while timers fire', async () => {
+    const { puppet, server } = await start((scope) => {
+      let jobs = 0;
+      return {
+        async spawn() {
+          const proc = new scope.Proc(`child-${jobs++}`, 0);
+          await scope.role.registerNspace(proc.nspace, 1, { PMIX_JOB_SIZE: 1 });
+          await scope.role.registerClient(proc);
+          await new Promise((resolve) => setTimeout(resolve, 10));
+          return (await scope.role.setupFork(proc)).PMIX_NAMESPACE;
+        },
+      };
+    });
+    const client = await launch(server);
+    const jobs = await Promise.all(
+      Array.from({ length: 50 }, () => client.call('spawn', [{ command: 'true' }])),
+    );
+    assert.equal(new Set(jobs.map(({ nspace }) => nspace)).size, 50);
+    await server.finalize();
+    await assertEnds(puppet);
+  });
+
+  it(stack.pmix >= 7 ? 'starts again after finalize' : 'refuses to start again after finalize', async () => {
+    const { puppet, server } = await start();
+    await server.finalize();
+    const again = puppet.run(
+      async (scope, directives) => {
+        scope.role = await scope.Server.start({ spawn: () => 'second' }, directives);
+      },
+      { PMIX_SERVER_TMPDIR: folder },
+    );
+    if (stack.pmix < 7)
+      return assert.rejects(again, { code: 'PMIX_ERR_NOT_SUPPORTED', message: /new process/ });
+    await again;
+    assert.equal((await callAsClient(server, 'spawn')).nspace, 'second');
+  });
+});
