@@ -74,7 +74,7 @@ export async function unlessMemberDies<T>(
   let timer: NodeJS.Timeout | undefined;
   const fail = (member: Proc | undefined) => {
     const detail = `The member ${String(member)} has ended. Construct a group of the others, under another id.`;
-    controller.abort(new PmixError('PMIX_GROUP_MEMBER_FAILED', { operation: 'groupConstruct', detail }));
+    controller.abort(new PmixError('PMIX_GROUP_MEMBER_FAILED', { operation: wait.operation, detail }));
   };
   const giveUp = (member: Proc) => {
     const about = { PMIX_GROUP_ID: id, PMIX_EVENT_AFFECTED_PROC: member, [givenUp]: true };

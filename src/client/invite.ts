@@ -5,13 +5,12 @@ import {
   hasEnded,
   inviteByEvents,
   libraryInvites,
-  passOnDeath,
   tell,
   whileConnected,
 } from '../compat/invite.js';
 import { call, start, waitFor, type Outcome, type Wait } from '../core/calls.js';
 import { originOf } from '../core/decode.js';
-import { PmixError } from '../core/errors.js';
+import { hasCode, PmixError } from '../core/errors.js';
 import { encodeCodes, type PmixEvent } from '../core/events.js';
 import { statusTable } from '../core/generated/statuses.js';
 import { copyProcs, decodeProc, encodeProc, encodeProcs, type Proc } from '../core/proc.js';
@@ -20,7 +19,7 @@ import { checkNspace } from '../core/text.js';
 import type { WireInfo } from '../native.js';
 import type { Client } from './client.js';
 import { claimGroupId } from './construct.js';
-import { deathCodes } from './deaths.js';
+import { deathCodes, unlessMemberDies } from './deaths.js';
 import { Group } from './group.js';
 import { expandWildcards } from './members.js';
 import { commitIfNeeded } from './puts.js';
@@ -56,7 +55,6 @@ async function form(
   const codes = encodeCodes(['PMIX_GROUP_CONSTRUCT_COMPLETE', 'PMIX_GROUP_CONSTRUCT_ABORT', ...deathCodes]);
   const subscription = client.subscribe(codes, [], (event) => {
     const isOurs = event.info.PMIX_GROUP_ID === id && event.source.equals(leader);
-    if (leader.equals(client.self)) passOnDeath(client, event);
     if (isOurs || hasEnded(event, leader)) announce?.(event);
   });
   try {
@@ -99,7 +97,16 @@ export function invite(
     if (!libraryInvites() || members.length === 1) return inviteByEvents(client, id, members, info, wait);
     const invited = lastInvitation.then(() => start('groupInvite', [id, encodeProcs(members), info]));
     lastInvitation = invited.catch(() => {});
-    checkOutcome(await waitFor(invited, wait), wait);
+    try {
+      checkOutcome(
+        await unlessMemberDies(client, { id, members, info }, wait, (wait) => waitFor(invited, wait)),
+        wait,
+      );
+    } catch (error) {
+      // That one never ends, and must not hold up the next.
+      if (hasCode(error, 'PMIX_GROUP_MEMBER_FAILED')) lastInvitation = Promise.resolve();
+      throw error;
+    }
   };
   return claimGroupId(client, id, operation, () => form(client, { id, leader: client.self, wait }, lead));
 }
@@ -122,7 +129,9 @@ export function join(
   const leader = checkLeader(client, given);
   const accept = async () => {
     if (!libraryInvites()) return tell(client, 'PMIX_GROUP_INVITE_ACCEPTED', id, [leader], fleeting);
-    checkOutcome(await waitFor(start('groupJoin', [id, encodeProc(leader), true, info]), wait), wait);
+    const joined = start('groupJoin', [id, encodeProc(leader), true, info]);
+    const known = { id, members: [], info };
+    checkOutcome(await unlessMemberDies(client, known, wait, (wait) => waitFor(joined, wait)), wait);
   };
   return claimGroupId(client, id, wait.operation, () => form(client, { id, leader, wait }, accept));
 }

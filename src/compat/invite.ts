@@ -23,14 +23,6 @@ export const libraryKnowsInvited = (): boolean => libraryMajor() >= 6;
 export const hasEnded = ({ status, info }: PmixEvent, proc: Proc): boolean =>
   encodeCodes(deathCodes).includes(status) && info.PMIX_EVENT_AFFECTED_PROC?.covers(proc) === true;
 
-/** libpmix 7 stops waiting for an invited process only on PMIX_PROC_TERMINATED, which no launcher sends. */
-export function passOnDeath(client: Client, event: PmixEvent): void {
-  const dead = event.info.PMIX_EVENT_AFFECTED_PROC;
-  if (!libraryInvites() || !dead || event.code === 'PMIX_PROC_TERMINATED' || !hasEnded(event, dead)) return;
-  const about = { PMIX_EVENT_AFFECTED_PROC: dead, PMIX_EVENT_NON_DEFAULT: true, ...fleeting };
-  client.notifyEvent('PMIX_PROC_TERMINATED', 'PMIX_RANGE_PROC_LOCAL', about).catch(() => {});
-}
-
 export function tell(
   client: Client,
   code: StatusName,

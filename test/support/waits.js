@@ -1,6 +1,6 @@
 // Each kind of call that waits, for the fault tests. Ranks import this.
+import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pendingCalls } from 'pmix';
 
 /** Calls that cannot finish without the process `absent`. Each has members or an id of its own. */
 export const callsOnPeer = (pmix, absent, directives = {}, options = {}) => ({
@@ -53,5 +53,16 @@ export async function begin(calls) {
     );
   });
   await sleep(200);
-  return { outcomes, waiting: pendingCalls().length, settled: Promise.all(all).then(() => outcomes) };
+  return { outcomes, settled: Promise.all(all).then(() => outcomes) };
 }
+
+/** Stops a process of this node, and resolves once none of its threads can answer any more. */
+export async function freeze(pid) {
+  process.kill(pid, 'SIGSTOP');
+  const isStopped = (thread) => /\) T /.test(readFileSync(`/proc/${pid}/task/${thread}/stat`, 'utf8'));
+  while (!readdirSync(`/proc/${pid}/task`).every(isStopped)) await sleep(5);
+}
+
+/** The names of the calls whose outcome `expected` does not match, each with that outcome. */
+export const unexpected = (outcomes, expected) =>
+  Object.entries(outcomes).filter(([, outcome]) => !expected.test(outcome));
