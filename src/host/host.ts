@@ -1,5 +1,6 @@
 // The host itself, in the process that has the server role: `pmix run`, or the child of a LocalHost.
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { isIP } from 'node:net';
 import { constants, hostname, tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
@@ -48,6 +49,7 @@ export class Host {
   readonly tools = new Tools(this);
   readonly janitor: Janitor;
   server!: Server;
+  readonly #registered = new Set<Job>();
   readonly #ended: Job[] = [];
   readonly #background = new Set<Promise<unknown>>();
   #jobsLaunched = 0;
@@ -169,7 +171,17 @@ export class Host {
     await this.tools.endOutput(job);
     announceJob(this, job, 'PMIX_EVENT_JOB_END');
     this.#ended.push(job);
-    if (this.#ended.length > keptJobs) this.inBackground(this.#forget(this.#ended.shift()!));
+    if (this.#ended.length > keptJobs) {
+      const oldest = this.#ended.shift()!;
+      this.jobs.delete(oldest.nspace);
+      this.#release(oldest);
+    }
+    this.tidyUp();
+  }
+
+  /** With nobody left to read the data of ended jobs, that can go, and with it the files that they registered. */
+  tidyUp(): void {
+    if (this.runningJobs().length === 0 && !this.tools.anyAttached) for (const job of this.#ended) this.#release(job);
   }
 
   /** Kills what still runs, and removes every file. */
@@ -183,7 +195,7 @@ export class Host {
     await Promise.all(jobs.map((job) => job.finished));
     this.groups.close();
     this.published.close();
-    for (const job of this.#ended.splice(0)) this.inBackground(this.#forget(job));
+    for (const job of this.#ended.splice(0)) this.#release(job);
     const finalized = Promise.all(this.#background).then(() => this.server.finalize());
     try {
       // A client can leave libpmix unable to finalize, and the process is about to end anyway.
@@ -205,13 +217,14 @@ export class Host {
     this.#ranksLaunched += job.ranks.length;
     this.psets.jobStarted(job);
     for (const rank of job.ranks) mkdirSync(rankDirectory(this, job, rank), { recursive: true });
+    this.#registered.add(job);
     await this.server.registerNspace(job.nspace, job.ranks.length, await jobData(this, job, offset));
     await Promise.all(job.ranks.map(({ proc }) => this.server.registerClient(proc)));
   }
 
-  async #forget(job: Job): Promise<void> {
-    this.jobs.delete(job.nspace);
-    await this.server.deregisterNspace(job.nspace);
-    rmSync(jobDirectory(this, job), { recursive: true, force: true });
+  #release(job: Job): void {
+    if (!this.#registered.delete(job)) return;
+    const removeFiles = () => rm(jobDirectory(this, job), { recursive: true, force: true });
+    this.inBackground(this.server.deregisterNspace(job.nspace).then(removeFiles));
   }
 }

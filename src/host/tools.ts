@@ -23,6 +23,10 @@ export class Tools {
     });
   }
 
+  get anyAttached(): boolean {
+    return this.#attached.size > 0;
+  }
+
   named({ nspace }: Proc): Proc | undefined {
     return this.#attached.get(nspace);
   }
@@ -44,6 +48,7 @@ export class Tools {
     if (this.#attached.size === 0) this.#pulls.clear();
     this.#host.groups.memberGone(tool);
     this.#host.published.publisherGone(tool);
+    this.#host.tidyUp();
   }
 
   pull({ sources, directives }: IofPullRequest): void {

@@ -1,0 +1,175 @@
+// Real programs under `pmix run`.
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { LocalHost } from 'pmix/host';
+import { mpiProgram, program } from '../support/programs.js';
+import { client, run, runLines, shell, startRun } from '../support/run.js';
+import { checkout, stack } from '../support/stack.js';
+
+describe('pmix run', () => {
+  it('runs the coupled example', async () => {
+    const lines = await runLines([
+      '-n',
+      4,
+      process.execPath,
+      join(checkout, 'build/examples/coupled/ocean.js'),
+    ]);
+    const contextId = /context id (\d+)/.exec(lines[0])[1];
+    const method = stack.pmix >= 6 ? 'bootstrap' : 'portable-bootstrap';
+    const members = ['ocean 0', 'ocean 1', 'ocean 2', 'ocean 3', 'ice 0', 'ice 1', 'ice 2'];
+    const rest = `of 7 by ${method}, context id ${contextId}, local CIDs 100 101 102 103 200 201 202`;
+    assert.deepEqual(lines, members.map((member, rank) => `${member}: rank ${rank} ${rest}`).sort());
+  });
+
+  const waiter = client(async (pmix) => {
+    await pmix.fence().catch(() => {});
+    setInterval(() => {}, 1000);
+  });
+  const failures = {
+    aborts: [client((pmix) => pmix.abort(256, 'no\nice')), 1, 'aborted with status 256: "no\\nice"'],
+    'exits without finalizing': [client(() => process.reallyExit(0)), 1, 'exited without finalizing'],
+    'never initialises': [['true'], 1, 'exited without initialising, which leaves its peers waiting'],
+  };
+  for (const [name, [culprit, expected, words]] of Object.entries(failures)) {
+    it(`ends the job when a rank ${name}`, async () => {
+      const { status, stderr } = await run([...waiter, ':', ...culprit]);
+      assert.equal(stderr.replace(/\(.*, pid \d+\) /, ''), `pmix run: rank 1 ${words}\n`);
+      assert.equal(status, expected);
+    });
+  }
+
+  it('ends a job whose spawned job fails, and tags the output of both', async () => {
+    const parent = client(async (pmix) => {
+      await pmix.spawn([{ command: 'sh', args: ['-c', 'echo $A; exit 5'] }]);
+      setInterval(() => {}, 1000);
+    });
+    const { status, stdout, stderr } = await run(['--tag-output', '-x', 'A=inherited', ...parent]);
+    assert.match(stderr, /^pmix run: rank 0 of job \S+@2 \(sh, pid \d+\) exited with status 5\n$/);
+    assert.deepEqual([status, stdout], [5, '[2:0] inherited\n']);
+  });
+
+  it('keeps a rank until its last clone has gone', async () => {
+    const clone = client(async (pmix) => {
+      process.send('connected');
+      await new Promise((resolve) => process.once('disconnect', resolve));
+      await new Promise((resolve) => setTimeout(resolve, 1500));
+      console.log(`clone of rank ${pmix.self.rank} of ${await pmix.get(pmix.job, 'PMIX_JOB_SIZE')}`);
+    });
+    const original = client(async () => {
+      const { spawn } = await import('node:child_process');
+      const [command, ...words] = JSON.parse(process.env.CLONE);
+      spawn(command, words, { stdio: [0, 1, 2, 'ipc'] }).on('message', () => process.exit(0));
+    });
+    const env = { CLONE: JSON.stringify(clone) };
+    assert.deepEqual(await runLines(original, { env }), ['clone of rank 0 of 1']);
+  });
+
+  if (stack.pmix >= 6) {
+    it("counts the members of a C program's bootstrap", async () => {
+      assert.deepEqual(await runLines(['-n', 4, program('bare-bootstrap')]), Array(4).fill('formed, 4 members'));
+    });
+  } else {
+    it("refuses a C program's bootstrap, which libpmix would get wrong", async () => {
+      assert.deepEqual(await runLines([program('bare-bootstrap')]), ['unsupported, 0 members']);
+    });
+  }
+
+  if (stack.openmpi) {
+    it(`runs ${stack.openmpi} programs, and ends with the status of MPI_Abort`, async () => {
+      const layout = mpiProgram('layout');
+      assert.deepEqual(await runLines(['-n', 2, layout, ':', layout]), [
+        '0 of 3: sum 3, local 3, app 0',
+        '1 of 3: sum 3, local 3, app 0',
+        '2 of 3: sum 3, local 3, app 1',
+      ]);
+      const { status, stderr } = await run(['-n', 2, layout, 1, 42]);
+      assert.match(stderr, /pmix run: rank 1 \(layout, pid \d+\) aborted with status 42/);
+      assert.equal(status, 42);
+    });
+
+    it(`lets ${stack.openmpi} programs spawn and publish names`, async () => {
+      // Open MPI's shared memory does not reach from one job to another.
+      const env = { OMPI_MCA_btl: 'self,tcp', OMPI_MCA_btl_tcp_if_include: 'lo' };
+      assert.deepEqual(await runLines(['-n', 2, mpiProgram('dynamic')], { env }), [
+        'child a=1 counts 4',
+        'child a=1 finds port#7$',
+        'child b counts 4',
+        'child b finds port#7$',
+        'later finds nothing',
+        'parent counts 4',
+        'parent counts 4',
+        'peer finds port#7$',
+        'publish ok',
+        'second publish refused',
+        'unpublish ok',
+      ]);
+    });
+  }
+
+  if (stack.python) {
+    it('runs a client of the official Python binding', async () => {
+      const script = join(checkout, 'test/programs/exchange.py');
+      const lines = await runLines(['-n', 2, stack.python, script]);
+      // The binding prints lines of its own.
+      assert.deepEqual(
+        lines.filter((line) => /^\d/.test(line)),
+        ['0 of 2 got from 1', '1 of 2 got from 0'],
+      );
+    });
+  }
+
+  if (stack.pps && stack.pquery) {
+    it("lets PMIx's own pps and pquery attach", async () => {
+      const launcher = startRun(shell('echo $PMIX_NAMESPACE; read -r line'));
+      const [nspace] = await launcher.lines(1);
+      const ask = (tool, pid, ...args) => {
+        const { stdout, stderr } = spawnSync(tool, ['--pid', String(pid), ...args], {
+          env: { ...process.env, TMPDIR: launcher.directory },
+          encoding: 'utf8',
+          timeout: 30_000,
+          killSignal: 'SIGKILL',
+        });
+        return stdout + stderr;
+      };
+      try {
+        const listing = ask(stack.pps, launcher.child.pid);
+        assert.ok(listing.includes(nspace), listing);
+        // libpmix 4's pps lists only namespaces, and its pquery crashes before it looks for a server.
+        if (stack.pmix < 7) return;
+        assert.match(listing, /^ +0 +\d+ .*EXECUTING +\S*sh$/m);
+        // pquery frees its query before it sends it, whatever the server, so attaching is all that it can do.
+        assert.doesNotMatch(
+          ask(stack.pquery, launcher.child.pid, 'PMIX_QUERY_NAMESPACES'),
+          /tool_init failed/,
+        );
+        assert.match(ask(stack.pquery, process.pid, 'PMIX_QUERY_NAMESPACES'), /tool_init failed/);
+      } finally {
+        launcher.child.stdin.end('\n');
+  assert.equal((await launcher.ended()).status, 0);
+      }
+    });
+  }
+
+  // An older pps ignores --uri.
+  if (stack.pps && stack.pmix >= 7 && process.getuid() === 0) {
+    it("refuses another user's tool", async () => {
+      const host = await LocalHost.start();
+      const job = await host.launch([{ command: 'sleep', args: ['100'] }]);
+      // In an empty TMPDIR there is no other server to find.
+      const env = { TMPDIR: mkdtempSync(join(tmpdir(), 'empty-')) };
+      const list = (user) => {
+        const options = { ...user, cwd: '/', env, encoding: 'utf8', timeout: 30_000, killSignal: 'SIGKILL' };
+        const { stdout, stderr } = spawnSync(stack.pps, ['--uri', host.uri], options);
+        return stdout + stderr;
+      };
+      const [strangers, own] = [list({ uid: 65534, gid: 65534 }), list({})];
+      await host.stop();
+      rmSync(env.TMPDIR, { recursive: true });
+      assert.match(strangers, /tool_init failed: .*(-23|PERMISSIONS)/);
+      assert.ok(own.includes(job.nspace), own);
+    });
+  }
+});
