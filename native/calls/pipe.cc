@@ -1,4 +1,5 @@
-// Node gives its children sockets in place of pipes, and a program cannot open /dev/stdout when that is a socket.
+// Node gives its children sockets in place of pipes, and a program cannot open /dev/stdout when that is a
+// socket.
 #include <fcntl.h>
 #include <unistd.h>
 

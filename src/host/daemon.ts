@@ -29,7 +29,6 @@ let host: Host;
 const jobs = new Map<number, Job>();
 const windows = new Map<number, Window>();
 
-/* eslint-disable @typescript-eslint/require-await -- every call is answered through a promise */
 const calls: Calls = {
   async start(tmpdir) {
     host = await (starting = Host.start(true, tmpdir));

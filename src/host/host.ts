@@ -181,7 +181,8 @@ export class Host {
 
   /** With nobody left to read the data of ended jobs, that can go, and with it the files that they registered. */
   tidyUp(): void {
-    if (this.runningJobs().length === 0 && !this.tools.anyAttached) for (const job of this.#ended) this.#release(job);
+    if (this.runningJobs().length === 0 && !this.tools.anyAttached)
+      for (const job of this.#ended) this.#release(job);
   }
 
   /** Kills what still runs, and removes every file. */

@@ -1,4 +1,5 @@
-// A bootstrap whose added members bring nothing that names them. Ranks 0 and 1 lead, and both add the whole job.
+// A bootstrap whose added members bring nothing that names them. Ranks 0 and 1 lead, and both add the whole
+// job.
 #include <pmix.h>
 #include <stdio.h>
 #include <string.h>
@@ -23,6 +24,10 @@ int main(void) {
   for (size_t at = 0; at < count; at++) {
     if (strcmp(results[at].key, PMIX_GROUP_MEMBERSHIP) == 0) members = results[at].value.data.darray->size;
   }
-  printf("%s, %zu members\n", status == PMIX_SUCCESS ? "formed" : status == PMIX_ERR_NOT_SUPPORTED ? "unsupported" : "failed", members);
+  printf("%s, %zu members\n",
+         status == PMIX_SUCCESS             ? "formed"
+         : status == PMIX_ERR_NOT_SUPPORTED ? "unsupported"
+                                            : "failed",
+         members);
   return PMIx_Finalize(NULL, 0) != PMIX_SUCCESS;
 }

@@ -256,7 +256,8 @@ onEachLauncher(
       it('tells a leader of a dead member, and forms the group without it if asked to', async () => {
         const lead = async (pmix, { rank }) => {
           if (rank === 2) return undefined;
-          if (rank === 1) return (await pmix.groupConstruct('rest', null, { PMIX_GROUP_OPTIONAL: true })).members.length;
+          if (rank === 1)
+            return (await pmix.groupConstruct('rest', null, { PMIX_GROUP_OPTIONAL: true })).members.length;
           const failures = pmix.events('PMIX_GROUP_MEMBER_FAILED');
           await failures.ready;
           const { members } = await pmix.groupConstruct('rest', [pmix.self], {

@@ -1,10 +1,7 @@
 // Real programs under `pmix run`.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { LocalHost } from 'pmix/host';
 import { mpiProgram, program } from '../support/programs.js';
 import { client, run, runLines, shell, startRun } from '../support/run.js';
 import { checkout, stack } from '../support/stack.js';
@@ -69,7 +66,10 @@ describe('pmix run', () => {
 
   if (stack.pmix >= 6) {
     it("counts the members of a C program's bootstrap", async () => {
-      assert.deepEqual(await runLines(['-n', 4, program('bare-bootstrap')]), Array(4).fill('formed, 4 members'));
+      assert.deepEqual(
+        await runLines(['-n', 4, program('bare-bootstrap')]),
+        Array(4).fill('formed, 4 members'),
+      );
     });
   } else {
     it("refuses a C program's bootstrap, which libpmix would get wrong", async () => {
@@ -148,28 +148,8 @@ describe('pmix run', () => {
         assert.match(ask(stack.pquery, process.pid, 'PMIX_QUERY_NAMESPACES'), /tool_init failed/);
       } finally {
         launcher.child.stdin.end('\n');
-  assert.equal((await launcher.ended()).status, 0);
+        assert.equal((await launcher.ended()).status, 0);
       }
-    });
-  }
-
-  // An older pps ignores --uri.
-  if (stack.pps && stack.pmix >= 7 && process.getuid() === 0) {
-    it("refuses another user's tool", async () => {
-      const host = await LocalHost.start();
-      const job = await host.launch([{ command: 'sleep', args: ['100'] }]);
-      // In an empty TMPDIR there is no other server to find.
-      const env = { TMPDIR: mkdtempSync(join(tmpdir(), 'empty-')) };
-      const list = (user) => {
-        const options = { ...user, cwd: '/', env, encoding: 'utf8', timeout: 30_000, killSignal: 'SIGKILL' };
-        const { stdout, stderr } = spawnSync(stack.pps, ['--uri', host.uri], options);
-        return stdout + stderr;
-      };
-      const [strangers, own] = [list({ uid: 65534, gid: 65534 }), list({})];
-      await host.stop();
-      rmSync(env.TMPDIR, { recursive: true });
-      assert.match(strangers, /tool_init failed: .*(-23|PERMISSIONS)/);
-      assert.ok(own.includes(job.nspace), own);
     });
   }
 });

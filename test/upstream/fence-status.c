@@ -6,8 +6,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static pmix_status_t fail_fence(const pmix_proc_t procs[], size_t nprocs, const pmix_info_t info[], size_t ninfo,
-                                char* data, size_t ndata, pmix_modex_cbfunc_t done, void* context) {
+static pmix_status_t fail_fence(const pmix_proc_t procs[], size_t nprocs, const pmix_info_t info[],
+                                size_t ninfo, char* data, size_t ndata, pmix_modex_cbfunc_t done,
+                                void* context) {
   done(PMIX_ERR_TIMEOUT, NULL, 0, context, NULL, NULL);
   return PMIX_SUCCESS;
 }
@@ -38,7 +39,8 @@ int main(int argc, char** argv) {
   job[2].value.data.string = "0,1";
   pmix_proc_t procs[] = {{"job", 0}, {"job", 1}};
   PMIx_server_register_nspace(procs[0].nspace, 2, job, 3, NULL, NULL);
-  for (int rank = 0; rank < 2; rank++) PMIx_server_register_client(&procs[rank], getuid(), getgid(), NULL, NULL, NULL);
+  for (int rank = 0; rank < 2; rank++)
+    PMIx_server_register_client(&procs[rank], getuid(), getgid(), NULL, NULL, NULL);
   for (int rank = 0; rank < 2; rank++) {
     char **env = NULL, *args[] = {argv[0], "client", NULL};
     PMIx_server_setup_fork(&procs[rank], &env);
