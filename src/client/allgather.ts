@@ -104,13 +104,14 @@ export function allgather(
     put(scopes.PMIX_GLOBAL, slot, [typeCodes.array, [typeCodes.info, entries]]);
     await commit('allgather');
     const collecting = [...encodeDirectives({ PMIX_COLLECT_DATA: true }), ...info];
-    unwrap(await startFence(procs, collecting), 'allgather');
+    const everyone = () => circle.members.map((member) => encodeProc(member));
+    unwrap(await startFence(procs, collecting, everyone), 'allgather');
     const attribute = { name: key, key: slot, types: undefined };
     const wanted = circle.members.map((member) => ({ proc: encodeProc(member), attribute }));
     const found = await readRound(wanted, stamp);
     // Nobody may end while another node has yet to fetch its value.
     if (new Set(found.map((result) => nodeOf(result)?.[2][1])).size > 1) {
-      unwrap(await startFence(procs, []), 'allgather');
+      unwrap(await startFence(procs, [], everyone), 'allgather');
     }
     return found.map((result) => decodeValue(entryOf(result)![2]));
   });

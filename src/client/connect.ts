@@ -11,7 +11,7 @@ export async function changeConnection(procs: WireProc[], info: WireInfo[], wait
   const members = canonicalProcs(procs);
   const { status } = await collective(`connect ${laneOfProcs(members)}`, wait, async () => {
     await commitIfNeeded(operation);
-    return start(operation, [members, info]);
+    return start(operation, [members, info], () => members);
   });
   if (status === 0) return;
   const unconnected = operation === 'disconnect' && status === statusTable.PMIX_ERR_INVALID_OPERATION;

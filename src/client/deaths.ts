@@ -1,59 +1,36 @@
 // In a job that outlives its ranks, most launchers wait for ever to construct a group with a dead member.
 import type { Wait } from '../core/calls.js';
+import { deathCodes, hasDied } from '../core/deaths.js';
 import { directive } from '../core/directives.js';
 import { PmixError } from '../core/errors.js';
 import { encodeCodes, type PmixEvent } from '../core/events.js';
 import type { Proc } from '../core/proc.js';
-import type { StatusName } from '../core/statuses.js';
 import type { WireInfo } from '../native.js';
 import type { Client } from './client.js';
 
-/** The events by which launchers say that a process has ended. */
-export const deathCodes: StatusName[] = [
-  'PMIX_EVENT_PROC_TERMINATED',
-  'PMIX_PROC_TERMINATED',
-  'PMIX_ERR_PROC_ABORTED',
-  'PMIX_ERR_PROC_ABORTED_BY_SIG',
-  'PMIX_ERR_PROC_REQUESTED_ABORT',
-  'PMIX_ERR_PROC_KILLED_BY_CMD',
-  'PMIX_ERR_PROC_TERM_WO_SYNC',
-  'PMIX_ERR_EXIT_NONZERO_TERM',
-];
-
 /** A member may have ended after the group formed, with the answer still on its way here. */
 const graceMilliseconds = 1000;
-const mostRemembered = 65_536;
 /** Marks the event by which one participant tells the others, who may not know the member. */
 const givenUp = 'node.construct.given-up';
 
-interface Watch {
-  dead: Set<string>;
-  listeners: Set<(event: PmixEvent) => void>;
-}
+type Listeners = Set<(event: PmixEvent) => void>;
 
-const watches = new WeakMap<Client, Watch>();
+const listenersByClient = new WeakMap<Client, Listeners>();
 
-function watchOf(client: Client): Watch {
-  const known = watches.get(client);
+function listenersOf(client: Client): Listeners {
+  const known = listenersByClient.get(client);
   if (known) return known;
-  const watch: Watch = { dead: new Set(), listeners: new Set() };
-  const onEvent = (event: PmixEvent) => {
-    const affected = event.info.PMIX_EVENT_AFFECTED_PROC;
-    if (affected && event.code !== 'PMIX_GROUP_MEMBER_FAILED') watch.dead.add(String(affected));
-    if (watch.dead.size > mostRemembered) watch.dead.delete(watch.dead.values().next().value!);
-    for (const listener of watch.listeners) listener(event);
-  };
-  const subscription = client.subscribe(
-    encodeCodes([...deathCodes, 'PMIX_GROUP_MEMBER_FAILED']),
-    [],
-    onEvent,
+  const listeners: Listeners = new Set();
+  const codes = encodeCodes([...deathCodes, 'PMIX_GROUP_MEMBER_FAILED']);
+  const subscription = client.subscribe(codes, [], (event) =>
+    listeners.forEach((listener) => listener(event)),
   );
   subscription
     .unref()
     .registered()
     .catch(() => {});
-  watches.set(client, watch);
-  return watch;
+  listenersByClient.set(client, listeners);
+  return listeners;
 }
 
 const toleratesDeaths = (info: readonly WireInfo[]) =>
@@ -69,7 +46,7 @@ export async function unlessMemberDies<T>(
   construct: (wait: Wait) => Promise<T>,
 ): Promise<T> {
   if (toleratesDeaths(info)) return construct(wait);
-  const { dead, listeners } = watchOf(client);
+  const listeners = listenersOf(client);
   const controller = new AbortController();
   let timer: NodeJS.Timeout | undefined;
   const fail = (member: Proc | undefined) => {
@@ -84,7 +61,7 @@ export async function unlessMemberDies<T>(
   };
   const check = (event?: PmixEvent) => {
     if (event?.info[givenUp] && event.info.PMIX_GROUP_ID === id) fail(event.info.PMIX_EVENT_AFFECTED_PROC);
-    const member = dead.size > 0 && members.find((member) => dead.has(String(member)));
+    const member = members.find(({ nspace, rank }) => hasDied([nspace, rank]));
     if (member) timer ??= setTimeout(giveUp, graceMilliseconds, member);
   };
   listeners.add(check);

@@ -1,11 +1,15 @@
-import { start, unwrap, type Outcome, type Wait } from '../core/calls.js';
+import { start, unwrap, type Needs, type Outcome, type Wait } from '../core/calls.js';
 import { canonicalProcs, collective, laneOfProcs } from '../core/collectives.js';
 import type { WireInfo, WireProc } from '../native.js';
 import { isSingleton } from './startup.js';
 
 /** Starts libpmix's fence, which fails where there is no server to wait with. */
-export const startFence = (procs: readonly WireProc[], info: readonly WireInfo[]): Promise<Outcome> =>
-  isSingleton() ? Promise.resolve({ status: 0, payload: null }) : start('fence', [procs, info]);
+export const startFence = (
+  procs: readonly WireProc[],
+  info: readonly WireInfo[],
+  needs: Needs = () => procs,
+): Promise<Outcome> =>
+  isSingleton() ? Promise.resolve({ status: 0, payload: null }) : start('fence', [procs, info], needs);
 
 export async function fence(
   procs: readonly WireProc[],

@@ -9,6 +9,7 @@ import {
   whileConnected,
 } from '../compat/invite.js';
 import { call, start, waitFor, type Outcome, type Wait } from '../core/calls.js';
+import { deathCodes } from '../core/deaths.js';
 import { originOf } from '../core/decode.js';
 import { hasCode, PmixError } from '../core/errors.js';
 import { encodeCodes, type PmixEvent } from '../core/events.js';
@@ -19,7 +20,7 @@ import { checkNspace } from '../core/text.js';
 import type { WireInfo } from '../native.js';
 import type { Client } from './client.js';
 import { claimGroupId } from './construct.js';
-import { deathCodes, unlessMemberDies } from './deaths.js';
+import { unlessMemberDies } from './deaths.js';
 import { Group } from './group.js';
 import { expandWildcards } from './members.js';
 import { commitIfNeeded } from './puts.js';

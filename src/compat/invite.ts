@@ -2,9 +2,9 @@
 // swallows the answers to the next, and a join ends before the group exists. An invitation is nothing but
 // events, so they are sent from here, as a C program at the other end expects them.
 import type { Client } from '../client/client.js';
-import { deathCodes } from '../client/deaths.js';
 import type { Directives } from '../core/attributes.js';
 import { waitFor, type Wait } from '../core/calls.js';
+import { deathCodes } from '../core/deaths.js';
 import { directive } from '../core/directives.js';
 import { hasCode, PmixError } from '../core/errors.js';
 import { encodeCodes, type PmixEvent } from '../core/events.js';

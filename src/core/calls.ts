@@ -1,7 +1,7 @@
 // Native operations as promises, and waiting for them under a signal or a deadline.
 import { trueStatus } from '../compat/lost-server.js';
 import { checkMessageSize } from '../compat/message-size.js';
-import { native } from '../native.js';
+import { native, type WireProc } from '../native.js';
 import { PmixError } from './errors.js';
 import { statusTable } from './generated/statuses.js';
 import { expectSoon, forget, KeepAlive, listen } from './queue.js';
@@ -33,12 +33,30 @@ const longestTimer = 2 ** 31 - 1;
 
 const quick = new Set(['get', 'getBlocking', 'getMany', 'put', 'commit', 'fence']);
 
-const unfinished = new Map<number, { name: string; settle: (status: number, payload: unknown) => void }>();
+/** The processes without which a call cannot finish. */
+export type Needs = () => readonly WireProc[];
+
+export interface Unfinished {
+  name: string;
+  needs: Needs | undefined;
+  settle: (status: number, payload: unknown) => void;
+}
+
+const unfinished = new Map<number, Unfinished>();
+let onNeed = () => {};
+
+export const unfinishedCalls = (): Unfinished[] => [...unfinished.values()];
+export const whenCallsNeedPeers = (listener: () => void): void => void (onNeed = listener);
+
 const waits = new Set<Wait>();
 const keepAlive = new KeepAlive();
 
 /** Starts a native operation. The promise never rejects, and does not keep Node alive. */
-export function start<Payload = unknown>(name: string, args: readonly unknown[]): Promise<Outcome<Payload>> {
+export function start<Payload = unknown>(
+  name: string,
+  args: readonly unknown[],
+  needs?: Needs,
+): Promise<Outcome<Payload>> {
   checkMessageSize(name, args);
   let resolve!: (outcome: Outcome<Payload>) => void;
   const outcome = new Promise<Outcome<Payload>>((settle) => (resolve = settle));
@@ -54,14 +72,15 @@ export function start<Payload = unknown>(name: string, args: readonly unknown[])
     forget(target);
     throw error;
   }
-  unfinished.set(target, { name, settle });
+  unfinished.set(target, { name, needs, settle });
+  if (needs) onNeed();
   if (quick.has(name)) expectSoon();
   return outcome;
 }
 
 /** With the server gone, libpmix never completes some calls. Finalizing still works. */
 export function failUnfinished(status: number): void {
-  for (const { name, settle } of [...unfinished.values()]) if (name !== 'release') settle(status, null);
+  for (const { name, settle } of unfinishedCalls()) if (name !== 'release') settle(status, null);
 }
 
 export function checkOptions(options: CallOptions | undefined): AbortSignal | undefined {

@@ -6,6 +6,7 @@ const advice: Partial<Record<StatusName, string>> = {
   PMIX_ERR_NOT_FOUND: 'Nothing is known under that name.',
   PMIX_ERR_TIMEOUT: 'It did not finish within PMIX_TIMEOUT. Check that every participant makes the call.',
   PMIX_ERR_LOST_CONNECTION: 'The connection to the PMIx server was lost: it has ended, or a participant has.',
+  PMIX_ERR_PROC_ABORTED: 'A process that this call needs has ended.',
   PMIX_ERR_UNREACH: 'The PMIx server cannot be reached. Check that the launcher is still running.',
   PMIX_ERR_BAD_PARAM: 'libpmix or the launcher refused an argument or a directive.',
   PMIX_ERR_NO_PERMISSIONS: 'This user may not do that.',

@@ -51,19 +51,20 @@ let underWay = 0;
 let begun = 0;
 
 export async function readOne({ proc, attribute }: Wanted, info: readonly WireInfo[]): Promise<Found> {
+  const owner = () => [proc];
   if (directive(info, 'PMIX_GET_REFRESH_CACHE') && !attribute.key.startsWith('pmix')) {
-    const { status } = await start('get', [proc, attribute.key, pastTheCache('PMIX_LOCAL')]);
-    if (status !== 0) await start('get', [proc, attribute.key, pastTheCache('PMIX_REMOTE')]);
+    const { status } = await start('get', [proc, attribute.key, pastTheCache('PMIX_LOCAL')], owner);
+    if (status !== 0) await start('get', [proc, attribute.key, pastTheCache('PMIX_REMOTE')], owner);
   }
   const name = needsBlockingGet(proc, attribute.name, info) ? 'getBlocking' : 'get';
   const args = [proc, attribute.key, info];
-  const started = start<WireValue | null>(name, args);
+  const started = start<WireValue | null>(name, args, owner);
   const [accompanied, turn] = [underWay++ > 0, ++begun];
   const result = found(await started);
   underWay--;
   if (result !== statusTable.PMIX_ERR_NOT_FOUND || (!accompanied && turn === begun)) return result;
   // Gets to one peer share one request, whose answer can be older than the commit of the other key.
-  return found(await start<WireValue | null>(name, args));
+  return found(await start<WireValue | null>(name, args, owner));
 }
 
 export async function readMany(wanted: readonly Wanted[], info: readonly WireInfo[]): Promise<Found[]> {
@@ -75,7 +76,7 @@ export async function readMany(wanted: readonly Wanted[], info: readonly WireInf
   const places = new Map<WireProc, number>();
   const indexes = wanted.map(({ proc }) => places.get(proc) ?? places.set(proc, places.size).size - 1);
   const args = [[...places.keys()], indexes, wanted.map(({ attribute }) => attribute.key), info];
-  const started = start<Found[]>('getMany', args);
+  const started = start<Found[]>('getMany', args, () => [...places.keys()]);
   underWay++;
   begun++;
   const { status, payload: results } = await started;

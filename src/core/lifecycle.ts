@@ -8,6 +8,7 @@ import { statusTable } from './generated/statuses.js';
 import { groupMembers } from './group-names.js';
 import { decodeProc, type Proc } from './proc.js';
 import { Registration } from './registrations.js';
+import { watchStalls } from './stalls.js';
 
 export type RoleName = 'client' | 'tool' | 'server';
 
@@ -62,6 +63,7 @@ export const releaseRole = (wait: Wait): Promise<unknown> => call('release', [],
 export async function watchConnection(): Promise<void> {
   if (watched) return;
   watched = true;
+  watchStalls();
   const lost = statusTable.PMIX_ERR_LOST_CONNECTION;
   await Registration.open([lost], [], (delivery) => {
     failUnfinished(lost);

@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { WireInfo, WireProc } from '../native.js';
 import { start, unwrap, waitFor } from './calls.js';
+import { noteDeath } from './deaths.js';
 import { directive } from './directives.js';
 import { statusTable } from './generated/statuses.js';
 import { noteDeparture } from './group-names.js';
@@ -95,6 +96,7 @@ export class Registration {
       finish: (verdict, own) => void start('reply', [request, verdict, own]),
     };
     if (status === statusTable.PMIX_GROUP_LEFT) noteDeparture(delivery.info);
+    noteDeath(status, delivery.info);
     if (this.#receiver) return this.#receiver(delivery);
     delivery.finish(statusTable.PMIX_EVENT_NO_ACTION_TAKEN, []);
     const heard = [...registrations].some((other) => other.#receiver && other.#codes.includes(status));

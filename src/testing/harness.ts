@@ -120,6 +120,7 @@ export class Harness implements AsyncDisposable {
     return (this.#stopping ??= this.#stop());
   }
 
+  /** The same as `stop`. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.stop();
   }

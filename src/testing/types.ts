@@ -47,9 +47,19 @@ export interface AppSettings {
 /** A `command`, a function to `run` with a client, or a `main` function that does its own init and finalize. */
 export type TestApp<Result = unknown> = AppSettings &
   (
-    | { command: string; args?: readonly string[] | undefined }
-    | { run: RankFunction<Result> }
-    | { main: (context: RankContext) => Result | Promise<Result> }
+    | {
+        /** A path, or a name in PATH. No shell reads it. */
+        command: string;
+        args?: readonly string[] | undefined;
+      }
+    | {
+        /** Runs between `Client.init` and `finalize`. */
+        run: RankFunction<Result>;
+      }
+    | {
+        /** Runs with no client open. */
+        main: (context: RankContext) => Result | Promise<Result>;
+      }
   );
 
 /** What a launch takes last. */

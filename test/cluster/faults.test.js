@@ -18,7 +18,7 @@ async function awaitPeer(pmix, { rank, barrier, send, receive }) {
   send(await settled);
 }
 
-onEachLauncher('a fault between two nodes', ({ launch, harness }) => {
+onEachLauncher('a fault between two nodes', ({ launch, harness, restart }) => {
   async function launchPair(options) {
     const job = await launch(
       { count: 2, run: awaitPeer },
@@ -67,6 +67,7 @@ onEachLauncher('a fault between two nodes', ({ launch, harness }) => {
       await startWaiting(job);
       process.kill(parentOf(parentOf(job.ranks[rank].pid)), 'SIGKILL');
       await assertFails(job);
+      await restart();
     });
   }
 

@@ -22,7 +22,8 @@ export function startHarness(launcher = launchers[0], options = {}) {
 
 /**
  * Defines a suite for each launcher here, or for those of `options.only`. `define` gets `launcher`, `run` and
- * `launch`, which use one harness for the suite, and `harness()`, which resolves to it.
+ * `launch`, which use one harness for the suite, and `harness()`, which resolves to it. After `restart()`
+ * they use a new one.
  */
 export function onEachLauncher(title, define, { only = launchers, ...options } = {}) {
   for (const launcher of launchers.filter((name) => only.includes(name))) {
@@ -42,6 +43,7 @@ export function onEachLauncher(title, define, { only = launchers, ...options } =
       define({
         launcher,
         harness,
+        restart: stop,
         run: async (...args) => (await harness()).run(...args),
         launch: async (...args) => (await harness()).launch(...args),
       });

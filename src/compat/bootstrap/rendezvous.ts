@@ -3,7 +3,7 @@
 // fails here leaves nothing behind in libpmix, and can be made again with the same id.
 import { randomUUID } from 'node:crypto';
 import type { Client } from '../../client/client.js';
-import { deathCodes } from '../../client/deaths.js';
+import { deathCodes } from '../../core/deaths.js';
 import type { Wait } from '../../core/calls.js';
 import { PmixError } from '../../core/errors.js';
 import { encodeCodes, type EventSubscription, type PmixEvent } from '../../core/events.js';

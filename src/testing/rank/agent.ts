@@ -30,8 +30,9 @@ function reportError(error: unknown): Promise<void> {
 }
 
 function compile({ text, file, line, column }: Source, scope: object): (...args: unknown[]) => unknown {
+  const isMethod = /^(async\s+)?(?!async\b|function\b)[\w$]+\s*\(/.test(text);
   const prefix = `'use strict'; return `;
-  const make = compileFunction(prefix + text, [], {
+  const make = compileFunction(prefix + (isMethod ? `Object.values({${text}})[0]` : text), [], {
     filename: file,
     lineOffset: line,
     columnOffset: column - prefix.length,
