@@ -23,7 +23,7 @@ TaskPlugin=task/none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
-KillWait=2
+KillWait=10
 NodeName=head CPUs=8
 PartitionName=all Nodes=head Default=YES State=UP
 CONF
