@@ -79,7 +79,7 @@ export class Pmi1Service {
     try {
       for (const { info } of apps) checkNodes(this.#host, info['host']);
       await this.#host.launch(
-        apps.map((app) => ({ ...locate(app, program.cwd), args: app.args, count: app.count })),
+        apps.map((app) => ({ ...locate(app, program), args: app.args, count: app.count })),
         { pmi, grace },
         { spawner: proc, parent: this.#job, failsParent: true, output, pmi1Values: values },
       );

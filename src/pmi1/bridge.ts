@@ -9,6 +9,7 @@ import { pmi1Environment } from './environment.js';
 import { describeJob, servicesOf, spawnedVariable } from './launcher.js';
 import type { Pmi1Abort, Pmi1ServerOptions, Pmi1Trace } from './options.js';
 import { Peers, type Departure } from './peers.js';
+import { locate } from './placement.js';
 import { Pmi1Server, serveStream } from './server.js';
 import { relaySignals } from './signals.js';
 import { quote } from './wire.js';
@@ -26,8 +27,8 @@ export interface BridgeOptions {
 const graceMs = 2000;
 
 /** The child's status as a shell gives it, and what to say about it. */
-function endOf(child: ChildProcess): Promise<{ status: number; remark?: string }> {
-  const name = quote(child.spawnfile);
+function endOf(child: ChildProcess, command: string): Promise<{ status: number; remark?: string }> {
+  const name = quote(command);
   return new Promise((resolve) => {
     child.on('error', ({ code }: NodeJS.ErrnoException) => {
       if (child.pid !== undefined) return;
@@ -107,15 +108,16 @@ export async function runBridge({ command, args, bridge, report, trace }: Bridge
 
   native.closeSocketsOnExec();
   // The child stays in this process group, so that the launcher's SIGKILL and SIGSTOP reach it.
-  const child = spawn(command, args, {
+  const child = spawn(locate({ command, info: {} }, { cwd: '.', env }).command, args, {
+    argv0: command,
     env: pmi1Environment(env, { fd: 3, rank, size: client.size, spawned: fromParent !== undefined }),
     stdio: ['inherit', 'inherit', 'inherit', 'pipe'],
   });
   const stopRelaying = relaySignals(child);
   const closeLine = serveStream(server, rank, child.stdio[3] as Duplex);
-  const ended = endOf(child).then(async (end) => (await closeLine(end.status), end));
+  const ended = endOf(child, command).then(async (end) => (await closeLine(end.status), end));
   const outcome = await Promise.race([aborted, ended]);
-  stopRelaying();
+  const relayStopped = stopRelaying();
 
   if ('message' in outcome) {
     const { status, message } = outcome;
@@ -125,10 +127,11 @@ export async function runBridge({ command, args, bridge, report, trace }: Bridge
     // Whatever the launcher answers, or if it never does, the exit tells it the same.
     await client.abort(status, message, null, { signal: AbortSignal.timeout(graceMs) }).catch(() => {});
     child.kill('SIGKILL');
-    await ended;
+    await Promise.all([ended, relayStopped]);
     return status;
   }
 
+  await relayStopped;
   const { status, remark } = outcome;
   if (remark) report(`rank ${rank}: ${remark}`);
   // An exit without finalize makes the launcher end the job.

@@ -59,7 +59,7 @@ export function servicesOf(
     spawn: ({ apps, values }) =>
       client.spawn(
         apps.map((app) => {
-          const { command, cwd } = locate(app, process.cwd());
+          const { command, cwd } = locate(app, { cwd: process.cwd(), env: process.env });
           const { host } = app.info;
           return {
             command: bridge,

@@ -1,16 +1,7 @@
-// What the MPI_Info of a spawned program says about how to start it.
+// Finds the program that a rank asks for.
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import type { Pmi1App } from './spawn.js';
-
-/** Applies the keys `wdir` and `path`. `cwd` is the working directory of the rank that asks. */
-export function locate({ command, info }: Pmi1App, cwd: string): { command: string; cwd: string } {
-  const wdir = resolve(cwd, info['wdir'] ?? '.');
-  // Like Hydra, finds a bare name in the working directory too.
-  const folders = [...(info['path']?.split(delimiter) ?? []), '.'];
-  const found = folders.map((folder) => resolve(wdir, folder, command)).find(isProgram);
-  return { command: found ?? command, cwd: wdir };
-}
 
 function isProgram(path: string): boolean {
   try {
@@ -19,4 +10,18 @@ function isProgram(path: string): boolean {
   } catch {
     return false;
   }
+}
+
+/**
+ * Applies the `MPI_Info` keys `wdir` and `path`, on top of the asking rank's own directory and `PATH`. As with
+ * launchers, a bare name is last looked for in the working directory.
+ */
+export function locate(
+  { command, info }: Pick<Pmi1App, 'command' | 'info'>,
+  asker: { cwd: string; env: Readonly<Record<string, string | undefined>> },
+): { command: string; cwd: string } {
+  const cwd = resolve(asker.cwd, info['wdir'] ?? '.');
+  const lists = command.includes('/') ? [] : [info['path'], asker.env['PATH']];
+  const folders = [...lists.flatMap((list) => list?.split(delimiter) ?? []), '.'];
+  return { command: folders.map((folder) => resolve(cwd, folder, command)).find(isProgram) ?? command, cwd };
 }

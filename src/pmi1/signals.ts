@@ -31,24 +31,31 @@ function startWitness() {
         new Promise<null>((resolve) => cat.stdout.once('data', () => resolve(null))),
       ]);
     },
-    dismiss: () => cat.stdin.end(),
+    dismiss() {
+      cat.kill('SIGKILL');
+      return death;
+    },
   };
 }
 
-/** Returns the function that stops relaying. */
-export function relaySignals(child: ChildProcess): () => void {
-  let witness = startWitness();
+/**
+ * Returns the function that stops relaying. The signals are then ignored: the child's end has settled this
+ * rank's status, and SIGUSR1 would open Node's debugger.
+ */
+export function relaySignals(child: ChildProcess): () => Promise<unknown> {
+  let witness: ReturnType<typeof startWitness> | undefined = startWitness();
   const relay = (signal: NodeJS.Signals) => {
     const asked = witness;
-    witness = startWitness();
-    void asked.testimony().then((seen) => {
+    witness &&= startWitness();
+    void asked?.testimony().then((seen) => {
       if (seen !== signal) child.kill(signal);
-      asked.dismiss();
+      return asked.dismiss();
     });
   };
   for (const signal of relayed) process.on(signal, relay);
-  return () => {
-    for (const signal of relayed) process.off(signal, relay);
-    witness.dismiss();
+  return async () => {
+    const last = witness;
+    witness = undefined;
+    await last?.dismiss();
   };
 }

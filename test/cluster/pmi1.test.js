@@ -32,6 +32,17 @@ describe('pmix pmi1 on two nodes', () => {
   it('serves an uneven layout', () =>
     assertPrints(job('n1:1,n2:3', 'slot', 3, ...tour), tourLines([0, 1, 1])));
 
+  it('spawns on the host that is named', () => {
+    const code = `
+      import { Pmi1Client } from 'pmix/pmi1';
+      const pmi = await Pmi1Client.init();
+      await pmi.spawn([{ command: 'uname', args: ['-n'], info: { host: 'n2' } }]);
+      await pmi.finalize();`;
+    return assertPrints(job('n1:2,n2:2', 'slot', 1, process.execPath, '--input-type=module', '-e', code), [
+      'n2',
+    ]);
+  });
+
   for (const name of spawningMpichs.slice(0, 1)) {
     it(`lets ${name} publish names and spawn`, () =>
       assertPrints(job('n1:2,n2:2', 'node', 2, mpiProgram('dynamic', name)), spawnLines));

@@ -1,6 +1,8 @@
 // PMI-1 programs under `pmix run`, and through the bridge under PRRTE or, without it, `pmix run --pmi pmix`.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   assertFails,
   assertPrints,
@@ -202,6 +204,31 @@ describe(`pmix pmi1 under ${stack.prrte ? 'PRRTE' : 'pmix run'}`, () => {
     const { status, lines, stderr } = await run(alone(process.execPath, '-e', code));
     assert.deepEqual([status, lines], [143, ['SIGUSR1,SIGUSR2,SIGUSR1,SIGHUP']], stderr);
   });
+
+  it('is not ended by a signal once its program has succeeded', () => {
+    // Rank 1's bridge waits for rank 0, which signals it.
+    const commands = `
+      init; ask "cmd=put key=bridge$PMI_RANK value=$PPID $$"; ask cmd=barrier_in; ask 'cmd=get key=bridge1'
+      read -r bridge program <<<"\${reply#*value=}"; ask cmd=finalize; [ $PMI_RANK = 0 ] || exit 0
+      while [ -e /proc/$program ]; do sleep 0.05; done
+      sleep 0.3; kill -USR2 $bridge && echo signalled; sleep 0.3`;
+    return assertPrints([...pmixLauncher, '-n', '2', ...bridge, ...script(commands)], ['signalled']);
+  });
+
+  if (stack.prrte) {
+    it('ends its program when the launcher is killed', async () => {
+      const { child, ended } = start(alone(...script('init; echo $$; exec sleep 100')));
+      const [pid] = await once(child.stdout, 'data');
+      child.kill('SIGKILL');
+      await ended;
+      while (existsSync(`/proc/${Number(pid)}/exe`)) await sleep(50);
+    });
+
+    if (stack.openmpi) {
+      it('lets a PMIx program through', () =>
+        assertPrints([...pmixLauncher, '-n', '2', ...bridge, mpiProgram('layout')], layoutLines([0, 0])));
+    }
+  }
 
   if (everyMpi) {
     it('says why a program did not start or finish', async () => {
