@@ -4,8 +4,7 @@ import { expandWildcards } from '../client/members.js';
 import { membersByApplication, queriesHang } from '../compat/launchers.js';
 import { groupMembers } from '../core/group-names.js';
 import { compareProcs, distinctProcs, Proc } from '../core/proc.js';
-import type { Requester } from '../core/requester.js';
-import { ask, namesIn, unknown } from './ask.js';
+import { ask, namesIn, unknown, type Handle } from './launcher.js';
 import { jobIsGone } from './endings.js';
 import { ProcessGroup } from './process-group.js';
 
@@ -33,13 +32,13 @@ const builtIn = new Map<string, ProcessSetKind>([
 const jobsOf = (procs: readonly Proc[]) => [...new Set(procs.map(({ nspace }) => nspace))];
 
 /** Launchers go on listing the sets and groups of jobs that have ended. */
-async function allGone(pmix: Requester, procs: readonly Proc[]): Promise<boolean> {
+async function allGone(pmix: Handle, procs: readonly Proc[]): Promise<boolean> {
   for (const nspace of jobsOf(procs)) if (!(await jobIsGone(pmix, nspace))) return false;
   return true;
 }
 
 /** The members of a launcher's set, perhaps with wildcards; empty if there is no such set. */
-export async function launcherSet(pmix: Requester, name: string): Promise<readonly Proc[]> {
+export async function launcherSet(pmix: Handle, name: string): Promise<readonly Proc[]> {
   const answer = (queriesHang() ? undefined : await pmix.psetMembers(name).catch(unknown)) ?? [];
   if (answer.length === 0) return [];
   if (!(await allGone(pmix, answer))) {

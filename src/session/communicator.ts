@@ -132,12 +132,12 @@ export class Communicator implements AsyncDisposable {
 
   /** Waits for another communicator to `connect` to `port`. The result has this one's members first. */
   async accept(port: string, options?: CallOptions): Promise<Communicator> {
-    return this.#meet('accept', port, options);
+    return this.meet('accept', port, [], options);
   }
 
   /** Waits for another communicator to `accept` on `port`. The result has this one's members last. */
   async connect(port: string, options?: CallOptions): Promise<Communicator> {
-    return this.#meet('connect', port, options);
+    return this.meet('connect', port, [], options);
   }
 
   /** Starts a job and joins it, with this communicator's members first. The job calls `session.parent()`. */
@@ -197,11 +197,17 @@ export class Communicator implements AsyncDisposable {
     return new Communicator(channel, this.tag, this.remote, lineage);
   }
 
-  #meet(side: 'accept' | 'connect', port: string, options: CallOptions | undefined) {
+  /** @internal Gives up if one of the `awaited` ends. */
+  meet(
+    side: 'accept' | 'connect',
+    port: string,
+    awaited: readonly Proc[],
+    options?: CallOptions,
+  ): Promise<Communicator> {
     checkKey(port, 'The port');
     return this.#run(side, options, async (channel) => {
       await channel.exchange(side, `${side} ${port}`);
-      return this.#join(side, port, side, [], options?.signal);
+      return this.#join(side, port, side, awaited, options?.signal);
     });
   }
 

@@ -2,11 +2,9 @@
 import { forgetsRunningJobs } from '../compat/launchers.js';
 import { PmixError } from '../core/errors.js';
 import type { PmixEvent } from '../core/events.js';
-import { procStates } from '../core/generated/constants.js';
 import { Proc } from '../core/proc.js';
-import type { Requester } from '../core/requester.js';
-import type { ProcInfo } from '../core/structs.js';
-import { procTable, unknown } from './ask.js';
+import type { ProcessInfo } from '../tool/inspect.js';
+import { processesOf, unknown, type Handle } from './launcher.js';
 
 const milliseconds = {
   firstPoll: 500,
@@ -41,7 +39,7 @@ function onEvent({ code, info, source }: PmixEvent): void {
 }
 
 /** Listens until `pmix` is finalized. */
-export async function followEndings(pmix: Requester): Promise<void> {
+export async function followEndings(pmix: Handle): Promise<void> {
   const codes = [
     'PMIX_EVENT_JOB_END',
     'PMIX_EVENT_PROC_TERMINATED',
@@ -51,26 +49,25 @@ export async function followEndings(pmix: Requester): Promise<void> {
   (await pmix.on(codes, onEvent).catch(unknown))?.unref();
 }
 
-export const isOver = ({ state }: ProcInfo): boolean =>
-  state > procStates.PMIX_PROC_STATE_UNTERMINATED && state !== procStates.PMIX_PROC_STATE_MIGRATING;
+const isOver = ({ exitCode, state }: ProcessInfo) => exitCode !== null && state !== 'migrating';
 
 /** Whether a job is over, as far as this node's server knows. */
-export async function jobIsGone(pmix: Requester, nspace: string): Promise<boolean> {
+export async function jobIsGone(pmix: Handle, nspace: string): Promise<boolean> {
   if (nspace === pmix.self.nspace) return false;
   if (ended.get(nspace) === 'all') return true;
-  const table = await procTable(pmix, nspace);
-  return table ? table.every(isOver) : knowsJobs(pmix);
+  const table = await processesOf(pmix, nspace);
+  return table.length > 0 ? table.every(isOver) : knowsJobs(pmix);
 }
 
 /** A launcher that has no table of a job has forgotten it, unless it has tables of none. */
-const knowsJobs = async (pmix: Requester) => (await procTable(pmix, pmix.self.nspace)) !== undefined;
+const knowsJobs = async (pmix: Handle) =>
+  'server' in pmix || (await processesOf(pmix, pmix.self.nspace)).length > 0;
 
-/** Asks the launcher about the jobs of `members`. */
-async function lookForEndings(pmix: Requester, members: readonly Proc[]): Promise<void> {
+async function lookForEndings(pmix: Handle, members: readonly Proc[]): Promise<void> {
   for (const nspace of new Set(members.map((member) => member.nspace))) {
-    const table = await procTable(pmix, nspace);
-    for (const entry of table ?? []) if (isOver(entry)) record(entry.proc);
-    if (!table && !forgetsRunningJobs() && (await knowsJobs(pmix))) record(new Proc(nspace));
+    const table = await processesOf(pmix, nspace);
+    for (const row of table) if (isOver(row)) record(new Proc(nspace, row.rank));
+    if (table.length === 0 && !forgetsRunningJobs() && (await knowsJobs(pmix))) record(new Proc(nspace));
   }
 }
 
@@ -95,7 +92,7 @@ const symptoms = new Set([
 
 /** Runs a collective of `members`, and gives it up if one of them ends. */
 export function unlessEnded<T>(
-  pmix: Requester,
+  pmix: Handle,
   members: readonly Proc[],
   operation: string,
   work: (signal: AbortSignal) => Promise<T>,

@@ -94,6 +94,7 @@ export class ProcessGroup implements Iterable<Proc> {
     return this.#checked(ranks, 'translateRanks').map((rank) => other.rankOf(this.members[rank]!));
   }
 
+  /** The members, by rank. */
   [Symbol.iterator](): Iterator<Proc> {
     return this.members[Symbol.iterator]();
   }

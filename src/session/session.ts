@@ -135,6 +135,7 @@ export class Session implements AsyncDisposable {
     return this.client.finalize(options);
   }
 
+  /** The same as `finalize`. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.finalize();
   }

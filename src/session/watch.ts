@@ -6,7 +6,7 @@ import type { Subscription } from '../core/events.js';
 import { KeepAlive } from '../core/queue.js';
 import { show } from '../core/show.js';
 import { Stream } from '../core/stream.js';
-import { unknown } from './ask.js';
+import { unknown } from './launcher.js';
 import type { Catalog, ProcessSet } from './catalog.js';
 
 /** A set that has come or gone. One whose members change goes and comes again. */

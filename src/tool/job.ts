@@ -70,6 +70,15 @@ export class SpawnedJob extends Proc {
     await tool.notifyEvent('PMIX_DEBUGGER_RELEASE', 'PMIX_RANGE_CUSTOM', info, options);
   }
 
+  /** @internal As `wait`, without keeping Node alive. */
+  ended(): Promise<JobResult> {
+    const { connection } = this.#origin;
+    return Promise.race([
+      this.#result,
+      connection.ended.then(() => Promise.reject(connection.error('wait'))),
+    ]);
+  }
+
   #checkHold(operation: string): void {
     if (this.#origin.hold) return;
     const detail =

@@ -1,0 +1,110 @@
+import { constants } from 'node:os';
+import { checkOptions, waitFor, type CallOptions } from '../core/calls.js';
+import { hasCode, PmixError } from '../core/errors.js';
+import { Proc } from '../core/proc.js';
+import { show } from '../core/show.js';
+import { processesOf, serverOf, type Handle } from '../session/launcher.js';
+import type { ProcessInfo } from '../tool/inspect.js';
+import { jobEnd, type JobResult } from '../tool/job-events.js';
+import { SpawnedJob } from '../tool/job.js';
+import { sendSignal, signalNumber } from '../tool/signal.js';
+import { requestCoupling } from './coupling.js';
+
+const { SIGKILL } = constants.signals;
+
+/** Rejects when a client can no longer hear of the job. */
+async function endOf(pmix: Handle, job: Proc): Promise<JobResult> {
+  if (job instanceof SpawnedJob) return job.ended();
+  let fail!: (error: PmixError) => void;
+  const failed = new Promise<never>((_, reject) => (fail = reject));
+  failed.catch(() => {});
+  const operation = 'wait';
+  const disown = pmix.own({ close: () => fail(new PmixError('PMIX_ERR_INIT', { operation })) });
+  const lost = await pmix.on('PMIX_ERR_LOST_CONNECTION', ({ status }) =>
+    fail(new PmixError(status, { operation })),
+  );
+  try {
+    lost.unref();
+    return await Promise.race([jobEnd.of(job.nspace), failed]);
+  } finally {
+    disown();
+    void lost.close();
+  }
+}
+
+/** A compute set that has been launched. It goes on when the process that launched it ends. */
+export class ComputeBlock<Job extends Proc = Proc> {
+  /** The name of its process set. */
+  readonly name: string;
+  /** Its job's wildcard. A tool's has the job's output and input too. */
+  readonly job: Job;
+  /** The nodes that its resource set came to. */
+  readonly hosts: readonly string[];
+  readonly #pmix: Handle;
+  readonly #end: Promise<JobResult>;
+  #isOver = false;
+  #wasKilled = false;
+
+  /** @internal */
+  constructor(pmix: Handle, name: string, job: Job, hosts: string[], release: () => void) {
+    this.#pmix = pmix;
+    this.name = name;
+    this.job = job;
+    this.hosts = Object.freeze(hosts);
+    this.#end = endOf(pmix, job).finally(release);
+    this.#end.then(
+      () => (this.#isOver = true),
+      () => {},
+    );
+  }
+
+  /** Resolves when it has ended, whatever its status. */
+  async wait(options?: CallOptions): Promise<JobResult> {
+    const result = await waitFor(this.#end, {
+      operation: 'wait',
+      subject: this.name,
+      signal: checkOptions(options),
+    });
+    return this.#wasKilled && result.status === 0 ? { ...result, status: 128 + SIGKILL } : result;
+  }
+
+  /** Its process table, by rank; empty once it has ended. */
+  async processes(options?: CallOptions): Promise<ProcessInfo[]> {
+    const wait = this.#pmix.begin('processes', [], options, this.name);
+    return this.#isOver ? [] : waitFor(processesOf(this.#pmix, this.job.nspace), wait);
+  }
+
+  /** Sends a signal to its processes and no others, or rejects where the launcher cannot. */
+  async signal(signal: NodeJS.Signals | number = 'SIGTERM', options?: CallOptions): Promise<void> {
+    const number = signalNumber(signal);
+    const wait = this.#pmix.begin('signal', [], options, this.name);
+    if (this.#isOver) return;
+    const job = new Proc(this.job.nspace);
+    try {
+      await sendSignal([job], number, await serverOf(this.#pmix), wait);
+    } catch (error) {
+      if (this.#isOver) return;
+      if (number !== SIGKILL || !hasCode(error, 'PMIX_ERR_NOT_SUPPORTED', 'PMIX_ERR_NOT_FOUND')) throw error;
+      // A launcher that cannot aim a signal can still end one job, and then reports no failure.
+      this.#wasKilled = true;
+      await this.#pmix.jobControl([job], { PMIX_JOB_CTRL_KILL: true }, options);
+    }
+  }
+
+  /**
+   * Has the processes of both blocks, which call `acceptCoupling`, form one communicator with this block's
+   * first. Resolves when they have, and rejects if either block ends before that.
+   */
+  async couple(other: ComputeBlock, options?: CallOptions): Promise<void> {
+    if (!(other instanceof ComputeBlock))
+      throw new TypeError(`couple takes a ComputeBlock; got ${show(other)}`);
+    if (other === this) throw new RangeError('A block cannot be coupled with itself');
+    const wait = this.#pmix.begin('couple', [], options, `${this.name} ${other.name}`);
+    const ends = [this, other].map(async (block) => {
+      const { status } = await block.#end;
+      const detail = `The block ${show(block.name)} ended with status ${status} before it was coupled.`;
+      throw new PmixError('PMIX_ERR_JOB_ABORTED', { operation: 'couple', detail });
+    });
+    await waitFor(requestCoupling(this.#pmix, [this, other], Promise.race(ends), wait.signal), wait);
+  }
+}

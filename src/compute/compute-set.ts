@@ -1,0 +1,113 @@
+import type { Client } from '../client/client.js';
+import type { DirectiveObject } from '../core/attributes.js';
+import { waitFor, type CallOptions } from '../core/calls.js';
+import { hasCode, PmixError } from '../core/errors.js';
+import type { Proc } from '../core/proc.js';
+import { show } from '../core/show.js';
+import { launcherSet } from '../session/catalog.js';
+import type { Handle } from '../session/launcher.js';
+import { watchJobs } from '../tool/job-events.js';
+import type { SpawnedJob } from '../tool/job.js';
+import type { Tool } from '../tool/tool.js';
+import { checkHandle, survey } from './allocation.js';
+import { ComputeBlock } from './block.js';
+import { checkName } from './checks.js';
+import { ProcessDescription } from './description.js';
+import { plan } from './plan.js';
+import { ResourceSet } from './resources.js';
+import { choose } from './selection.js';
+
+/** What `launch` takes last. */
+export interface LaunchOptions extends CallOptions {
+  /** Lets nodes take more processes than they have slots. */
+  oversubscribe?: boolean | undefined;
+}
+
+/** Each launch has to see the nodes that the one before it took. */
+let lastLaunch: Promise<unknown> = Promise.resolve();
+
+/** What is to run, and where. */
+export class ComputeSet {
+  /** The name of the process set that its block's processes belong to. */
+  readonly name: string;
+  readonly description: ProcessDescription;
+  readonly resources: ResourceSet;
+
+  /** Without `resources` it runs on the whole allocation. */
+  constructor(name: string, description: ProcessDescription, resources = ResourceSet.allocation) {
+    this.name = checkName(name, 'The name');
+    if (/^mpix?:\/\//.test(name)) throw new TypeError(`Names like ${show(name)} are MPI's own`);
+    if (!(description instanceof ProcessDescription)) {
+      throw new TypeError(`ComputeSet takes a ProcessDescription second; got ${show(description)}`);
+    }
+    if (!(resources instanceof ResourceSet)) {
+      throw new TypeError(`ComputeSet takes a ResourceSet third; got ${show(resources)}`);
+    }
+    this.description = description;
+    this.resources = resources;
+    Object.freeze(this);
+  }
+
+  /** Starts it as one job. `directives` go to the spawn. If it rejects other than by abort, nothing has started. */
+  launch(
+    pmix: Tool,
+    directives?: DirectiveObject,
+    options?: LaunchOptions,
+  ): Promise<ComputeBlock<SpawnedJob>>;
+  launch(pmix: Client | Tool, directives?: DirectiveObject, options?: LaunchOptions): Promise<ComputeBlock>;
+  async launch(
+    pmix: Client | Tool,
+    directives?: DirectiveObject,
+    options?: LaunchOptions,
+  ): Promise<ComputeBlock> {
+    const wait = checkHandle(pmix, 'launch').begin('launch', [], options, this.name);
+    const oversubscribe = options?.oversubscribe ?? false;
+    if (typeof oversubscribe !== 'boolean') {
+      throw new TypeError(`The option oversubscribe takes a boolean; got ${show(oversubscribe)}`);
+    }
+    const given = { ...directives };
+    const launching = lastLaunch.then(() => this.#launch(pmix, given, oversubscribe, wait.signal));
+    lastLaunch = launching.catch(() => {});
+    return waitFor(launching, wait);
+  }
+
+  async #launch(
+    pmix: Handle,
+    given: DirectiveObject,
+    oversubscribe: boolean,
+    signal: AbortSignal | undefined,
+  ) {
+    const operation = 'launch';
+    const { name, description, resources } = this;
+    const allocation = await survey(pmix, operation);
+    if ((await launcherSet(pmix, name)).length > 0) {
+      const detail = `There is already a process set ${show(name)}. Wait until its job has ended, or use another name.`;
+      throw new PmixError('PMIX_ERR_EXISTS', { operation, detail });
+    }
+    const { nodes, hold } = choose(resources.selection, allocation.nodes, operation);
+    const { apps, directives } = plan(
+      name,
+      description.applications,
+      { ...allocation, nodes },
+      oversubscribe,
+    );
+    const hosts = nodes.map(({ host }) => host);
+    await watchJobs();
+    signal?.throwIfAborted();
+    let job: Proc;
+    try {
+      // Without the first two, launchers end the caller's job when this one fails, or do not say when it ends.
+      job = await pmix.spawn(apps, {
+        PMIX_NOTIFY_COMPLETION: true,
+        PMIX_SPAWN_CHILD_SEP: true,
+        ...directives,
+        ...given,
+      });
+    } catch (cause) {
+      if (!hasCode(cause, 'PMIX_ERR_JOB_FAILED_TO_MAP')) throw cause;
+      const detail = `The launcher found no room for ${show(name)} on ${show(hosts)}. The option oversubscribe lifts the limit on slots.`;
+      throw new PmixError('PMIX_ERR_OUT_OF_RESOURCE', { operation, detail, cause });
+    }
+    return new ComputeBlock(pmix, name, job, hosts, hold());
+  }
+}
