@@ -160,4 +160,15 @@ Answer withValidation(pmix_validation_cbfunc_t callback, void* data) {
   };
 }
 
+Answer unlessLate(std::chrono::seconds timeout, Answer answer) {
+  // libpmix counts from the start of its current turn, and takes a turn to act on an answer.
+  constexpr std::chrono::milliseconds kMargin(250);
+  auto deadline = std::chrono::steady_clock::now() + timeout - kMargin;
+  return [=](pmix_status_t status, Args* results) -> Deliver {
+    return [deadline, delivery = answer(status, results)](Ticket ticket) {
+      std::chrono::steady_clock::now() < deadline ? delivery(ticket) : release(ticket);
+    };
+  };
+}
+
 }  // namespace answers

@@ -30,4 +30,7 @@ Answer withProc(pmix_tool_connection_cbfunc_t callback, void* data);
 Answer withCredential(pmix_credential_cbfunc_t callback, void* data);
 Answer withValidation(pmix_validation_cbfunc_t callback, void* data);
 
+// Drops an answer that might reach libpmix after a timer that it starts now.
+Answer unlessLate(std::chrono::seconds timeout, Answer answer);
+
 }  // namespace answers

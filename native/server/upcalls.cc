@@ -1,5 +1,6 @@
 #include "upcalls.h"
 
+#include <cstring>
 #include <map>
 #include <string_view>
 
@@ -77,6 +78,17 @@ pmix_status_t connect(Proc procs, size_t procCount, Info info, size_t count, pmi
              withStatus(done, data));
 }
 
+// For versions that free the request when its PMIX_TIMEOUT is up, although the host still has it.
+pmix_status_t connectUntilTimeout(Proc procs, size_t procCount, Info info, size_t count,
+                                  pmix_op_cbfunc_t done, void* data) {
+  Answer answer = withStatus(done, data);
+  for (Info entry = info; entry != info + count; entry++) {
+    if (strcmp(entry->key, PMIX_TIMEOUT) != 0 || !entry->value.data.uint32) continue;
+    answer = unlessLate(std::chrono::seconds(entry->value.data.uint32), answer);
+  }
+  return ask("connect", request(nullptr, info, count, decode::procs(procs, procCount)), answer);
+}
+
 pmix_status_t disconnect(Proc procs, size_t procCount, Info info, size_t count, pmix_op_cbfunc_t done,
                          void* data) {
   return ask("disconnect", request(nullptr, info, count, decode::procs(procs, procCount)),
@@ -87,6 +99,13 @@ pmix_status_t registerEvents(pmix_status_t* codes, size_t codeCount, Info info, 
                              pmix_op_cbfunc_t done, void* data) {
   return ask("registerEvents", request(nullptr, info, count, decode::array(PMIX_STATUS, codes, codeCount)),
              withStatus(done, data));
+}
+
+// An upcall "at once" tells the host, and grants the request without waiting for its answer.
+pmix_status_t registerEventsAtOnce(pmix_status_t* codes, size_t codeCount, Info info, size_t count,
+                                   pmix_op_cbfunc_t, void*) {
+  registerEvents(codes, codeCount, info, count, nullptr, nullptr);
+  return PMIX_OPERATION_SUCCEEDED;
 }
 
 pmix_status_t deregisterEvents(pmix_status_t* codes, size_t codeCount, pmix_op_cbfunc_t done, void* data) {
@@ -155,7 +174,6 @@ pmix_status_t iofPull(Proc sources, size_t sourceCount, Info info, size_t count,
              withStatus(done, data));
 }
 
-// For versions that free the request as soon as the upcall returns.
 pmix_status_t iofPullAtOnce(Proc sources, size_t sourceCount, Info info, size_t count,
                             pmix_iof_channel_t channels, pmix_op_cbfunc_t, void*) {
   iofPull(sources, sourceCount, info, count, channels, nullptr, nullptr);
@@ -204,8 +222,10 @@ Entry find(std::string_view handler) {
       {"unpublish", entry<pmix_server_unpublish_fn_t>(unpublish)},
       {"spawn", entry<pmix_server_spawn_fn_t>(spawn)},
       {"connect", entry<pmix_server_connect_fn_t>(connect)},
+      {"connectUntilTimeout", entry<pmix_server_connect_fn_t>(connectUntilTimeout)},
       {"disconnect", entry<pmix_server_disconnect_fn_t>(disconnect)},
       {"registerEvents", entry<pmix_server_register_events_fn_t>(registerEvents)},
+      {"registerEventsAtOnce", entry<pmix_server_register_events_fn_t>(registerEventsAtOnce)},
       {"deregisterEvents", entry<pmix_server_deregister_events_fn_t>(deregisterEvents)},
       {"notifyEvent", entry<pmix_server_notify_event_fn_t>(notifyEvent)},
       {"notifyEventAtOnce", entry<pmix_server_notify_event_fn_t>(notifyEventAtOnce)},

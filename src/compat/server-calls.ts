@@ -1,4 +1,5 @@
 import { PmixError } from '../core/errors.js';
+import { typed, type Typed } from '../core/values.js';
 import { libraryMajor } from './version.js';
 
 /** libpmix 4 returns an uninitialised status for defining or deleting a set, neither of which can fail there. */
@@ -7,3 +8,9 @@ export async function processSetCall(call: Promise<unknown>): Promise<void> {
     if (libraryMajor() >= 5 || !(error instanceof PmixError) || error.code === 'PMIX_ERR_INIT') throw error;
   });
 }
+
+/** libpmix 4 overruns a buffer on a node name that starts with 50 letters. Such a map is left uncompressed. */
+export const uncompressibleMap = (nodes: string): Typed | undefined =>
+  libraryMajor() < 5 && /(^|,)[a-z]{50}/i.test(nodes)
+    ? typed('regex', Buffer.from(`raw:${nodes}\0`))
+    : undefined;

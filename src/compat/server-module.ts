@@ -24,16 +24,26 @@ function moduleSlots(): readonly Slot[] {
   return [...commonSlots, ...secondForms, 'sessionControl', 'resourceBlock'];
 }
 
+/** The addon's forms of upcalls for the versions before one that mends a fault. */
+const workarounds: Partial<Record<keyof Handlers, { before: number; upcall: string }>> = {
+  // A client's event is freed without waiting for the answer.
+  notifyEvent: { before: 5, upcall: 'notifyEventAtOnce' },
+  // A tool that is refused, or has gone when it is accepted, crashes the server.
+  toolConnected: { before: 6, upcall: 'toolConnectedGuarded' },
+  // A pull that is not granted at once is freed, and then answered.
+  iofPull: { before: 7, upcall: 'iofPullAtOnce' },
+  // The server's own subscription is completed twice unless it is granted at once.
+  registerEvents: { before: 7, upcall: 'registerEventsAtOnce' },
+  // An answer that comes after PMIX_TIMEOUT goes to freed memory.
+  connect: { before: 7, upcall: 'connectUntilTimeout' },
+};
+
 /** The addon's upcall for each slot of the loaded library's module; null where there is no handler. */
 export function moduleTable(handled: (name: keyof Handlers) => boolean): Array<string | null> {
   return moduleSlots().map((name) => {
     if (!name || !handled(name)) return null;
-    // libpmix 4 frees a client's event without waiting for the answer, which would then go to freed memory.
-    if (name === 'notifyEvent' && libraryMajor() < 5) return 'notifyEventAtOnce';
-    // Before 6 a tool that is refused, or has gone when it is accepted, crashes the server.
-    if (name === 'toolConnected' && libraryMajor() < 6) return 'toolConnectedGuarded';
-    // Before 7 a pull that is not granted at once is freed, and then answered.
-    return name === 'iofPull' && libraryMajor() < 7 ? 'iofPullAtOnce' : name;
+    const workaround = workarounds[name];
+    return workaround && libraryMajor() < workaround.before ? workaround.upcall : name;
   });
 }
 

@@ -1,6 +1,7 @@
 import { directive } from '../core/directives.js';
 import { encodeDirectives } from '../core/encode.js';
 import type { WireInfo } from '../native.js';
+import { needsVersion } from './support.js';
 import { libraryMajor } from './version.js';
 
 /**
@@ -12,4 +13,16 @@ export function withServerDefaults(info: readonly WireInfo[]): WireInfo[] {
   if (directive(info, 'PMIX_SERVER_GATEWAY') || prints === false) return [...info];
   if (!prints) return [...info, ...encodeDirectives({ PMIX_IOF_LOCAL_OUTPUT: false })];
   return libraryMajor() >= 7 ? [...info] : [...info, ...encodeDirectives({ PMIX_SERVER_GATEWAY: true })];
+}
+
+/** Refuses a job that asks a server to print that, before 7, has not the means. */
+export function checkCanPrint(job: readonly WireInfo[], server: readonly WireInfo[]): void {
+  if (
+    libraryMajor() >= 7 ||
+    !directive(job, 'PMIX_IOF_LOCAL_OUTPUT') ||
+    directive(server, 'PMIX_SERVER_GATEWAY')
+  )
+    return;
+  const what = "A job's PMIX_IOF_LOCAL_OUTPUT on a server that is no gateway";
+  throw needsVersion(7, what, 'registerNspace', 'Start the server with PMIX_SERVER_GATEWAY.');
 }

@@ -37,7 +37,7 @@ export async function groupReply(
   if (result !== undefined && (typeof result !== 'object' || result === null || Array.isArray(result))) {
     throw new TypeError(`The result takes an object { members, contextId }; got ${show(result)}`);
   }
-  const { members, contextId, contributions = [], info } = (result ?? {}) as GroupResult;
+  const { members, contextId, contributions = [] } = (result ?? {}) as GroupResult;
   if (members === undefined && (request.procs.length === 0 || request.directives.PMIX_GROUP_BOOTSTRAP)) {
     throw new TypeError('The result of a bootstrap needs members, since no request names them all');
   }
@@ -45,12 +45,9 @@ export async function groupReply(
   const remote = Array.from(checkList(contributions, 'contributions', 'Uint8Array'), (bytes, index) =>
     encoder.bytes(bytes, `contributions[${index}]`),
   );
-  const results = [
-    ...encodeDirectives({
-      PMIX_GROUP_MEMBERSHIP: members ?? request.procs,
-      PMIX_GROUP_CONTEXT_ID: contextId,
-    }),
-    ...encodeDirectives(info),
-  ];
+  const results = encodeDirectives({
+    PMIX_GROUP_MEMBERSHIP: members ?? request.procs,
+    PMIX_GROUP_CONTEXT_ID: contextId,
+  });
   return [0, await shareContributions(results, [...local, ...remote])];
 }

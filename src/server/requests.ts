@@ -184,8 +184,6 @@ export interface GroupResult {
   readonly contextId?: bigint | number;
   /** The contributions of the requests on other nodes. */
   readonly contributions?: readonly Uint8Array[];
-  /** More results for the members. */
-  readonly info?: Directives;
 }
 
 /** See `Handlers.fabric`. */

@@ -1,5 +1,5 @@
-import { processSetCall } from '../compat/server-calls.js';
-import { withServerDefaults } from '../compat/server-start.js';
+import { processSetCall, uncompressibleMap } from '../compat/server-calls.js';
+import { checkCanPrint, withServerDefaults } from '../compat/server-start.js';
 import { requireCall } from '../compat/support.js';
 import { encodeEnv } from '../core/apps.js';
 import {
@@ -37,6 +37,7 @@ import {
 import { Dispatcher } from './dispatcher.js';
 import { decodeEnv } from './environment.js';
 import type { Handlers } from './handlers.js';
+import { encodeRegistration } from './registration.js';
 import type { IofChannel } from './requests.js';
 
 /** Whom a client has to run as. Each is this process's own by default. */
@@ -48,10 +49,12 @@ export interface ClientIdentity {
 /** The PMIx server of one node, for a launcher or resource manager. A process can have one. */
 export class Server extends Role {
   readonly #keepAlive = new KeepAlive();
+  readonly #directives: readonly WireInfo[];
   #closed = false;
 
-  private constructor(self: Proc, dispatcher: Dispatcher) {
+  private constructor(self: Proc, dispatcher: Dispatcher, directives: readonly WireInfo[]) {
     super(self);
+    this.#directives = directives;
     this.#keepAlive.set(true);
     this.own({
       close: () => {
@@ -69,8 +72,9 @@ export class Server extends Role {
     const dispatcher = new Dispatcher(handlers);
     try {
       loadLibrary();
-      const args = [...dispatcher.module, withServerDefaults(info)];
-      return new Server(await acquireRole('server', args, wait, explainStart), dispatcher);
+      const complete = withServerDefaults(info);
+      const self = await acquireRole('server', [...dispatcher.module, complete], wait, explainStart);
+      return new Server(self, dispatcher, complete);
     } catch (error) {
       dispatcher.close();
       throw error;
@@ -92,7 +96,7 @@ export class Server extends Role {
   /** Describes an allocation, before or apart from its jobs. Needs libpmix 7. */
   async registerSession(sessionId: number, info?: Directives, options?: CallOptions): Promise<void> {
     requireCall('registerSession');
-    const args = [encodeNamed('uint32', sessionId, 'The session id'), encodeDirectives(info)];
+    const args = [encodeNamed('uint32', sessionId, 'The session id'), encodeRegistration(info)];
     await this.#call('registerSession', args, options);
   }
 
@@ -109,7 +113,9 @@ export class Server extends Role {
     info?: Directives,
     options?: CallOptions,
   ): Promise<void> {
-    const args = [checkNspace(nspace), encodeCount(localCount), encodeDirectives(info)];
+    const job = encodeRegistration(info);
+    checkCanPrint(job, this.#directives);
+    const args = [checkNspace(nspace), encodeCount(localCount), job];
     await this.#call('registerNspace', args, options);
   }
 
@@ -132,7 +138,7 @@ export class Server extends Role {
 
   /** Adds data that every job registered from now on can read. */
   async registerResources(info: Directives, options?: CallOptions): Promise<void> {
-    await this.#call('registerResources', [encodeDirectives(info)], options);
+    await this.#call('registerResources', [encodeRegistration(info)], options);
   }
 
   /** Removes what was registered under these keys. */
@@ -166,7 +172,9 @@ export class Server extends Role {
 
   /** Makes the value of `PMIX_NODE_MAP` from node names such as `'n1,n2'`. */
   async generateRegex(nodes: string, options?: CallOptions): Promise<Typed> {
-    return decodeTyped(await this.#call<WireValue>('generateRegex', [checkNodeList(nodes)], options));
+    this.checkOpen('generateRegex');
+    const plain = uncompressibleMap(checkNodeList(nodes));
+    return plain ?? decodeTyped(await this.#call<WireValue>('generateRegex', [nodes], options));
   }
 
   /** Makes the value of `PMIX_PROC_MAP` from each node's ranks, such as `'0,1;2,3'`. */
@@ -232,7 +240,7 @@ export class Server extends Role {
     );
   }
 
-  /** The value of `PMIX_LOCALITY_STRING` for a process bound to these processors; null if that is all of them. */
+  /** The value of `PMIX_LOCALITY_STRING` for a process bound to these processors; null for none or all. */
   async generateLocalityString(cpuset: Cpuset, options?: CallOptions): Promise<string | null> {
     return this.#call('generateLocalityString', [encodeCpuset(cpuset)], options);
   }
@@ -253,7 +261,7 @@ export class Server extends Role {
     return this.#call('dmodexRequest', [encodeProc(proc)], options);
   }
 
-  /** The data of these processes' jobs, for another server's `PMIX_GROUP_JOB_INFO`. Needs libpmix 7. */
+  /** The data of these processes' jobs, for another server to register as `PMIX_GROUP_JOB_INFO`. Needs libpmix 7. */
   async collectJobInfo(procs: readonly ProcLike[], options?: CallOptions): Promise<Uint8Array> {
     requireCall('collectJobInfo');
     return this.#call('collectJobInfo', [someOf(encodeProcs(procs), 'procs')], options);

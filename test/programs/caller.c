@@ -115,6 +115,10 @@ static pmix_status_t make(const char* call) {
   if (IS("abort")) return PMIx_Abort(7, "stop now", &target, 1);
   if (IS("fence")) return PMIx_Fence(&job, 1, &directive, 1);
   if (IS("connect")) return PMIx_Connect(&job, 1, &directive, 1);
+  if (IS("connectBriefly")) {
+    PMIx_Info_load(&entry, PMIX_TIMEOUT, &(int){1}, PMIX_INT);
+    return PMIx_Connect(&job, 1, &entry, 1);
+  }
   if (IS("disconnect")) return PMIx_Disconnect(&job, 1, &directive, 1);
   if (IS("group")) return PMIx_Group_construct("group", &job, 1, &directive, 1, &results, &count);
   if (IS("publish")) {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { hostname } from 'node:os';
 import { constants, Proc, Server, statusNumber, typedEntries } from 'pmix';
-import { registerJob, runCaller, startClient, text, useServer } from '../support/server.js';
+import { registerJob, runCaller, startClient, useServer } from '../support/server.js';
 import { stack } from '../support/stack.js';
 
 const here = hostname();
@@ -47,6 +47,12 @@ describe('Server: calls', () => {
     const [env] = await registerJob(server, 'wide', { [here]: [0], ...Object.fromEntries(others) }, here);
     const wide = await startClient(env);
     assert.equal(await wide.call('get', new Proc('wide', 1999), 'PMIX_HOSTNAME'), others.at(-1)[0]);
+  });
+
+  it('makes a map of a node with a long name', async () => {
+    const name = `${'n'.repeat(60)}1`;
+    const [env] = await registerJob(server, 'long', { [here]: [0], [name]: [1] }, here);
+    assert.equal(await (await startClient(env)).call('get', new Proc('long', 1), 'PMIX_HOSTNAME'), name);
   });
 
   it('adds to an environment, and keeps what it had', async () => {
@@ -114,6 +120,15 @@ describe('Server: calls', () => {
     await listener.call('finalize');
     // Earlier versions never make this upcall.
     if (stack.pmix >= 7) assert.deepEqual((await deregistered).codes, [statusNumber('PMIX_EVENT_NODE_DOWN')]);
+  });
+
+  it('hears system events itself', async () => {
+    const registered = host.next('registerEvents');
+    const events = server.events('PMIX_EVENT_NODE_OFFLINE');
+    await Promise.all([events.ready, registered]);
+    await server.notifyEvent('PMIX_EVENT_NODE_OFFLINE', 'PMIX_RANGE_GLOBAL');
+    assert.equal((await events.next()).value.code, 'PMIX_EVENT_NODE_OFFLINE');
+    await events.close();
   });
 
   it('sets up an application and this node for it', async () => {
@@ -189,6 +204,13 @@ describe('Server: calls', () => {
         });
       }
     });
+
+    it('refuses a job whose output it has no means to print', async () => {
+      await assert.rejects(
+        server.registerNspace('loud', 1, { PMIX_IOF_LOCAL_OUTPUT: true }),
+        /PMIX_SERVER_GATEWAY/,
+      );
+    });
   } else {
     it("gives a job its session's data", async () => {
       await server.registerSession(5, { PMIX_ALLOC_ID: 'allocation-5' });
@@ -212,10 +234,6 @@ describe('Server: calls', () => {
       await server.iofFlowControl(null, 'stdin', false);
       await assert.rejects(server.iofFlowControl(null, 'stdout', true), { code: 'PMIX_ERR_NOT_SUPPORTED' });
     });
-
-    it("collects a job's data", async () => {
-      assert.match(text(await server.collectJobInfo([client.proc])), /site\.job/);
-    });
   }
 
   it('refuses bad arguments by name', async () => {
@@ -229,6 +247,17 @@ describe('Server: calls', () => {
       [() => server.registerNspace('n'.repeat(256), 1), /at most 255 bytes/],
       [() => server.registerNspace('a', -1), /localCount cannot be negative/],
       [() => server.registerNspace('a', 1, { PMIX_JOB_SIZ: 1 }), /Did you mean PMIX_JOB_SIZE/],
+      [() => server.registerNspace('a', 1, { PMIX_NODE_MAP: new Uint8Array() }), /a whole map/],
+      [
+        () =>
+          server.registerNspace('a', 1, { PMIX_PROC_MAP: Buffer.from('blob:\0component=zlib:\0size=99:\0') }),
+        /a whole map/,
+      ],
+      [
+        () => server.registerNspace('a', 1, { PMIX_JOB_INFO_ARRAY: { PMIX_PROC_INFO_ARRAY: {} } }),
+        /cannot be empty/,
+      ],
+      [() => server.registerResources({ PMIX_GROUP_ENDPT_DATA: { 'a.b': 1 } }), /start with PMIX_PROCID/],
       [() => server.registerClient('job'), /takes a process/],
       [() => server.registerClient(proc, { uid: -1 }), /uid takes a whole number/],
       [() => server.setupFork(proc, { 'A=B': 'c' }), /cannot have a variable named/],

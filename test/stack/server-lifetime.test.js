@@ -1,8 +1,10 @@
 // Servers in processes of their own, since only libpmix 7 can start one twice.
 import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
 import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { Proc } from 'pmix';
 import { callAsClient, Puppet, registerJob, startClient, startServer } from '../support/server.js';
 import { stack } from '../support/stack.js';
@@ -105,6 +107,30 @@ describe('Server: lifetime', () => {
       await assertEnds(puppet);
     });
   }
+
+  it("survives an answer that comes after a connect's PMIX_TIMEOUT", async () => {
+    const { puppet, server } = await start((scope) => ({
+      connect: () => (scope.late = new Promise((resolve) => setTimeout(resolve, 1200))),
+    }));
+    assert.match((await callAsClient(server, 'connectBriefly')).status, /^PMIX_(ERR_TIMEOUT|SUCCESS)$/);
+    await puppet.run(({ late }) => late);
+    await server.finalize();
+    await assertEnds(puppet);
+  });
+
+  it('prints output when it is asked to, and not otherwise', async () => {
+    const printed = async (directives) => {
+      const program = `
+        const server = await (await import('pmix')).Server.start({}, ${JSON.stringify(directives)});
+        await server.iofDeliver({ nspace: 'job', rank: 0 }, 'stdout', Buffer.from('a line\\n'));
+        await server.finalize();`;
+      const options = { env: { ...process.env, TMPDIR: folder }, timeout: 20_000, killSignal: 'SIGKILL' };
+      return (await promisify(execFile)(process.execPath, ['--input-type=module', '-e', program], options))
+        .stdout;
+    };
+    assert.equal(await printed({}), '');
+    assert.equal(await printed({ PMIX_IOF_LOCAL_OUTPUT: true }), 'a line\n');
+  });
 
   it('rejects its own pending calls at finalize', async () => {
     const { puppet, server } = await start();

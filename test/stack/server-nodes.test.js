@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Proc } from 'pmix';
 import { Puppet, registerJob, startClient, startServer } from '../support/server.js';
+import { stack } from '../support/stack.js';
 
 /** Handlers that leave each request for the test to `take()` and `answer(result)`. */
 function relaying(scope) {
@@ -113,6 +114,15 @@ describe('Server: two nodes', () => {
       [3n, 100n, 'at 0'],
     ]);
   });
+
+  if (stack.pmix >= 7) {
+    it("carries a job's data to a server that does not run it", async () => {
+      const [{ server: left }, { server: right }] = nodes;
+      await registerJob(left, 'far', { left: [0, 1, 2] }, 'left');
+      await right.registerResources({ PMIX_GROUP_JOB_INFO: await left.collectJobInfo([new Proc('far')]) });
+      assert.equal(await right.get(new Proc('far'), 'PMIX_JOB_SIZE'), 3);
+    });
+  }
 
   it('does not let a fence succeed that has lost a local member', async () => {
     const clients = await launch({ left: [0, 1], right: [2] });

@@ -179,6 +179,14 @@ describe('Server: upcalls', () => {
     for (const { proc } of await Promise.all(seen)) assert.match(String(proc), /^caller-\d+:0$/);
   });
 
+  // Earlier versions ignore this answer.
+  if (stack.pmix >= 6) {
+    it('keeps a client out when clientConnected throws', async () => {
+      host.on.clientConnected = () => Promise.reject(new PmixError('PMIX_ERR_NO_PERMISSIONS'));
+      assert.match((await call('init')).init, /^PMIX_ERR/);
+    });
+  }
+
   it('serves other clients while a request waits', async () => {
     const held = deferred();
     const asked = host.next('publish', () => held.promise);
