@@ -27,6 +27,15 @@ Datum integer(const void* address, size_t size) {
   return Datum::number(static_cast<double>(read<T8>(address)));
 }
 
+// A text, or "blob:", "component=NAME:" and "size=N:" as three texts and then N bytes.
+size_t regexSize(const char* regex) {
+  const char* end = regex + strlen(regex) + 1;
+  if (strcmp(regex, "blob:") != 0) return end - regex;
+  end += strlen(end) + 1;
+  size_t compressed = strtoul(end + strcspn(end, "0123456789"), nullptr, 10);
+  return end + strlen(end) + 1 + compressed - regex;
+}
+
 Datum element(const Layout& layout, const void* address, unsigned depth);
 
 // Null when the elements cannot be read.
@@ -87,6 +96,8 @@ Datum element(const Layout& layout, const void* address, unsigned depth) {
       return argv(read<const char* const*>(address));
     case Kind::kBytes: {
       auto object = read<pmix_byte_object_t>(address);
+      // libpmix unpacks a regex without its size.
+      if (layout.type == PMIX_REGEX && object.bytes && !object.size) object.size = regexSize(object.bytes);
       return Datum::bytes(object.bytes, object.size);
     }
     case Kind::kDataBuffer: {

@@ -5,6 +5,7 @@ export { supports, type OptionalCall } from './compat/support.js';
 export type { App } from './core/apps.js';
 export {
   attributeKey,
+  attributeName,
   type AttributeInput,
   type AttributeName,
   type AttributeValue,

@@ -1,3 +1,4 @@
+import { checkCarried } from '../compat/data-types.js';
 import { attributeOf, type Directives } from '../core/attributes.js';
 import { call, waitFor, type CallOptions } from '../core/calls.js';
 import { decodeValue } from '../core/decode.js';
@@ -13,7 +14,7 @@ import { Requester } from '../core/requester.js';
 import { encodeNamed } from '../core/scalars.js';
 import { show } from '../core/show.js';
 import { checkKey, checkText } from '../core/text.js';
-import type { Input, InputOfType } from '../core/values.js';
+import { Typed, type Input, type InputOfType } from '../core/values.js';
 import { loadLibrary } from '../loader/index.js';
 import type { WireProc } from '../native.js';
 import { changeConnection } from './connect.js';
@@ -22,7 +23,7 @@ import { allgather, type Gathered } from './allgather.js';
 import { fence } from './fence.js';
 import type { Group } from './group.js';
 import { decline, invite, join } from './invite.js';
-import { afterPuts, commit, put } from './puts.js';
+import { afterPuts, commit, replace } from './puts.js';
 import { becomeSingleton, explainInit, missingLauncher } from './startup.js';
 
 /** Who may read a value that is put, such as `'PMIX_LOCAL'` for the processes on this node. */
@@ -96,7 +97,9 @@ export class Client extends Requester {
         `The scope is PMIX_LOCAL, PMIX_REMOTE, PMIX_GLOBAL or PMIX_INTERNAL; got ${show(scope)}`,
       );
     }
-    put(number, key, new Encoder({ copyBytes: false }).value(value, `The value of '${key}'`));
+    const what = `The value of '${key}'`;
+    if (value instanceof Typed) checkCarried(value.type, what);
+    replace(number, key, new Encoder({ copyBytes: false }).value(value, what));
   }
 
   /** Hands what has been put to the launcher. */

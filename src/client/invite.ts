@@ -4,6 +4,7 @@ import {
   fleeting,
   hasEnded,
   inviteByEvents,
+  inviteByLibrary,
   libraryInvites,
   tell,
   whileConnected,
@@ -14,7 +15,7 @@ import { originOf } from '../core/decode.js';
 import { hasCode, PmixError } from '../core/errors.js';
 import { encodeCodes, type PmixEvent } from '../core/events.js';
 import { statusTable } from '../core/generated/statuses.js';
-import { copyProcs, decodeProc, encodeProc, encodeProcs, type Proc } from '../core/proc.js';
+import { copyProcs, decodeProc, encodeProc, type Proc } from '../core/proc.js';
 import { show } from '../core/show.js';
 import { checkNspace } from '../core/text.js';
 import type { WireInfo } from '../native.js';
@@ -45,6 +46,9 @@ function checkOutcome({ status }: Outcome, wait: Wait): void {
   if (status !== 0) throw failure(status, wait);
 }
 
+const outcomeCodes = () =>
+  encodeCodes(['PMIX_GROUP_CONSTRUCT_COMPLETE', 'PMIX_GROUP_CONSTRUCT_ABORT', ...deathCodes]);
+
 /** Runs this process's part, and makes the group of the leader's announcement. */
 async function form(
   client: Client,
@@ -53,8 +57,7 @@ async function form(
 ): Promise<Group> {
   const { operation } = wait;
   let announce: ((event: PmixEvent) => void) | undefined;
-  const codes = encodeCodes(['PMIX_GROUP_CONSTRUCT_COMPLETE', 'PMIX_GROUP_CONSTRUCT_ABORT', ...deathCodes]);
-  const subscription = client.subscribe(codes, [], (event) => {
+  const subscription = client.subscribe(outcomeCodes(), [], (event) => {
     const isOurs = event.info.PMIX_GROUP_ID === id && event.source.equals(leader);
     if (isOurs || hasEnded(event, leader)) announce?.(event);
   });
@@ -65,8 +68,11 @@ async function form(
       wait,
     );
     const announced = new Promise<PmixEvent>((resolve) => (announce = resolve));
-    await act();
-    const { code, status, info } = await waitFor(whileConnected(client, announced, operation), wait);
+    const acting = act();
+    if (leader.equals(client.self)) await acting;
+    // libpmix's join misses most ways in which a leader can die.
+    const outcome = Promise.race([announced, acting.then(() => announced)]);
+    const { code, status, info } = await waitFor(whileConnected(client, outcome, operation), wait);
     if (code === 'PMIX_GROUP_CONSTRUCT_ABORT') throw failure(status, wait);
     if (code !== 'PMIX_GROUP_CONSTRUCT_COMPLETE') throw failure(statusTable.PMIX_GROUP_LEADER_FAILED, wait);
     // A leader on libpmix 4 or 5 names the members only as the event's receivers.
@@ -96,7 +102,7 @@ export function invite(
   const lead = async () => {
     const members = await waitFor(expandWildcards(client, everyone, operation), wait);
     if (!libraryInvites() || members.length === 1) return inviteByEvents(client, id, members, info, wait);
-    const invited = lastInvitation.then(() => start('groupInvite', [id, encodeProcs(members), info]));
+    const invited = lastInvitation.then(() => inviteByLibrary(client, id, members, info));
     lastInvitation = invited.catch(() => {});
     try {
       checkOutcome(
@@ -128,18 +134,24 @@ export function join(
   wait: Wait,
 ): Promise<Group> {
   const leader = checkLeader(client, given);
+  const over = new AbortController();
   const accept = async () => {
     if (!libraryInvites()) return tell(client, 'PMIX_GROUP_INVITE_ACCEPTED', id, [leader], fleeting);
     const joined = start('groupJoin', [id, encodeProc(leader), true, info]);
     const known = { id, members: [], info };
-    checkOutcome(await unlessMemberDies(client, known, wait, (wait) => waitFor(joined, wait)), wait);
+    const untilOver = { operation: wait.operation, signal: over.signal };
+    checkOutcome(await unlessMemberDies(client, known, untilOver, (until) => waitFor(joined, until)), wait);
   };
-  return claimGroupId(client, id, wait.operation, () => form(client, { id, leader, wait }, accept));
+  return claimGroupId(client, id, wait.operation, () =>
+    form(client, { id, leader, wait }, accept).finally(() => over.abort()),
+  );
 }
 
 export async function decline(client: Client, id: string, given: unknown, wait: Wait): Promise<void> {
   const leader = checkLeader(client, given);
   checkNspace(id, "The group's id");
   if (!libraryInvites()) return tell(client, 'PMIX_GROUP_INVITE_DECLINED', id, [leader], fleeting);
+  // The leader's abort goes to this process too. Unheard, it would be kept and end a later join with this id.
+  await (await client.subscribe(outcomeCodes(), [], () => {}).opened(wait.operation, wait.signal)).close();
   await call('groupJoin', [id, encodeProc(leader), false, []], wait);
 }

@@ -1,5 +1,6 @@
 // `put` returns at once. Its outcome is collected here, and reported by the next commit.
 import { checkSize, sizeOf } from '../compat/message-size.js';
+import { interimFor } from '../compat/values.js';
 import { start, unwrap } from '../core/calls.js';
 import { PmixError } from '../core/errors.js';
 import { scopes } from '../core/generated/constants.js';
@@ -13,12 +14,17 @@ let failure: { key: string; status: number } | undefined;
 let uncommitted = false;
 const sizes = new Map<string, number>();
 let total = 0;
+const usersKeys = new Set<string>();
+/** Values that replace others and that the server might take for unchanged, each with what shows the change. */
+const replacements = new Map<string, { scope: number; value: WireValue; interim: WireValue }>();
 
 onRestart(() => {
   failure = undefined;
   uncommitted = false;
   sizes.clear();
   total = 0;
+  usersKeys.clear();
+  replacements.clear();
 });
 
 /** A commit sends the latest value of every key in one message, a global one twice. */
@@ -41,10 +47,26 @@ export function put(scope: number, key: string, value: WireValue): void {
   uncommitted = true;
 }
 
+/** A put that counts even if the key has a value already. */
+export function replace(scope: number, key: string, value: WireValue): void {
+  const interim = usersKeys.has(key) && interimFor(value);
+  usersKeys.add(key);
+  replacements.delete(key);
+  if (interim) put(scope, key, interim);
+  put(scope, key, value);
+  if (interim) replacements.set(key, { scope, value, interim });
+}
+
 /** Puts run in order, so the latest stands for all. */
 export const afterPuts = <T>(work: () => Promise<T>): Promise<T> => (latest ? latest.then(work) : work());
 
 export async function commit(operation: string): Promise<void> {
+  if (replacements.size > 0) {
+    for (const [key, { scope, interim }] of replacements) put(scope, key, interim);
+    void start('commit', []);
+    for (const [key, { scope, value }] of replacements) put(scope, key, value);
+    replacements.clear();
+  }
   uncommitted = false;
   const outcome = await start('commit', []);
   if (failure) {

@@ -3,12 +3,12 @@
 // events, so they are sent from here, as a C program at the other end expects them.
 import type { Client } from '../client/client.js';
 import type { Directives } from '../core/attributes.js';
-import { waitFor, type Wait } from '../core/calls.js';
+import { start, waitFor, type Outcome, type Wait } from '../core/calls.js';
 import { deathCodes } from '../core/deaths.js';
 import { directive } from '../core/directives.js';
 import { hasCode, PmixError } from '../core/errors.js';
 import { encodeCodes, type PmixEvent } from '../core/events.js';
-import type { Proc } from '../core/proc.js';
+import { encodeProcs, type Proc } from '../core/proc.js';
 import { show } from '../core/show.js';
 import type { StatusName } from '../core/statuses.js';
 import type { WireInfo } from '../native.js';
@@ -49,6 +49,28 @@ export const fleeting = { PMIX_EVENT_DO_NOT_CACHE: true };
 
 /** For each id, what turns away those who accept after the invitation has closed. */
 const doorkeepers = new Map<string, { close(): unknown }>();
+
+/** libpmix 7's own invitation, after whose time-out a late joiner would wait for ever. Its answer names no group. */
+export async function inviteByLibrary(
+  client: Client,
+  id: string,
+  procs: Proc[],
+  info: WireInfo[],
+): Promise<Outcome> {
+  for (const doorkeeper of [...doorkeepers.values()]) void doorkeeper.close();
+  let closed = false;
+  if (directive(info, 'PMIX_TIMEOUT')) {
+    const turnAway = ({ source }: PmixEvent) =>
+      closed && tell(client, 'PMIX_GROUP_CONSTRUCT_ABORT', id, [source], fleeting).catch(() => {});
+    const codes = encodeCodes('PMIX_GROUP_INVITE_ACCEPTED');
+    const subscription = client.subscribe(codes, [], turnAway, () => doorkeepers.delete(id)).unref();
+    doorkeepers.set(id, subscription);
+    await subscription.registered();
+  }
+  const outcome = await start('groupInvite', [id, encodeProcs(procs), info]);
+  closed = true;
+  return outcome;
+}
 
 /** Invites `procs`, which include this process, and announces the outcome. */
 export async function inviteByEvents(

@@ -10,8 +10,12 @@ const sent = new Set([
   'abort',
   'allocationRequest',
   'connect',
+  'disconnect',
+  'fabricRegister',
   'fence',
+  'getCredential',
   'groupConstruct',
+  'groupLeave',
   'jobControl',
   'log',
   'lookup',
@@ -19,8 +23,10 @@ const sent = new Set([
   'processMonitor',
   'publish',
   'queryInfo',
+  'resourceBlock',
   'sessionControl',
   'spawn',
+  'unpublish',
   'validateCredential',
 ]);
 

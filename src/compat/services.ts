@@ -2,23 +2,25 @@
 import { hostname } from 'node:os';
 import { promisify } from 'node:util';
 import { deflate } from 'node:zlib';
-import { call, waitFor, type Wait } from '../core/calls.js';
+import { call, start, waitFor, type Outcome, type Wait } from '../core/calls.js';
 import { PmixError } from '../core/errors.js';
+import { statusTable } from '../core/generated/statuses.js';
 import type { WireFabric } from '../core/hardware.js';
 import { decodeProc, type Proc } from '../core/proc.js';
 import type { WireInfo, WireProc } from '../native.js';
 import { libraryMajor, serverMajor } from './version.js';
 
-/** libpmix 4 finds no processes unless the node is named. */
+/** libpmix 4 finds no processes unless the node is named, and waits two seconds for a node that has none. */
 export async function resolvePeers(node: string | null, nspace: string, wait: Wait): Promise<Proc[]> {
   const name = node ?? (libraryMajor() < 5 ? (process.env['PMIX_HOSTNAME'] ?? hostname()) : null);
+  if (node && libraryMajor() < 5 && !(await resolveNodes(nspace, wait)).includes(node)) return [];
   return (await call<WireProc[]>('resolvePeers', [name, nspace], wait)).map(decodeProc);
 }
 
-/** For a job that does not exist, libpmix 5 answers with the caller's nodes. */
+/** For a job that does not exist, libpmix 5 and 6 answer with the caller's nodes. */
 export async function resolveNodes(nspace: string, wait: Wait): Promise<string[]> {
   const nodes = (await call<string | null>('resolveNodes', [nspace], wait))?.split(',').filter(Boolean) ?? [];
-  if (nspace && nodes[0] && libraryMajor() === 5) await resolvePeers(nodes[0], nspace, wait);
+  if (nspace && nodes[0] && [5, 6].includes(libraryMajor())) await resolvePeers(nodes[0], nspace, wait);
   return nodes;
 }
 
@@ -32,6 +34,26 @@ export async function askForFabric(argument: WireInfo[] | number, wait: Wait): P
   const fabric = await call<WireFabric>(operation, [argument], wait);
   if (libraryMajor() < 7 && !fabric[1]?.length) throw refuse('The host described no fabric.');
   return fabric;
+}
+
+export type WireCpuset = [source: string, cpus: string];
+
+/**
+ * When it finds no distances libpmix asks the server, and before 7 fails to pack that request, which hides
+ * the reason. One processor alone tells whether there are no such devices or the cpuset is too wide.
+ */
+export async function askForDistances(
+  topology: unknown,
+  [source, cpus]: WireCpuset,
+  info: WireInfo[],
+  wait: Wait,
+): Promise<Outcome<unknown[] | null>> {
+  const from = (list: string) =>
+    waitFor(start<unknown[] | null>('computeDistances', [topology, [source, list], info]), wait);
+  const outcome = await from(cpus);
+  if (outcome.status !== statusTable.PMIX_ERROR || libraryMajor() >= 7) return outcome;
+  const tooWide = (await from(/^\d*/.exec(cpus)![0])).status === 0;
+  return { status: statusTable[tooWide ? 'PMIX_ERR_NOT_AVAILABLE' : 'PMIX_ERR_NOT_FOUND'], payload: null };
 }
 
 /** libpmix's default for the shortest data that it compresses. */

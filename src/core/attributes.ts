@@ -127,3 +127,6 @@ export function attributeKey(name: AttributeName): string {
   if (!isAttributeName(name)) throw unknownAttribute(String(name));
   return attributeNamed(name).key;
 }
+
+/** The attribute that a key stands for: `'PMIX_JOB_SIZE'` for `'pmix.job.size'`. Undefined for any other key. */
+export const attributeName = (key: string): AttributeName | undefined => nameOfKey(key);

@@ -1,5 +1,5 @@
 // From the addon's positional form to the values that users see.
-import { uncompressed } from '../compat/values.js';
+import { asSent, withoutInterim } from '../compat/values.js';
 import type { WireArray, WireInfo, WireProc, WireValue } from '../native.js';
 import { attributeNamed, nameOfKey, type Attribute, type Info } from './attributes.js';
 import { infoFlags } from './generated/constants.js';
@@ -26,7 +26,9 @@ export function decodePayload(code: number, payload: unknown): Value {
     case 'value':
       return decodeValue(payload as WireValue);
     case 'dataArray': {
-      const [elementCode, items] = payload as WireArray;
+      const [sentCode, sent] = asSent([code, payload]);
+      if (sentCode !== code) return decodePayload(sentCode, sent);
+      const [elementCode, items] = sent as WireArray;
       return items ? decodeItems(elementCode, items) : undefined;
     }
     case 'struct': {
@@ -55,17 +57,17 @@ function asDeclared(value: Value, code: number, types: readonly string[]): Value
 }
 
 export function decodeValue(wire: WireValue, attribute?: Attribute): Value {
-  const [code, payload] = uncompressed(wire);
+  const [code, payload] = asSent(wire);
   const value = decodePayload(code, payload);
   return attribute?.types ? asDeclared(value, code, attribute.types) : value;
 }
 
-export function decodeTyped(compressed: WireValue, attribute?: Attribute, flags = 0): Typed {
-  const wire = uncompressed(compressed);
+export function decodeTyped(received: WireValue, attribute?: Attribute, flags = 0): Typed {
+  const wire = asSent(received);
   const [code, payload] = wire;
   const nameOf = (type: number) => layoutOfCode(type)?.name ?? 'undefined';
   const type = code === typeCodes.array && payload ? `${nameOf((payload as WireArray)[0])}[]` : nameOf(code);
-  return new Typed(type as TypeName, decodeValue(wire, attribute), wire, flags);
+  return new Typed(type as TypeName, decodeValue(wire, attribute), withoutInterim(received), flags);
 }
 
 function attributeOfKey(key: string): Attribute | undefined {

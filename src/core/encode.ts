@@ -1,17 +1,29 @@
 // From users' values to the addon's positional form. All checking of values happens here.
 import { types as valueKinds } from 'node:util';
+import { checkCarried, checkRegex } from '../compat/data-types.js';
+import { forTransport, nullTextIn } from '../compat/values.js';
 import type { WireArray, WireInfo, WireValue } from '../native.js';
 import { attributeOf, unknownAttribute, type Attribute } from './attributes.js';
 import { lastingFlags, originOf } from './decode.js';
 import { checkList, encodeProc, maxElements, Proc } from './proc.js';
 import { encodeNumber, wrongType } from './scalars.js';
 import { show } from './show.js';
-import { checkText } from './text.js';
+import { checkCpuList, checkText } from './text.js';
 import { formOf, isNumeric, layoutOfCode, typeCodes, type Form, type Layout } from './types.js';
 import { Flagged, Typed } from './values.js';
 
 const maxDepth = 32;
 export const maxBytes = 2 ** 30;
+
+/** In the addon's form an element has several parts: a directive has six, and a struct one for each field. */
+const maxParts = maxElements * 8;
+const partsPerLevel = 4;
+
+const tooDeep = (what: string) =>
+  new RangeError(`${what} is nested more than ${maxDepth} deep, or contains itself`);
+
+const tooManyElements = (what: string) =>
+  new RangeError(`${what} takes the call past its limit of ${maxElements} elements`);
 
 const typedArrayTypes: Partial<Record<string, string>> = {
   Int8Array: 'int8[]',
@@ -39,7 +51,7 @@ function scalarTypeOf(value: unknown): string | undefined {
 }
 
 /** The type of a value that names none. Nothing is guessed from an object's fields. */
-function inferType(value: unknown, what: string): string {
+export function inferType(value: unknown, what: string): string {
   const scalar = scalarTypeOf(value);
   if (scalar) return scalar;
   if (originOf(value)) return 'info[]';
@@ -57,6 +69,22 @@ function inferType(value: unknown, what: string): string {
     `${what} takes a boolean, number, bigint, string, Uint8Array, Proc, typed(…) or an array of these; ` +
       `got ${show(value)}`,
   );
+}
+
+const typedArrayLength = Object.getOwnPropertyDescriptor(
+  Object.getPrototypeOf(Int8Array.prototype),
+  'length',
+)!;
+
+/** The true length, whatever a subclass says. An array whose memory has been transferred is not an empty one. */
+function lengthOf(array: NodeJS.TypedArray, what: string): number {
+  const length = typedArrayLength.get!.call(array) as number;
+  try {
+    if (length === 0) Int8Array.prototype.at.call(array, 0);
+    return length;
+  } catch {
+    throw new TypeError(`${what} has lost its memory: its ArrayBuffer was transferred or has shrunk`);
+  }
 }
 
 const isRecord = (value: unknown): value is Record<string, unknown> =>
@@ -78,17 +106,18 @@ function resembles({ layout, isArray }: Form, value: unknown): boolean {
 export class Encoder {
   #depth = 0;
   #elements = 0;
+  #parts = 0;
   #bytes = 0;
   readonly #copyBytes: boolean;
 
-  /** Byte arrays need no copy of their own when the native call follows at once. */
+  /** A byte array that is the whole value needs no copy of its own when the native call follows at once. */
   constructor({ copyBytes = true } = {}) {
     this.#copyBytes = copyBytes;
   }
 
   /** A value for `attribute`, of one of the types that it takes. */
   attribute({ name, key, types }: Attribute, value: unknown): WireValue {
-    if (value instanceof Typed && value.received) return value.received;
+    if (value instanceof Typed && value.received) return this.#again(value.received, name);
     if (!types) {
       if (name === key && key.startsWith('pmix.') && !(value instanceof Typed)) {
         throw new TypeError(`The type of ${show(key)} is not known here. Name it with typed(…)`);
@@ -101,7 +130,7 @@ export class Encoder {
       const fits = (form: Form) =>
         form.isArray === isArray && (form.layout === layout || (isNumeric(form.layout) && isNumeric(layout)));
       if (!forms.some(fits)) throw wrongType(name, forms, value);
-      return this.value(value, name);
+      return this.#as({ layout, isArray }, value.value, name);
     }
     const form = forms.find((candidate) => resembles(candidate, value));
     if (!form) throw wrongType(name, forms, value);
@@ -110,13 +139,20 @@ export class Encoder {
 
   /** A value of whatever type it has. */
   value(value: unknown, what: string): WireValue {
-    if (!(value instanceof Typed)) return this.#as(formOf(inferType(value, what))!, value, what);
-    return value.received ?? this.#as(formOf(value.type as string)!, value.value, what);
+    if (!(value instanceof Typed))
+      return forTransport(this.#as(formOf(inferType(value, what))!, value, what));
+    // What has arrived can travel on, but a regex may have been made here.
+    if (!value.received || value.type === 'regex') checkCarried(value.type as string, what);
+    if (value.received) return this.#again(value.received, what);
+    return this.#as(formOf(value.type as string)!, value.value, what);
   }
 
   directives(directives: unknown, what = 'The directives'): WireInfo[] {
     const origin = originOf(directives);
-    if (origin) return origin.map(([key, flags, value]) => [key, flags & lastingFlags, value]);
+    if (origin) {
+      this.#again([typeCodes.array, [typeCodes.info, origin]], what);
+      return origin.map(([key, flags, value]) => [key, flags & lastingFlags, value]);
+    }
     const byName = !Array.isArray(directives);
     if (
       byName &&
@@ -161,8 +197,9 @@ export class Encoder {
 
   bytes(value: unknown, what: string): Uint8Array {
     if (!valueKinds.isUint8Array(value)) throw wrongType(what, [formOf('bytes')!], value);
-    this.#count(value.byteLength, what);
-    return this.#copyBytes ? new Uint8Array(value) : value;
+    const [claimed, length] = [value.length, lengthOf(value, what)];
+    this.#count(length, what);
+    return this.#copyBytes || this.#depth > 0 || claimed !== length ? new Uint8Array(value) : value;
   }
 
   /** One value of a named type without its type code, as the arguments of some calls are. */
@@ -181,7 +218,7 @@ export class Encoder {
   #items(layout: Layout, value: unknown, what: string): unknown[] {
     if (layout.code === typeCodes.info) return this.directives(value, `The directives in ${what}`);
     const items = (valueKinds.isTypedArray(value) ? value : checkList(value, what, layout.name)) as unknown[];
-    const { length } = items;
+    const length = valueKinds.isTypedArray(items) ? lengthOf(items, what) : items.length;
     this.#descend(length, what);
     // Deep paths would make long messages out of cyclic data.
     const path = (index: number) => (this.#depth > 4 ? what : `${what}[${index}]`);
@@ -204,8 +241,11 @@ export class Encoder {
         return this.text(value, what, Math.max(layout.size - 1, 1));
       case 'argv':
         return this.texts(value, what);
-      case 'bytes':
-        return this.bytes(value, what);
+      case 'bytes': {
+        const bytes = this.bytes(value, what);
+        if (layout.code === typeCodes.regex) checkRegex(bytes, what);
+        return bytes;
+      }
       case 'value':
         return this.value(value, what);
       case 'dataArray': {
@@ -228,9 +268,13 @@ export class Encoder {
     const encoded = layout.fields.map(([name, code, isArray]) => {
       const field = layoutOfCode(code)!;
       const given = value[name];
+      // libpmix copies a cpuset or topology only if it is whole and comes from hwloc.
+      if (name === 'source') return this.text(given ?? 'hwloc', `${what}.${name}`);
+      if (name === 'cpus') return checkCpuList(given, `${what}.${name}`);
       // Launchers read the name of a variable without looking for a null pointer.
-      const nullable = (isArray || field.kind === 'argv' || field.kind === 'string') && name !== 'name';
-      if (given == null && nullable) return null;
+      const nullable =
+        (isArray || field.kind === 'argv' || field.kind === 'string') && name !== 'name' && name !== 'xml';
+      if (given == null && nullable) return nullTextIn(layout.code);
       if (given === undefined && field.kind === 'fixedString' && field.size === 1) return '';
       return isArray
         ? this.#items(field, given, `${what}.${name}`)
@@ -240,13 +284,23 @@ export class Encoder {
     return encoded;
   }
 
+  /** What came from libpmix goes back as it is, but counts towards the limits each time that it is used. */
+  #again(wire: WireValue, what: string): WireValue {
+    const weigh = (part: unknown, depth: number): void => {
+      if (typeof part === 'string' || part instanceof Uint8Array) this.#count(part.length, what);
+      else if (Array.isArray(part)) {
+        if ((this.#parts += part.length) > maxParts) throw tooManyElements(what);
+        if (depth > (maxDepth + 2) * partsPerLevel) throw tooDeep(what);
+        for (const inner of part) weigh(inner, depth + 1);
+      }
+    };
+    weigh(wire, this.#depth * partsPerLevel);
+    return wire;
+  }
+
   #descend(elements: number, what: string): void {
-    if (++this.#depth > maxDepth) {
-      throw new RangeError(`${what} is nested more than ${maxDepth} deep, or contains itself`);
-    }
-    if ((this.#elements += elements) > maxElements) {
-      throw new RangeError(`${what} takes the call past its limit of ${maxElements} elements`);
-    }
+    if (++this.#depth > maxDepth) throw tooDeep(what);
+    if ((this.#elements += elements) > maxElements) throw tooManyElements(what);
   }
 
   #count(bytes: number, what: string): void {

@@ -1,8 +1,8 @@
 // Processors, devices and fabrics.
-import { askForFabric } from '../compat/services.js';
+import { askForDistances, askForFabric, type WireCpuset } from '../compat/services.js';
 import type { WireInfo } from '../native.js';
 import type { Info } from './attributes.js';
-import { call, start, waitFor, type CallOptions, type Wait } from './calls.js';
+import { call, type CallOptions, type Wait } from './calls.js';
 import { decodeInfo, decodeItems, decodePayload } from './decode.js';
 import { directive } from './directives.js';
 import { Encoder } from './encode.js';
@@ -70,8 +70,7 @@ export async function computeDistances(
   }
   // With any directive, libpmix looks only for the types that are named.
   const everyType = type === undefined && info.length > 0 ? encoder.directives({ PMIX_DEVICE_TYPE: 63 }) : [];
-  const args = [tree, cpus, [...info, ...everyType]];
-  const { status, payload } = await waitFor(start<unknown[] | null>('computeDistances', args), wait);
+  const { status, payload } = await askForDistances(tree, cpus as WireCpuset, [...info, ...everyType], wait);
   if (status === statusTable.PMIX_ERR_NOT_FOUND) return [];
   if (status !== 0) {
     const spread =
@@ -125,6 +124,7 @@ export class Fabric implements AsyncDisposable {
     await call('fabricDeregister', [this.index], wait);
   }
 
+  /** The same as `deregister`. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.deregister();
   }

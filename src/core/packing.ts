@@ -1,13 +1,15 @@
 // Values as bytes, in the form that PMIx_Data_pack and PMIx_Data_compress give a C program.
+import { checkPacked } from '../compat/data-types.js';
+import { unroundedToPack } from '../compat/values.js';
 import type { WireArray, WireProc } from '../native.js';
 import { call, start, waitFor, type CallOptions, type Wait } from './calls.js';
 import { decodeItems, decodePayload } from './decode.js';
-import { Encoder, maxBytes } from './encode.js';
+import { Encoder, inferType, maxBytes } from './encode.js';
 import { PmixError } from './errors.js';
 import { checkList, encodeProc, type ProcLike } from './proc.js';
 import { show } from './show.js';
 import { formOf, typeCodes, type Form } from './types.js';
-import type { TypeName, Value, ValueOfType } from './values.js';
+import { Typed, type TypeName, type Value, type ValueOfType } from './values.js';
 
 /** What `dataPack` and `dataUnpack` take last. */
 export interface PackOptions extends CallOptions {
@@ -25,18 +27,17 @@ const peerOf = (options: PackOptions | undefined): WireProc | null =>
 
 const bytesOf = (value: unknown, what: string) => new Encoder({ copyBytes: false }).bytes(value, what);
 
-function checkPackable(code: number, what: string): void {
-  if (code !== typeCodes.undefined && code !== typeCodes.pointer && code !== typeCodes.regex) return;
-  throw new TypeError(`${what}: this type is packed only inside a value, as the type 'value[]'`);
-}
-
 export function pack(values: unknown, options: PackOptions | undefined, wait: Wait): Promise<Uint8Array> {
   const encoder = new Encoder();
   const arrays = Array.from(checkList(values, 'dataPack', 'values'), (value, index): WireArray => {
-    const [code, payload] = encoder.value(value, `values[${index}]`);
-    const array = code === typeCodes.array ? (payload as WireArray) : ([code, [payload]] as const);
-    checkPackable(array[0], `values[${index}]`);
-    return array;
+    const what = `values[${index}]`;
+    const [type, given] =
+      value instanceof Typed ? [value.type as string, value.value] : [inferType(value, what), value];
+    const { layout, isArray } = formOf(type)!;
+    checkPacked(layout.name, what);
+    const many = isArray || layout.code === typeCodes.info;
+    const items = many ? encoder.bare(`${layout.name}[]`, given, what) : [encoder.bare(type, given, what)];
+    return unroundedToPack([layout.code, items as unknown[]]);
   });
   return call('dataPack', [peerOf(options), arrays], wait);
 }
@@ -46,7 +47,7 @@ function formToUnpack(type: unknown, index: number): Form {
   if (!form) {
     throw new TypeError(`types[${index}] takes the name of a type, such as 'uint32'; got ${show(type)}`);
   }
-  checkPackable(form.layout.code, `types[${index}]`);
+  checkPacked(form.layout.name, `types[${index}]`);
   return form;
 }
 

@@ -19,7 +19,8 @@ export function encodeNumber(layout: Layout, given: unknown, what: string): numb
   if (layout.kind === 'float') {
     const number = Number(value);
     const fitted = layout.size === 4 ? Math.fround(number) : number;
-    if (!Number.isFinite(fitted) && (typeof value === 'bigint' || Number.isFinite(value))) {
+    const overflows = !Number.isFinite(fitted) && (typeof value === 'bigint' || Number.isFinite(value));
+    if (overflows || (typeof value === 'bigint' && BigInt(fitted) !== value)) {
       throw new RangeError(`${what} takes a ${layout.name}, which cannot hold ${show(value)}`);
     }
     return number;
