@@ -13,7 +13,7 @@ if (tests) install(testStacks);
 
 if (!succeeds(['npm', 'ls', '--include=dev'])) {
   console.log('Installing the npm packages');
-  run(['npm', 'ci', '--include=dev', '--ignore-scripts']);
+  run(['npm', 'ci', '--include=dev', '--ignore-scripts', '--loglevel=error']);
 }
 console.log('Building');
 run([process.execPath, 'scripts/build.js']);

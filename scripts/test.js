@@ -54,9 +54,13 @@ function plan() {
     .flatMap((path) => testFiles(resolve(path)))
     .map((file) => relative(checkout, file));
   const belongs = (file, name) =>
-    environments[name].suites.some((suite) => file.startsWith(`test/${suite}/`));
+    environments[name].suites.some((suite) => `${file}/`.startsWith(`test/${suite}/`));
   const stray = !flags.stack && files.find((file) => !names.some((name) => belongs(file, name)));
   if (stray) fail(`${stray} is in no folder that an environment runs. Move it, or pass --stack.`);
+  const gone = names
+    .flatMap((name) => environments[name].suites)
+    .find((suite) => !existsSync(join(checkout, 'test', suite)));
+  if (gone) fail(`scripts/stacks/environments.js names test/${gone}, which does not exist.`);
   const forced = flags.stack && positionals.length > 0;
   return names.flatMap((name) =>
     files.filter((file) => forced || belongs(file, name)).map((file) => ({ name, file })),

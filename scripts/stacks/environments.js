@@ -55,10 +55,27 @@ const clusterOf = (base) => ({
   }),
 });
 
+/** Some files of test/stack, for environments that would otherwise repeat all of `system`. */
+const stackFiles = (...names) => names.map((name) => `stack/${name}.test.js`);
+
 const sanitize = {
   ...system,
   needs: ['cmake'],
-  suites: ['stack'],
+  // Those that hand the addon the most kinds of data, or end it in the most ways.
+  suites: stackFiles(
+    'values',
+    'values-refused',
+    'packing',
+    'hardware',
+    'client-calls',
+    'events',
+    'coupled',
+    'lifetime',
+    'server-calls',
+    'server-upcalls',
+    'server-groups',
+    'server-lifetime',
+  ),
   sanitized: true,
   variables: (scratch) => {
     const reports = `log_path=${join(scratch, 'sanitizer')}:log_exe_name=1`;
@@ -74,6 +91,17 @@ const sanitize = {
   },
 };
 
+const node26 = {
+  ...system,
+  needs: ['node26'],
+  // Those that lean most on Node itself: its addon interface, workers, child processes and exit.
+  suites: [
+    'unit',
+    ...stackFiles('environment', 'coupled', 'values', 'lifetime', 'run', 'testing', 'server-lifetime'),
+  ],
+  node: join(prefixOf('node26'), 'bin'),
+};
+
 export const environments = {
   system,
   pmix5,
@@ -83,5 +111,5 @@ export const environments = {
   cluster7: clusterOf(pmix7),
   slurm: { ...system, needs: ['slurm'], suites: ['slurm'], scripts: [['slurm.sh']], slurm: true },
   sanitize,
-  node26: { ...system, needs: ['node26'], suites: ['unit', 'stack'], node: join(prefixOf('node26'), 'bin') },
+  node26,
 };

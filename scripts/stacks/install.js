@@ -55,12 +55,21 @@ function bootstrap(suite, root) {
   );
 }
 
+/** How this machine's apt is set to reach its mirror, which the root's apt has to reach too. */
+const mirrorSettings = 'Acquire::http Acquire::Check-Valid-Until Acquire::Check-Date';
+
 /** Packages go in with the root's own apt, because debootstrap cannot choose between alternatives. */
 function installRoot({ suite, debian }, root) {
   const inside = [...contained, `--mount-proc=${root}/proc`, 'chroot', root];
   return (
     (missingPackages(['apt'], root).length === 0 || bootstrap(suite, root)) &&
     administer('cp', '/etc/resolv.conf', '/etc/hosts', `${root}/etc`) &&
+    administer(
+      'sh',
+      '-c',
+      `apt-config dump --no-empty ${mirrorSettings} >"$0"`,
+      `${root}/etc/apt/apt.conf`,
+    ) &&
     administer(...inside, 'apt-get', 'update', '--quiet') &&
     administer(...inside, ...aptInstall, ...debian) &&
     administer(...inside, 'apt-get', 'clean')
