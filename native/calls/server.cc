@@ -1,23 +1,40 @@
 // The server's life cycle, and what it is told about sessions, jobs, processes and sets.
 #include "../role.h"
 #include "../server/answers.h"
+#include "../server/connections.h"
 #include "../server/upcalls.h"
+
+namespace {
+
+std::string ownUri(const pmix_proc_t& self) {
+  pmix_value_t* value = nullptr;
+  if (LIB(PMIx_Get)(&self, PMIX_SERVER_URI, nullptr, 0, &value) != PMIX_SUCCESS) return "";
+  std::string uri = value->type == PMIX_STRING && value->data.string ? value->data.string : "";
+  decode::takeValue(value);
+  return uri;
+}
+
+}  // namespace
 
 OPERATION(serverInit, kLifecycle) {
   upcalls::Module module(args);
   auto info = args.info();
+  auto uri = std::make_shared<std::string>();
   auto initialise = [=](pmix_proc_t& self) {
     pmix_status_t status = LIB(PMIx_server_init)(module.open(), info.data, info.size);
     pmix_value_t* name = nullptr;
     if (status == PMIX_SUCCESS && LIB(PMIx_Get)(nullptr, PMIX_PROCID, nullptr, 0, &name) == PMIX_SUCCESS) {
       self = *name->data.proc;
       decode::takeValue(name);
+      *uri = ownUri(self);
     }
     return status;
   };
-  auto finalize = [] {
+  auto finalize = [uri] {
     answers::flush();
-    return LIB(PMIx_server_finalize)();
+    pmix_status_t status = LIB(PMIx_server_finalize)();
+    connections::hangUp(*uri);
+    return status;
   };
   // A second hold would have handlers that nothing calls.
   Start acquire = role::acquire(args, {"server", initialise, finalize});

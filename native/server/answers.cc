@@ -63,7 +63,7 @@ void open(Listener listener, bool onLibraryThread) {
 }
 
 void flush() {
-  // An answer takes up to three turns: to reach the thread, to be packed, and to be sent.
+  // An answer takes up to three turns: to reach the thread, to be packed, and to be released.
   for (int turn = 0; turn < 3; turn++) afterQueuedWork(nullptr, nullptr);
 }
 
@@ -74,7 +74,7 @@ pmix_status_t ask(const char* handler, Datum arguments, Answer answer) {
     Deliver delivery = answer(status, args.flag() ? &args : nullptr);
     return [=](Ticket ticket) { return deliver(delivery, ticket, shift); };
   };
-  auto abandon = [answer] { deliver(answer(PMIX_ERR_UNREACH, nullptr), nullptr, true); };
+  auto abandon = [answer] { deliver(answer(PMIX_ERR_LOST_CONNECTION, nullptr), nullptr, true); };
   requests::send(to.listener, PMIX_SUCCESS, Datum::list(Datum::string(handler), std::move(arguments)),
                  {reply, abandon});
   return PMIX_SUCCESS;

@@ -132,6 +132,19 @@ describe('Server: lifetime', () => {
     assert.equal(await printed({ PMIX_IOF_LOCAL_OUTPUT: true }), 'a line\n');
   });
 
+  it('hangs up at finalize on a client that waits for its peers', async () => {
+    const { server } = await start(() => ({ group() {}, spawn: () => 'after' }));
+    const client = await startClient((await registerJob(server, 'job', { [here]: [0, 1] }, here))[0]);
+    const waiting = Promise.allSettled([
+      client.call('fence'),
+      client.call('groupConstruct', 'group', [new Proc('job', 0), new Proc('job', 1)]),
+      client.call('get', new Proc('job', 1), 'never'),
+    ]);
+    await client.call('spawn', [{ command: 'true' }]);
+    await server.finalize();
+    for (const { reason } of await waiting) assert.equal(reason.name, 'PmixError');
+  });
+
   it('rejects its own pending calls at finalize', async () => {
     const { puppet, server } = await start();
     await launch(server);
