@@ -1,6 +1,6 @@
 // No JavaScript value crashes a process or leaves its role unusable. NODE_PMIX_FUZZ=SEED,ROUNDS tries others.
 import assert from 'node:assert/strict';
-import { Proc, Server } from 'pmix';
+import { Proc, Server, Tool } from 'pmix';
 import { onEachLauncher } from '../support/launch.js';
 
 const [seed, rounds] = (process.env.NODE_PMIX_FUZZ ?? '1,40').split(',').map(Number);
@@ -40,9 +40,9 @@ function check(reports) {
   for (const { refused } of reports) assert.ok(refused > rounds, `only ${refused} calls were refused`);
 }
 
-const define = ({ launch }) => {
-  const onOneRank = async (app) =>
-    check((await (await launch(app, { scope: { callsOfRole, settings } })).results())[0]);
+const define = ({ launch, harness }) => {
+  const onOneRank = async (app, scope) =>
+    check((await (await launch(app, { scope: { callsOfRole, settings, ...scope } })).results())[0]);
 
   it('in the calls of a client and a group', () =>
     onOneRank({
@@ -86,6 +86,30 @@ const define = ({ launch }) => {
         return reports;
       },
     }));
+
+  it('in the calls of a tool', async () => {
+    const { pid } = await harness();
+    const main = async () => {
+      const { fuzz } = await import('../support/hostile.js');
+      for (const name of Object.keys(process.env)) if (name.startsWith('PMIX_')) delete process.env[name];
+      const tool = await Tool.attach({ pid });
+      const nobody = new Proc('nobody', 0);
+      const calls = {
+        ...callsOfRole(tool),
+        processes: [nobody],
+        groupMembers: ['id'],
+        signal: [[nobody], 'SIGCONT'],
+        iofPull: [[nobody], ['stdout'], { 'a.b': 1 }, { limit: 1 }],
+        iofPush: [[nobody], 'text', { 'a.b': 1 }],
+        spawn: [[{ command: '/nonexistent', args: ['a'] }], { 'a.b': 1 }],
+      };
+      const report = await fuzz(tool, calls, settings);
+      assert.deepEqual(await tool.psets(), []);
+      await tool.detach();
+      return [report];
+    };
+    await onOneRank({ main }, { pid });
+  });
 
   it('in the calls of a server', () =>
     onOneRank({

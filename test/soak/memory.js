@@ -1,0 +1,67 @@
+// Usage, in a test environment: node test/soak/memory.js SCALE
+// Compares the growth of a rank's memory with that of test/programs/soak.c. Each does its work once to warm up.
+import { Proc } from 'pmix';
+import { startHarness } from '../support/launch.js';
+import { program } from '../support/programs.js';
+import { stack } from '../support/stack.js';
+
+const scale = Number(process.argv[2]);
+const counts = { gets: 1_000_000, events: 100_000, groups: 1000 };
+/** V8's compilers and collector use the C heap too, by amounts that vary from run to run. */
+const allowance = 2 ** 20;
+/** Puts every allocation of every thread in the one heap that is measured. */
+const env = { MALLOC_ARENA_MAX: '1', MALLOC_MMAP_MAX_: '0' };
+
+async function measure(pmix, { rank, receive }) {
+  const { readFileSync } = await import('node:fs');
+  const { name, count } = await receive();
+  const both = [0, 1].map((of) => new Proc(pmix.job.nspace, of));
+  const stream = rank === 1 ? pmix.events(-5000) : undefined;
+  await stream?.ready;
+  pmix.put('text', "an endpoint's address");
+  await pmix.commit();
+  await pmix.fence(both);
+  const step = {
+    gets: () => pmix.get(both[1 - rank], 'text'),
+    events: async (number) => {
+      await (stream?.next() ??
+        pmix.notifyEvent(-5000, 'PMIX_RANGE_NAMESPACE', { PMIX_EVENT_DO_NOT_CACHE: true }));
+      if (number % 500 === 0) await pmix.fence(both);
+    },
+    groups: async () =>
+      (await pmix.groupConstruct('cycle', both, { PMIX_GROUP_ASSIGN_CONTEXT_ID: true })).destruct(),
+  }[name];
+  const sizeAfterWork = async () => {
+    for (let number = 1; number <= count; number++) await step(number);
+    globalThis.gc();
+    const heaps = readFileSync('/proc/self/maps', 'utf8').matchAll(/^(\w+)-(\w+) .*\[heap\]$/gm);
+    const sizes = Array.from(heaps, ([, start, end]) => parseInt(end, 16) - parseInt(start, 16));
+    return sizes.reduce((sum, size) => sum + size, process.memoryUsage().heapUsed);
+  };
+  const before = await sizeAfterWork();
+  const growth = (await sizeAfterWork()) - before;
+  await pmix.fence(both);
+  return growth;
+}
+
+const harness = await startHarness(undefined, { timeout: 1_800_000 });
+for (const [name, full] of Object.entries(counts)) {
+  const count = Math.ceil(full * scale);
+  const inC = await harness.launch(
+    { command: program('soak'), args: [name, String(count)], count: 2 },
+    { env },
+  );
+  await inC.results();
+  const ofC = Math.max(...inC.ranks.map(({ stdout }) => Number(stdout)));
+  const inNode = await harness.launch({ run: measure, count: 2 }, { env, execArgv: ['--expose-gc'] });
+  inNode.send({ name, count });
+  const ofNode = Math.max(...(await inNode.results()));
+  const passed = ofNode <= Math.max(ofC, 0) + allowance;
+  if (!passed) process.exitCode = 1;
+  const kibibytes = (bytes) => `${Math.round(bytes / 1024)} KiB`;
+  const where = `${stack.name} (${harness.launcher})`;
+  console.log(
+    `${passed ? 'ok  ' : 'FAIL'} ${where}: ${count} ${name} grew C by ${kibibytes(ofC)}, Node by ${kibibytes(ofNode)}`,
+  );
+}
+await harness.stop();
