@@ -76,7 +76,8 @@ function mismatch(wanted: Wanted, found: Found, stamp: string): PmixError {
 async function readRound(wanted: readonly Wanted[], stamp: string): Promise<Found[]> {
   const found: Found[] = [];
   let stale = [...wanted.keys()];
-  for (const way of waysToRead()) {
+  // Gets to one peer share a request, and the first that these meet may be older than the fence.
+  for (const way of [...waysToRead(), ...waysToRead()]) {
     const asked = stale.map((index) => wanted[index]!);
     for (const [at, result] of (await readMany(asked, way)).entries()) found[stale[at]!] = result;
     stale = stale.filter((index) => entryOf(found[index]!)?.[0] !== stamp);

@@ -18,6 +18,8 @@ export interface Node {
   names: string[];
   /** Undefined where the launcher does not tell, or sets no limit. */
   slots: number | undefined;
+  /** How many packages and cores it has, where the launcher tells. */
+  topology?: { perPackage: number; perCore: number } | undefined;
   /** How many application processes it has now. */
   running: number;
   /** The launcher runs there, but may not take jobs there. */
@@ -49,11 +51,16 @@ async function listNodes(pmix: Handle, server: ServerInfo): Promise<Node[]> {
     return namesIn(hosts).map((host) => nodeOf(host));
   }
   const answer = await ask(pmix, 'PMIX_QUERY_ALLOCATION');
-  return (answer ? typedEntries(answer) : []).flatMap(([key, { value }]) => {
-    const info = value as Info;
-    if (key !== 'PMIX_NODE_INFO' || !info.PMIX_HOSTNAME) return [];
-    return nodeOf(info.PMIX_HOSTNAME, info.PMIX_HOSTNAME_ALIASES, info.PMIX_NUM_SLOTS);
-  });
+  const entries = answer ? typedEntries(answer) : [];
+  const valuesOf = (name: string) => entries.flatMap(([key, { value }]) => (key === name ? [value] : []));
+  const topologies = (valuesOf('PMIX_HWLOC_XML_V2') as string[]).map((xml) => ({
+    perPackage: xml.split('<object type="Package"').length - 1,
+    perCore: xml.split('<object type="Core"').length - 1,
+  }));
+  return (valuesOf('PMIX_NODE_INFO') as Info[]).map((info) => ({
+    ...nodeOf(info.PMIX_HOSTNAME ?? '', info.PMIX_HOSTNAME_ALIASES, info.PMIX_NUM_SLOTS),
+    topology: topologies[info.PMIX_TOPOLOGY_INDEX ?? -1],
+  }));
 }
 
 export const freeSlots = ({ slots, running }: Node): number => Math.max(0, (slots ?? Infinity) - running);

@@ -48,7 +48,7 @@ export class ComputeSet {
     Object.freeze(this);
   }
 
-  /** Starts it as one job. `directives` go to the spawn. If it rejects other than by abort, nothing has started. */
+  /** Starts it as one job. `directives` go to the spawn. What does not fit is refused before anything starts. */
   launch(
     pmix: Tool,
     directives?: DirectiveObject,

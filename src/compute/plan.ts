@@ -38,22 +38,23 @@ function spread(count: number, room: readonly number[]): number[] | undefined {
 function place(applications: readonly Application[], { nodes }: Allocation, oversubscribe: boolean) {
   const room = nodes.map((node) => (oversubscribe ? Infinity : freeSlots(node)));
   const placed = new Map<Application, number[]>();
+  const isFree = (application: Application) => Number(ruleOf(application).rule === 'count');
   // Those with no choice of node come first.
-  for (const wanted of ['perNode', 'count']) {
-    for (const application of applications) {
-      const { rule, number } = ruleOf(application);
-      if (rule !== wanted) continue;
-      const shares = rule === 'perNode' ? room.map(() => number) : spread(number, room);
-      if (!shares || shares.some((share, node) => share > room[node]!)) {
-        const detail =
-          `The application ${show(application.name)} asks for ${number} processes` +
-          `${rule === 'perNode' ? ' per node' : ''}, and the slots left for it are ` +
-          `${show(nodes.map(({ host }, node) => `${host}:${room[node]}`))}. The option oversubscribe lifts the limit.`;
-        throw refuse('PMIX_ERR_OUT_OF_RESOURCE', detail);
-      }
-      for (const [node, share] of shares.entries()) room[node]! -= share;
-      placed.set(application, shares);
+  for (const application of applications.toSorted((a, b) => isFree(a) - isFree(b))) {
+    const { rule, number } = ruleOf(application);
+    if (rule !== 'count' && rule !== 'perNode' && !nodes.every(({ topology }) => topology)) continue;
+    const shares =
+      rule === 'count'
+        ? spread(number, room)
+        : nodes.map(({ topology }) => number * (rule === 'perNode' ? 1 : topology![rule]));
+    if (!shares || shares.some((share, node) => share > room[node]!)) {
+      const detail =
+        `The application ${show(application.name)} has ${rule} ${number}, and the slots left for it are ` +
+        `${show(nodes.map(({ host }, node) => `${host}:${room[node]}`))}. The option oversubscribe lifts the limit.`;
+      throw refuse('PMIX_ERR_OUT_OF_RESOURCE', detail);
     }
+    for (const [node, share] of shares.entries()) room[node]! -= share;
+    placed.set(application, shares);
   }
   return placed;
 }

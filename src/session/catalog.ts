@@ -1,10 +1,10 @@
 // The process sets that exist now, from the four places that know of them.
 import type { Client } from '../client/client.js';
 import { expandWildcards } from '../client/members.js';
-import { membersByApplication, queriesHang } from '../compat/launchers.js';
+import { membersByApplication } from '../compat/launchers.js';
 import { groupMembers } from '../core/group-names.js';
 import { compareProcs, distinctProcs, Proc } from '../core/proc.js';
-import { ask, namesIn, unknown, type Handle } from './launcher.js';
+import { ask, canAsk, namesIn, unknown, type Handle } from './launcher.js';
 import { jobIsGone } from './endings.js';
 import { ProcessGroup } from './process-group.js';
 
@@ -39,7 +39,7 @@ async function allGone(pmix: Handle, procs: readonly Proc[]): Promise<boolean> {
 
 /** The members of a launcher's set, perhaps with wildcards; empty if there is no such set. */
 export async function launcherSet(pmix: Handle, name: string): Promise<readonly Proc[]> {
-  const answer = (queriesHang() ? undefined : await pmix.psetMembers(name).catch(unknown)) ?? [];
+  const answer = (canAsk(pmix) ? await pmix.psetMembers(name).catch(unknown) : undefined) ?? [];
   if (answer.length === 0) return [];
   if (!(await allGone(pmix, answer))) {
     return distinctProcs([...answer, ...(await membersByApplication(pmix, answer[0]!.nspace, name))]);

@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto';
 import { deserialize, serialize } from 'node:v8';
 import type { Group } from '../client/group.js';
+import { missingLauncher } from '../client/startup.js';
 import { hasCode, PmixError } from '../core/errors.js';
 import type { Proc } from '../core/proc.js';
 import { show } from '../core/show.js';
@@ -145,6 +146,7 @@ export class Channel {
   }
 
   async #construct(operation: string, cid: bigint): Promise<void> {
+    if (missingLauncher()) return;
     const { handles, id, members } = this;
     const directives = {
       PMIX_GROUP_ASSIGN_CONTEXT_ID: true,

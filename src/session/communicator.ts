@@ -8,7 +8,7 @@ import { show } from '../core/show.js';
 import { checkKey } from '../core/text.js';
 import { Channel, idOf, nextId } from './channel.js';
 import { hasEnded } from './endings.js';
-import { meet, parentPortVariable } from './join.js';
+import { meet, parentVariables } from './join.js';
 import { checkRank, ProcessGroup } from './process-group.js';
 
 /** What a collective with a root takes last. */
@@ -231,14 +231,15 @@ export class Communicator implements AsyncDisposable {
   }
 
   async #launch(apps: readonly App[], directives: DirectiveObject | undefined): Promise<Launch> {
+    const { client } = this.#channel.handles;
     const port = `spawn-${randomUUID()}`;
     const told = (checkList(apps, 'spawn', 'apps such as { command, args, count }') as App[]).map((app) => ({
       ...app,
-      env: { ...app?.env, [parentPortVariable]: port },
+      env: { ...app?.env, ...parentVariables(client.self, port) },
     }));
     // Without these, launchers end the parents when the new job fails, or do not tell them.
     const apart = { PMIX_NOTIFY_COMPLETION: true, PMIX_SPAWN_CHILD_SEP: true };
-    const { nspace } = await this.#channel.handles.client.spawn(told, { ...apart, ...directives });
+    const { nspace } = await client.spawn(told, { ...apart, ...directives });
     return { nspace, port };
   }
 }

@@ -1,12 +1,25 @@
 // Two communicators that know nothing of each other but a port name find each other by bootstrap.
+import type { Client } from '../client/client.js';
 import { PmixError } from '../core/errors.js';
 import type { Proc } from '../core/proc.js';
 import { show } from '../core/show.js';
 import { Channel, idOf } from './channel.js';
 import { unlessEnded } from './endings.js';
+import { unknown } from './launcher.js';
 
-/** The variable in which a spawned job finds the port of its parents. */
-export const parentPortVariable = 'NODE_PMIX_PARENT_PORT';
+/** What tells a job that `spawner` starts the port of its parents. */
+export const parentVariables = (spawner: Proc, port: string): Record<string, string> => ({
+  NODE_PMIX_PARENT_JOB: spawner.nspace,
+  NODE_PMIX_PARENT_PORT: port,
+});
+
+/** A job that this one's children start may inherit the variables, which are not meant for it. */
+export async function parentPort(client: Client): Promise<string | undefined> {
+  const { NODE_PMIX_PARENT_JOB: job, NODE_PMIX_PARENT_PORT: port } = process.env;
+  if (port === undefined) return undefined;
+  const spawner = await client.get(client.self, 'PMIX_PARENT_ID', { PMIX_OPTIONAL: true }).catch(unknown);
+  return spawner && spawner.nspace !== job ? undefined : port;
+}
 
 /** The members of both sides, each in its own order. `awaited` are the other side's, as far as known. */
 export async function meet(

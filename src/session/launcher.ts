@@ -1,5 +1,6 @@
 // Questions to a launcher that may have no answer to them.
 import type { Client } from '../client/client.js';
+import { missingLauncher } from '../client/startup.js';
 import { queriesHang } from '../compat/launchers.js';
 import type { AttributeName, AttributeValue, DirectiveObject } from '../core/attributes.js';
 import { hasCode, PmixError } from '../core/errors.js';
@@ -18,13 +19,15 @@ export function unknown(error: unknown): undefined {
   throw error;
 }
 
+export const canAsk = (pmix: Handle): boolean => 'server' in pmix || !(missingLauncher() || queriesHang());
+
 export async function ask<Key extends AttributeName>(
   pmix: Handle,
   key: Key,
   qualifiers: DirectiveObject = {},
 ): Promise<AttributeValue<Key> | undefined> {
   const wait = pmix.begin('queryInfo', []);
-  if (queriesHang()) return undefined;
+  if (!canAsk(pmix)) return undefined;
   return ((await query(key, qualifiers, wait).catch(unknown)) ?? undefined) as
     AttributeValue<Key> | undefined;
 }
@@ -58,5 +61,5 @@ export async function serverOf(pmix: Handle): Promise<ServerInfo> {
 /** Empty for a job of which the launcher has no table. */
 export async function processesOf(pmix: Handle, nspace: string): Promise<ProcessInfo[]> {
   const wait = pmix.begin('queryInfo', []);
-  return (queriesHang() ? undefined : await tableOf(nspace, await serverOf(pmix), wait).catch(unknown)) ?? [];
+  return (!canAsk(pmix) ? undefined : await tableOf(nspace, await serverOf(pmix), wait).catch(unknown)) ?? [];
 }

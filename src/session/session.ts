@@ -7,7 +7,7 @@ import { checkKey } from '../core/text.js';
 import { Catalog, type ProcessSet } from './catalog.js';
 import { Channel, digest, nextId } from './channel.js';
 import { Communicator } from './communicator.js';
-import { parentPortVariable } from './join.js';
+import { parentPort } from './join.js';
 import { checkGroup, type ProcessGroup } from './process-group.js';
 import { holdShared, type Handles } from './shared.js';
 import { Watch, type ProcessSetWatch, type WatchOptions } from './watch.js';
@@ -113,8 +113,8 @@ export class Session implements AsyncDisposable {
    * call it, once.
    */
   async parent(options?: CallOptions): Promise<Communicator | undefined> {
-    this.client.begin('parent', [], options);
-    const port = process.env[parentPortVariable];
+    const wait = this.client.begin('parent', [], options);
+    const port = await waitFor(parentPort(this.client), wait);
     if (port === undefined) return undefined;
     if (parentTaken) {
       const detail = 'This process has already joined its parents. Keep that communicator, or dup() it.';

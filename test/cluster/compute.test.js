@@ -8,7 +8,9 @@ import { stack } from '../support/stack.js';
 /** How many different values the processors have in one of their topology files. */
 function distinct(file) {
   const processors = readdirSync('/sys/devices/system/cpu').filter((name) => /^cpu\d+$/.test(name));
-  return new Set(processors.map((name) => readFileSync(`/sys/devices/system/cpu/${name}/topology/${file}`, 'utf8'))).size;
+  return new Set(
+    processors.map((name) => readFileSync(`/sys/devices/system/cpu/${name}/topology/${file}`, 'utf8')),
+  ).size;
 }
 
 const variables = {
@@ -63,7 +65,8 @@ async function place(pmix, { all, launch, sleeper, hostsOf, stop }) {
 function define(suite) {
   for (const [role, from] of Object.entries({ client: fromClient, tool: fromTool })) {
     it(`land on the nodes asked for and are coupled, from a ${role}`, () => from(suite, couple));
-    it(`are placed by each rule, and keep dedicated nodes, from a ${role}`, () => from(suite, place, variables));
+    it(`are placed by each rule, and keep dedicated nodes, from a ${role}`, () =>
+      from(suite, place, variables));
   }
 }
 

@@ -7,7 +7,9 @@ import { Session } from 'pmix/session';
 
 const [couplings, file] = process.argv.slice(2);
 const session = await Session.init();
-const sets = (await session.psets()).filter(({ kind, group }) => kind === 'launcher' && group.has(session.client.self));
+const sets = (await session.psets()).filter(
+  ({ kind, group }) => kind === 'launcher' && group.has(session.client.self),
+);
 const who = `${sets.map(({ name, size }) => `${name}(${size})`)} ${process.env.NODE_PMIX_APPLICATION} ${hostname()}`;
 
 for (let done = 0; done < Number(couplings); done++) {

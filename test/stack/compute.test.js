@@ -13,7 +13,9 @@ async function couple(pmix, { all, launch, coupler, couplings }) {
     launch('land', [coupler('soil')], all.part('any', { nodes: 1 }), options),
   ]);
   assert.deepEqual([ocean.name, ocean.hosts], ['ocean', [host]]);
-  assert.deepEqual(await pmix.psetMembers('ice').then((members) => members.map(String)), [`${ice.job.nspace}:0`]);
+  assert.deepEqual(await pmix.psetMembers('ice').then((members) => members.map(String)), [
+    `${ice.job.nspace}:0`,
+  ]);
   await Promise.all([ocean.couple(ice), land.couple(ocean)]);
   for (const block of [ocean, ice, land]) assert.equal((await block.wait()).status, 0);
   const sea = ['ocean(3) deep', 'ocean(3) deep', 'ocean(3) shelf'];
@@ -27,7 +29,13 @@ async function control(pmix, { all, launch, sleeper, stop }) {
   const options = { oversubscribe: true };
   const first = await launch('first', [sleeper({ count: 2 })], all, options);
   const second = await launch('second', [sleeper()], all, options);
-  const failing = await launch('failing', [{ name: 'sh', command: 'sh', args: ['-c', 'exit 3'] }], all, options);
+  // PRRTE 3 fails the spawn of a job that fails at once.
+  const failing = await launch(
+    'failing',
+    [{ name: 'sh', command: 'sh', args: ['-c', 'sleep 1; exit 3'] }],
+    all,
+    options,
+  );
   assert.equal((await failing.wait()).status, 3);
   await assert.rejects(first.couple(failing), /'failing' ended with status 3 before it was coupled/);
   await assert.rejects(first.couple(first), RangeError);
@@ -38,7 +46,13 @@ async function control(pmix, { all, launch, sleeper, stop }) {
   await refused('PMIX_ERR_EXISTS', /already a process set 'first'/, 'first', one);
   await refused('PMIX_ERR_OUT_OF_RESOURCE', /'two' takes 2 nodes/, 'x', one, all.part('two', { nodes: 2 }));
   await refused('PMIX_ERR_OUT_OF_RESOURCE', /take 2 nodes together/, 'x', one, all.divide({ a: 1, b: 1 }).a);
-  await refused('PMIX_ERR_NOT_FOUND', /the host 'nowhere'/, 'x', one, all.part('far', { hosts: ['nowhere'] }));
+  await refused(
+    'PMIX_ERR_NOT_FOUND',
+    /the host 'nowhere'/,
+    'x',
+    one,
+    all.part('far', { hosts: ['nowhere'] }),
+  );
   const alone = all.part('alone', { nodes: 1, dedicated: true });
   await refused('PMIX_ERR_RESOURCE_BUSY', /others are using/, 'x', one, alone);
   const mixed = [sleeper({ perCore: 1 }), sleeper({ count: 1 }, 'other')];
@@ -64,6 +78,7 @@ onEachLauncher('compute blocks', (suite) => {
   const variables = { binds, mapsApplications: binds && stack.prrte.major >= 5 };
   for (const [role, from] of Object.entries({ client: fromClient, tool: fromTool })) {
     it(`are labelled, coupled and awaited from a ${role}`, () => from(suite, couple));
-    it(`are signalled, and refused where they do not fit, from a ${role}`, () => from(suite, control, variables));
+    it(`are signalled, and refused where they do not fit, from a ${role}`, () =>
+      from(suite, control, variables));
   }
 });

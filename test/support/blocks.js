@@ -55,6 +55,9 @@ export async function fromTool({ harness }, work, variables = {}) {
     await (${work})(tool, await (${blocksOf})(tool, folder));
     await tool.detach();`;
   const options = { cwd: checkout, timeout: 50_000, killSignal: 'SIGKILL' };
-  await promisify(execFile)(process.execPath, ['--input-type=module', '--eval', source], options).catch(({ stderr, signal }) => {
- throw new Error(`The tool failed${signal ? ` with ${signal}` : ''}:\n${stderr}`); });
+  await promisify(execFile)(process.execPath, ['--input-type=module', '--eval', source], options).catch(
+    ({ stderr, signal }) => {
+      throw new Error(`The tool failed${signal ? ` with ${signal}` : ''}:\n${stderr}`);
+    },
+  );
 }

@@ -22,7 +22,8 @@ export function defineProcessSetTests({ launch }) {
       const ids = await both.allgather(own.id);
       const hosts = await both.allgather(await pmix.get(pmix.self, 'PMIX_HOSTNAME'));
       // PRRTE 3 knows a group only on its members' nodes.
-      if (hosts[0] === hosts[both.rank]) assert.equal((await session.group(ids[0])).compare(ice), 'identical');
+      if (hosts[0] === hosts[both.rank])
+        assert.equal((await session.group(ids[0])).compare(ice), 'identical');
       const neighbours = both.group.members.filter((_, other) => hosts[other] === hosts[both.rank]);
       const node = await session.group('mpix://SHARED');
       assert.deepEqual(new Set(node.members.map(String)), new Set(neighbours.map(String)));
@@ -105,13 +106,7 @@ export function defineProcessSetTests({ launch }) {
         { pset: 'river', run },
         { pset: 'river', run },
       ]);
-      assert.deepEqual(
-        await later.results().catch(async (e) => {
-          await running.results();
-          throw e;
-        }),
-        Array(2).fill(['land', 'river', 'river']),
-      );
+      assert.deepEqual(await later.results(), Array(2).fill(['land', 'river', 'river']));
     }
     const [[first, second]] = await running.results();
     assert.equal(first, second);
