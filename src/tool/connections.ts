@@ -2,7 +2,8 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isMainThread } from 'node:worker_threads';
-import { announceHandlers, freeDefaultOutputHandler, survivesRestart } from '../compat/tool-library.js';
+import { announceHandlers, hangUp, survivesRestart } from '../compat/tool-library.js';
+import { freeDefaultOutputHandler } from '../compat/tool-output.js';
 import { toolName } from '../compat/tool-prrte.js';
 import { libraryMajor, majorOf } from '../compat/version.js';
 import { call, failUnfinished, start, waitFor, type Wait } from '../core/calls.js';
@@ -15,7 +16,7 @@ import { Registration } from '../core/registrations.js';
 import { show } from '../core/show.js';
 import { library, loadLibrary } from '../loader/index.js';
 import { native, type WireInfo, type WireProc } from '../native.js';
-import type { ServerInfo } from './discover.js';
+import { parseUri, type ServerInfo } from './discover.js';
 import { statusOf } from './procfs.js';
 
 /** `finished` is a server that ended in good order. */
@@ -243,6 +244,7 @@ export async function makePrimary(
 export async function disconnect(connection: Connection, ending: Ending, status: number): Promise<void> {
   connection.end(ending);
   if (!connections.delete(connection)) return;
-  await waitFor(start('toolDisconnect', [encodeProc(connection.name)]), { operation: 'disconnect' });
+  const left = start('toolDisconnect', [encodeProc(connection.name)]);
+  await waitFor(Promise.all([left, hangUp(parseUri(connection.server.uri))]), { operation: 'disconnect' });
   if (connection === primary) failUnfinished(status);
 }

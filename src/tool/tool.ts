@@ -296,6 +296,7 @@ export class Tool extends Requester {
       PMIX_NOTIFY_COMPLETION: true,
       PMIX_FWD_STDOUT: true,
       PMIX_FWD_STDERR: true,
+      PMIX_STDIN_TGT: '0',
     });
     const info = [...usual.filter(([key]) => !given.some((entry) => entry[0] === key)), ...given];
     const [args, limit] = [[info, encodeApps(encoder, apps)], limitOf(options)];

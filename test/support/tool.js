@@ -23,7 +23,7 @@ export async function until(look, what = String(look)) {
 }
 
 /** Shell code that waits until `open` is called with this name. */
-export const gate = (name) => `while [ ! -e "$TMPDIR/${name}" ]; do sleep 0.05; done`;
+export const gate = (name) => `while [ -d "$TMPDIR" ] && [ ! -e "$TMPDIR/${name}" ]; do sleep 0.05; done`;
 
 /** A folder, and the programs that run with it as their TMPDIR. */
 export class Site {
