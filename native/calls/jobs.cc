@@ -6,7 +6,7 @@ OPERATION(spawn, kInOrder) {
   auto info = args.info();
   auto apps = args.array<pmix_app_t>(PMIX_APP);
   auto onSpawned = [](pmix_status_t status, char* nspace, Ticket ticket) {
-    complete(ticket, {status, Datum::string(status == PMIX_SUCCESS ? nspace : nullptr)});
+    complete(ticket, {status, Datum::string(nspace)});
   };
   return [=](Ticket ticket) {
     return LIB(PMIx_Spawn_nb)(info.data, info.size, apps.data, apps.size, onSpawned, ticket);

@@ -15,12 +15,18 @@ export async function hangUp(address: { host: string; port: number } | undefined
   if (address) await start('toolHangUp', [address.host, String(address.port)]);
 }
 
-/** libpmix tells only one server which events it wants, unless a registration brings a directive. */
-export async function announceHandlers(): Promise<void> {
+/**
+ * libpmix tells only the current server which events it wants. A second registration tells a new one, and on 7
+ * has to stay: removing it would be counted against the first server, and cancel the events at the new one.
+ * `told` holds the codes that this server knows of.
+ */
+export async function announceHandlers(told: Set<string>): Promise<void> {
   const info = encodeDirectives({ 'node-pmix.announce': true });
   const announce = async (codes: readonly number[]) => {
+    if (told.has(String(codes))) return;
+    told.add(String(codes));
     const registration = await Registration.open([...codes], info, (delivery) => delivery.finish(0, []));
-    await registration.close();
+    if (libraryMajor() < 7) await registration.close();
   };
   await Promise.allSettled(Registration.allCodes().map(announce));
 }

@@ -21,7 +21,13 @@ function greeting(): Buffer {
 
 /** Connects libpmix to a listener in this process that discards all it gets. */
 async function attachToSink(): Promise<boolean> {
-  const listener = createServer((socket) => socket.on('error', () => {}).unref().resume().write(greeting()));
+  const listener = createServer((socket) =>
+    socket
+      .on('error', () => {})
+      .unref()
+      .resume()
+      .write(greeting()),
+  );
   try {
     await once(listener.listen(0, '127.0.0.1'), 'listening');
     const uri = `${sink[0]}.0;tcp4://127.0.0.1:${(listener.address() as AddressInfo).port}`;

@@ -41,3 +41,6 @@ export function reachOfSignals(server: Server | undefined): 'targets' | 'job' | 
 
 /** PRRTE 3 copies each piece of input into a buffer of fixed size, without looking at its length. */
 export const maxInputPiece = 4096;
+
+/** PRRTE answers a spawn with the job's own failure if a process has exited before all were reported running. */
+export const mayBeJobFailure = (status: number): boolean => status === -1 || status > 0;

@@ -27,6 +27,7 @@ export class Connection {
   /** The server by the name that libpmix has for it. */
   readonly name: Proc;
   readonly ended: Promise<Ending>;
+  readonly told = new Set<string>();
   ending: Ending | undefined;
   #resolve!: (ending: Ending) => void;
 
@@ -179,7 +180,7 @@ export async function connect(
   if (status !== 0)
     throw new PmixError(status, { operation: wait.operation, detail: explainRefusal(server) });
   const connection = adopt(server, decodeProc(payload), isPrimary);
-  if (isPrimary) await waitFor(announceHandlers(), wait);
+  if (isPrimary) await waitFor(announceHandlers(connection.told), wait);
   return connection;
 }
 
@@ -237,7 +238,7 @@ export async function makePrimary(
   if (connection === primary) return;
   await call('toolSetServer', [encodeProc(connection.name), info], wait);
   primary = connection;
-  await waitFor(announceHandlers(), wait);
+  await waitFor(announceHandlers(connection.told), wait);
 }
 
 /** libpmix never completes the calls that were under way, so they get `status`. */

@@ -1,12 +1,12 @@
 import type { Writable } from 'node:stream';
 import { requireCall } from '../compat/support.js';
 import { knowsWhetherConnected } from '../compat/tool-library.js';
-import { encodeApps, type App } from '../core/apps.js';
+import type { App } from '../core/apps.js';
 import type { Directives } from '../core/attributes.js';
 import { call, checkOptions, waitFor, type CallOptions, type Wait } from '../core/calls.js';
 import { decodeInfo } from '../core/decode.js';
 import { directive, waitOf, without } from '../core/directives.js';
-import { encodeDirectives, Encoder } from '../core/encode.js';
+import { encodeDirectives } from '../core/encode.js';
 import { hasCode, PmixError } from '../core/errors.js';
 import { statusTable } from '../core/generated/statuses.js';
 import { copyProcs, decodeProc, encodeProc, encodeProcs, Proc, type ProcLike } from '../core/proc.js';
@@ -23,12 +23,13 @@ import { inputStream, pushInput } from './input.js';
 import * as inspect from './inspect.js';
 import type { JobInfo, ProcessInfo } from './inspect.js';
 import { jobEnd, watchJobs } from './job-events.js';
-import { SpawnedJob } from './job.js';
+import type { SpawnedJob } from './job.js';
 import { leaveWithLastJob, openHandles } from './leave.js';
 import { byUri, locate, type AttachTarget } from './locate.js';
-import { encodeChannels, limitOf, pull, withOutput } from './output.js';
+import { encodeChannels, limitOf, pull } from './output.js';
 import type { OutputChannel, OutputOptions, OutputStream } from './output.js';
 import { sendSignal, signalNumber } from './signal.js';
+import { spawnJob } from './spawn.js';
 
 /** What `Tool.discover` takes. */
 export interface DiscoverOptions {
@@ -290,32 +291,7 @@ export class Tool extends Requester {
     directives?: Directives,
     options?: OutputOptions,
   ): Promise<SpawnedJob> {
-    const encoder = new Encoder();
-    const given = encoder.directives(directives ?? {});
-    const usual = encodeDirectives({
-      PMIX_NOTIFY_COMPLETION: true,
-      PMIX_FWD_STDOUT: true,
-      PMIX_FWD_STDERR: true,
-      PMIX_STDIN_TGT: '0',
-    });
-    const info = [...usual.filter(([key]) => !given.some((entry) => entry[0] === key)), ...given];
-    const [args, limit] = [[info, encodeApps(encoder, apps)], limitOf(options)];
-    const [connection, wait] = [this.#connection('spawn'), this.begin('spawn', info, options)];
-    await waitFor(watchJobs(), wait);
-    const [nspace, output] = await withOutput(this.self, limit, wait, () =>
-      call<string>('spawn', args, wait),
-    );
-    output.endWith(jobEnd.of(nspace), connection);
-    const stops = (name: `PMIX_DEBUG_STOP_${'ON_EXEC' | 'IN_INIT' | 'IN_APP'}`) =>
-      (directive(info, name) ?? false) !== false;
-    const hold = stops('PMIX_DEBUG_STOP_ON_EXEC')
-      ? 'exec'
-      : stops('PMIX_DEBUG_STOP_IN_INIT') || stops('PMIX_DEBUG_STOP_IN_APP')
-        ? 'event'
-        : undefined;
-    const reader = directive(info, 'PMIX_STDIN_TGT') ?? '0';
-    const stdin = new Proc(nspace, /^\d+$/.test(reader) ? Number(reader) : undefined);
-    return new SpawnedJob(nspace, { tool: this, connection, output, hold, stdin });
+    return spawnJob(this, this.#connection('spawn'), apps, directives, options);
   }
 
   /** Starts a debugger's daemon on each node of `target`, or as `PMIX_DEBUG_DAEMONS_PER_PROC` says. */

@@ -11,7 +11,8 @@ onEachLauncher('a tool and remote ranks', ({ harness }) => {
   it('shows true states and no false pid, and signals no more than was asked', async () => {
     const { pid } = await harness();
     const tool = await Tool.attach({ pid });
-    const script = `TMPDIR='${site().folder}'; trap 'echo hup; exit 0' HUP; echo $$; [ $PMIX_RANK = 0 ] && exit; ${gate('end')}`;
+    // The rank that exits is alone on its node: PRRTE 3 hears of a node's ranks only when all have ended.
+    const script = `TMPDIR='${site().folder}'; trap 'echo hup; exit 0' HUP; echo $$; [ $PMIX_RANK = 2 ] && exit; ${gate('end')}`;
     const job = await tool.spawn([{ command: 'sh', args: ['-c', script], count: 3 }]);
     const pids = [];
     for (let count = 0; count < 3; count++) {
@@ -20,15 +21,24 @@ onEachLauncher('a tool and remote ranks', ({ harness }) => {
     }
     const rows = await until(async () => {
       const table = await tool.processes();
-      if (!globalThis.seen && (globalThis.n = (globalThis.n ?? 0) + 1) % 100 == 1) console.log(JSON.stringify([table, pids]));
-      return table[0].state === 'terminated' && table;
+      return table[2].state === 'terminated' && table;
     });
-    assert.deepEqual(rows.map(({ host, state, exitCode }) => [host, state, exitCode]), [[stack.nodes[0], 'terminated', 0], [stack.nodes[0], 'running', null], [stack.nodes[1], 'running', null]]);
+    assert.deepEqual(
+      rows.map(({ host, state, exitCode }) => [host, state, exitCode]),
+      [
+        [stack.nodes[0], 'running', null],
+        [stack.nodes[0], 'running', null],
+        [stack.nodes[1], 'terminated', 0],
+      ],
+    );
     for (const row of rows) assert.ok([null, pids[row.rank]].includes(row.pid), `${row.pid}`);
 
-    await assert.rejects(tool.signal([new Proc(job.nspace, 2)], 'SIGHUP'), { code: 'PMIX_ERR_NOT_SUPPORTED', message: /Nothing was sent/ });
+    await assert.rejects(tool.signal([new Proc(job.nspace, 1)], 'SIGHUP'), {
+      code: 'PMIX_ERR_NOT_SUPPORTED',
+      message: /Nothing was sent/,
+    });
     await job.kill('SIGHUP');
-    assert.deepEqual(await collect(job.output), { 1: 'hup\n', 2: 'hup\n' });
+    assert.deepEqual(await collect(job.output), { 0: 'hup\n', 1: 'hup\n' });
     assert.equal((await job.wait()).status, 0);
     await tool.detach();
   });

@@ -6,7 +6,10 @@ describe('a tool and srun', () => {
 
   it('says why it cannot attach, and what works', async () => {
     const job = await site().launch(['srun', '--mpi=pmix'], [gate('end')]);
-    const [named, unnamed] = await Promise.all([site().pmix('ps', '--pid', String(job.pid)).ended, site().pmix('ps').ended]);
+    const [named, unnamed] = await Promise.all([
+      site().pmix('ps', '--pid', String(job.pid)).ended,
+      site().pmix('ps').ended,
+    ]);
     assert.deepEqual([named.status, unnamed.status], [1, 1]);
     assert.match(named.stderr, /Slurm, whose PMIx plugin takes no tools.*prterun/);
     assert.match(unnamed.stderr, /srun and Open MPI 4's mpirun take none/);

@@ -13,12 +13,19 @@ const define = ({ harness }) => {
     it(`holds an MPI job ${flags.length > 0 ? 'on exec' : 'in init'}, starts a daemon beside it and releases it`, async () => {
       const program = mpiProgram('pids');
       const command = [process.execPath, 'build/examples/debugger/debugger.js', ...flags, program];
-      const { status, stdout, stderr } = await site().start(command, { TMPDIR: (await harness()).tmpdir }).ended;
+      const { status, stdout, stderr } = await site().start(command, { TMPDIR: (await harness()).tmpdir })
+        .ended;
       assert.equal(status, 0, stdout + stderr);
       const lines = stdout.trimEnd().split('\n');
       const pids = lines.slice(0, 2).map((line) => /^held: rank \d, pid (\d+) on /.exec(line)[1]);
-      assert.deepEqual(lines.slice(2, 5), [...pids.map((pid, rank) => `daemon: rank ${rank}, pid ${pid} runs ${program}`), 'releasing']);
-      assert.deepEqual(lines.slice(5).sort(), pids.map((pid, rank) => `rank ${rank} is pid ${pid}`));
+      assert.deepEqual(lines.slice(2, 5), [
+        ...pids.map((pid, rank) => `daemon: rank ${rank}, pid ${pid} runs ${program}`),
+        'releasing',
+      ]);
+      assert.deepEqual(
+        lines.slice(5).sort(),
+        pids.map((pid, rank) => `rank ${rank} is pid ${pid}`),
+      );
     });
   }
 

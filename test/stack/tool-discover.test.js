@@ -18,7 +18,9 @@ describe('finding servers', () => {
   before(async () => {
     site = new Site();
     [killed, ...live] = await Promise.all(
-      [launchers.at(-1), launchers[0], launchers.at(-1)].map((launcher) => site.launch(launcher, [gate('end')])),
+      [launchers.at(-1), launchers[0], launchers.at(-1)].map((launcher) =>
+        site.launch(launcher, [gate('end')]),
+      ),
     );
     live.sort((a, b) => a.pid - b.pid);
     killedServer = (await Tool.discover({ tmpdir: site.folder })).find(({ pid }) => pid === killed.pid);
@@ -36,7 +38,10 @@ describe('finding servers', () => {
 
   it("lists two live servers beside a killed one's files", async () => {
     const servers = await Tool.discover();
-    assert.deepEqual(servers.map(({ pid }) => pid), live.map(({ pid }) => pid));
+    assert.deepEqual(
+      servers.map(({ pid }) => pid),
+      live.map(({ pid }) => pid),
+    );
     for (const { version, uri, nspace, file } of servers) {
       assert.match(version, new RegExp(`^${stack.pmix}\\.`));
       assert.ok(uri.startsWith(`${nspace}.0;tcp4://127.0.0.1:`) && file.startsWith(site.folder));
@@ -73,10 +78,20 @@ describe('finding servers', () => {
     const { pid, uri, nspace } = server;
     const file = join(site.folder, 'uri');
     writeFileSync(file, `${uri}\n`);
-    for (const target of [{ pid }, { uri }, { nspace }, { nspace: nspace.replace('@0', '@1') }, { file }, server]) {
+    for (const target of [
+      { pid },
+      { uri },
+      { nspace },
+      { nspace: nspace.replace('@0', '@1') },
+      { file },
+      server,
+    ]) {
       const tool = await Tool.attach(target);
       assert.equal(tool.server.pid, pid);
-      assert.deepEqual((await tool.processes()).map((row) => row.pid), live[0].pids);
+      assert.deepEqual(
+        (await tool.processes()).map((row) => row.pid),
+        live[0].pids,
+      );
       await tool.detach();
     }
   });
@@ -84,7 +99,11 @@ describe('finding servers', () => {
   it('finds a server with another TMPDIR by its pid, and says that there is none otherwise', async () => {
     process.env.TMPDIR = join(site.folder, 'nowhere');
     try {
-      await refused({}, 'PMIX_ERR_NOT_FOUND', /No PMIx server .*nowhere.* srun and Open MPI 4's mpirun take none/);
+      await refused(
+        {},
+        'PMIX_ERR_NOT_FOUND',
+        /No PMIx server .*nowhere.* srun and Open MPI 4's mpirun take none/,
+      );
       const tool = await Tool.attach({ pid: live[1].pid });
       assert.equal(tool.server.pid, live[1].pid);
       await tool.detach();
@@ -110,7 +129,17 @@ describe('finding servers', () => {
   });
 
   it('refuses a target that is not one', async () => {
-    for (const target of [null, 7, 'x', [], { pid: '7' }, { pid: -1 }, { port: 1 }, { pid: 1, nspace: 'a' }, { uri: 'x' }]) {
+    for (const target of [
+      null,
+      7,
+      'x',
+      [],
+      { pid: '7' },
+      { pid: -1 },
+      { port: 1 },
+      { pid: 1, nspace: 'a' },
+      { uri: 'x' },
+    ]) {
       await assert.rejects(Tool.attach(target), TypeError);
     }
   });
@@ -133,7 +162,10 @@ describe('finding servers', () => {
   }
 
   if (stack.name === 'system') {
-    for (const [name, reason] of [['openmpi4', /Open MPI 4's mpirun.*`pmix run`/], ['mpich4', /Hydra.*`pmix run`/]]) {
+    for (const [name, reason] of [
+      ['openmpi4', /Open MPI 4's mpirun.*`pmix run`/],
+      ['mpich4', /Hydra.*`pmix run`/],
+    ]) {
       it(`says why ${name}'s launcher cannot be attached to`, async () => {
         const job = site.start([stack.mpis[name].mpiexec, '-n', '1', 'sh', '-c', `echo up; ${gate(name)}`]);
         await job.printed(/up/);

@@ -41,7 +41,10 @@ for (const [name, launcher] of Object.entries(oneShotLaunchers)) {
       const job = await site().launch(launcher, [`${gate('end')}; exit 3`]);
       const staying = [site().node(attachAndStay), site().node(attachAndStay)];
       const leaving = await Promise.all([site().pmix('ps').ended, site().pmix('psets').ended]);
-      assert.deepEqual(leaving.map(({ status }) => status), [0, 0]);
+      assert.deepEqual(
+        leaving.map(({ status }) => status),
+        [0, 0],
+      );
       for (const tool of staying) await tool.printed(/attached/);
       site().open('end');
       assert.equal((await job.ended).status, 3);
@@ -66,18 +69,26 @@ for (const [name, launcher] of Object.entries(oneShotLaunchers)) {
       assert.match(tail.stderr, /^pmix ps: The server .* died while the tool was attached/m);
     });
 
-    it("does not take the place of the rank that it is run in", async () => {
+    it('does not take the place of the rank that it is run in', async () => {
       const command = pmixCommand.map((word) => `'${word}'`).join(' ');
-      const job = await site().launch(launcher, [`${command} ps --json --nspace "$PMIX_NAMESPACE" --pid $PPID`]);
+      const job = await site().launch(launcher, [
+        `${command} ps --json --nspace "$PMIX_NAMESPACE" --pid $PPID`,
+      ]);
       assert.equal((await job.ended).status, 0, job.stderr);
-      assert.deepEqual(JSON.parse(job.stdout.split('\n')[1]).map(({ pid }) => pid), job.pids);
+      assert.deepEqual(
+        JSON.parse(job.stdout.split('\n')[1]).map(({ pid }) => pid),
+        job.pids,
+      );
     });
   });
 }
 
 if (stack.openmpi) {
   const { major, mpiexec } = stack.mpis[stack.openmpi];
-  const launchers = { 'pmix run': oneShotLaunchers['pmix run'], ...(major >= 5 && { mpirun: [mpiexec, ...oversubscribe] }) };
+  const launchers = {
+    'pmix run': oneShotLaunchers['pmix run'],
+    ...(major >= 5 && { mpirun: [mpiexec, ...oversubscribe] }),
+  };
 
   describe(`a tool and an Open MPI ${major} program`, () => {
     const site = useSite();
@@ -94,7 +105,10 @@ if (stack.openmpi) {
           { CONDA_PREFIX: undefined, LD_LIBRARY_PATH: undefined, NODE_PMIX_LIBRARY: undefined },
         );
         const [rows, library] = JSON.parse((await tool.ended).stdout);
-        assert.deepEqual(rows.map(({ rank, pid, executable }) => [rank, pid, executable]), job.pids.map((pid, rank) => [rank, pid, mpiProgram('pids')]));
+        assert.deepEqual(
+          rows.map(({ rank, pid, executable }) => [rank, pid, executable]),
+          job.pids.map((pid, rank) => [rank, pid, mpiProgram('pids')]),
+        );
         assert.deepEqual([library.major, library.source], [stack.pmix, 'server']);
         site().open('end');
         assert.equal((await job.ended).status, 0);

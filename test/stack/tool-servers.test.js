@@ -14,10 +14,15 @@ describe('a tool and its servers', () => {
   it('starts with none, attaches to two, switches between them and leaves each', async () => {
     const launchers = Object.values(oneShotLaunchers);
     const [first, second] = await Promise.all(
-      [launchers[0], launchers.at(-1)].map((launcher) => site().launch(launcher, [`${gate('go')}; echo late`, gate('end')])),
+      [launchers[0], launchers.at(-1)].map((launcher) =>
+        site().launch(launcher, [`${gate('go')}; echo late`, gate('end')]),
+      ),
     );
     const tool = await Tool.init({ PMIX_TOOL_DO_NOT_CONNECT: true });
-    assert.deepEqual([tool.server, await tool.isConnected(), await tool.getServers()], [undefined, false, []]);
+    assert.deepEqual(
+      [tool.server, await tool.isConnected(), await tool.getServers()],
+      [undefined, false, []],
+    );
     await assert.rejects(tool.jobs(), { code: 'PMIX_ERR_UNREACH', message: /no server/ });
 
     const one = await tool.attachToServer({ pid: first.pid });
@@ -47,7 +52,9 @@ describe('a tool and its servers', () => {
 
   it('belongs to one thread', async () => {
     const tool = await Tool.init({ PMIX_TOOL_DO_NOT_CONNECT: true });
-    const worker = new Worker(`import('${import.meta.resolve('pmix')}').then(({ Tool }) => Tool.init())`, { eval: true });
+    const worker = new Worker(`import('${import.meta.resolve('pmix')}').then(({ Tool }) => Tool.init())`, {
+      eval: true,
+    });
     const [error] = await once(worker, 'error');
     assert.match(error.message, /only one thread can be/);
     await tool.finalize();
@@ -57,7 +64,10 @@ describe('a tool and its servers', () => {
     it('names the version that can be a server', async () => {
       const tool = await Tool.init({ PMIX_TOOL_DO_NOT_CONNECT: true });
       assert.equal(supports('setServerModule'), false);
-      await assert.rejects(tool.setServerModule({}), { code: 'PMIX_ERR_NOT_SUPPORTED', message: /libpmix 5/ });
+      await assert.rejects(tool.setServerModule({}), {
+        code: 'PMIX_ERR_NOT_SUPPORTED',
+        message: /libpmix 5/,
+      });
       await tool.finalize();
     });
   } else {

@@ -15,7 +15,12 @@ onEachLauncher('a tool', ({ launcher, harness, launch }) => {
   beforeEach(async () => (tool = await Tool.attach({ pid: (await harness()).pid })));
   afterEach(() => tool.detach());
 
-  const shell = (script, count = 1, directives) => ({ command: 'sh', args: ['-c', `TMPDIR='${site().folder}'; ${script}`], count, directives });
+  const shell = (script, count = 1, directives) => ({
+    command: 'sh',
+    args: ['-c', `TMPDIR='${site().folder}'; ${script}`],
+    count,
+    directives,
+  });
   const stateOf = async (proc) => (await tool.processes(proc))[0].state;
 
   /** Reads on until each of the first ranks has printed `text`, and returns what they printed. */
@@ -36,12 +41,20 @@ onEachLauncher('a tool', ({ launcher, harness, launch }) => {
     assert.deepEqual(
       rows.map(({ executable, ...row }) => ({ ...row, executable: executable.split('/').pop() })),
       pids.map((pid, rank) => ({
-        nspace: job.nspace, rank, pid, host: launcher === 'prrte' ? hostname().split('.')[0] : hostname(),
-        state: rank === 0 ? 'terminated' : 'running', executable: 'sh', exitCode: rank === 0 ? 0 : null,
+        nspace: job.nspace,
+        rank,
+        pid,
+        host: launcher === 'prrte' ? hostname().split('.')[0] : hostname(),
+        state: rank === 0 ? 'terminated' : 'running',
+        executable: 'sh',
+        exitCode: rank === 0 ? 0 : null,
       })),
     );
     assert.deepEqual(await tool.processes(job.nspace), rows);
-    await assert.rejects(tool.processes('invented'), { code: 'PMIX_ERR_NOT_FOUND', message: /no job 'invented'/ });
+    await assert.rejects(tool.processes('invented'), {
+      code: 'PMIX_ERR_NOT_FOUND',
+      message: /no job 'invented'/,
+    });
     await assert.rejects(tool.processes(new Proc(job.nspace, 3)), /ranks 0 to 2, and no rank 3/);
     site().open('end');
     assert.equal((await job.wait()).status, 0);
@@ -49,7 +62,11 @@ onEachLauncher('a tool', ({ launcher, harness, launch }) => {
 
   it("sees another launch's sets and groups", async () => {
     const run = async (pmix, { send, receive }) => {
-      const group = await pmix.groupConstruct('seen', [pmix.self, ...pmix.peers].sort((a, b) => a.rank - b.rank), { PMIX_GROUP_ASSIGN_CONTEXT_ID: true });
+      const group = await pmix.groupConstruct(
+        'seen',
+        [pmix.self, ...pmix.peers].sort((a, b) => a.rank - b.rank),
+        { PMIX_GROUP_ASSIGN_CONTEXT_ID: true },
+      );
       send([pmix.self.nspace, process.pid]);
       await receive();
       await group.destruct();
@@ -58,8 +75,12 @@ onEachLauncher('a tool', ({ launcher, harness, launch }) => {
     const [[nspace, first], [, second]] = await Promise.all(job.ranks.map((rank) => rank.receive()));
     const jobs = await tool.jobs();
     const applications = jobs.filter(({ kind }) => kind === 'application');
-    assert.deepEqual(applications.map((one) => [one.nspace, one.processes.map(({ pid }) => pid)]), [[nspace, [first, second]]]);
-    if (launcher === 'prrte') assert.ok(jobs.some((one) => one.kind === 'tool' && one.nspace.startsWith('prun')));
+    assert.deepEqual(
+      applications.map((one) => [one.nspace, one.processes.map(({ pid }) => pid)]),
+      [[nspace, [first, second]]],
+    );
+    if (launcher === 'prrte')
+      assert.ok(jobs.some((one) => one.kind === 'tool' && one.nspace.startsWith('prun')));
     const members = [new Proc(nspace, 0), new Proc(nspace, 1)];
     assert.deepEqual(await tool.psets(), ['ocean']);
     assert.deepEqual(await tool.psetMembers('ocean'), members);
@@ -75,15 +96,29 @@ onEachLauncher('a tool', ({ launcher, harness, launch }) => {
     const data = randomBytes(300_000);
     writeFileSync(file, data);
     const printing = shell(`cat '${file}'; printf "no newline $PMIX_RANK"`, 2);
-    const expected = { 1: `${data.toString('latin1')}no newline 1`, 2: `${data.toString('latin1')}no newline 2` };
-    const digests = (texts) => Object.entries(texts).map(([rank, text]) => [rank, text.length, createHash('sha1').update(text).digest('hex')]);
+    const expected = {
+      1: `${data.toString('latin1')}no newline 1`,
+      2: `${data.toString('latin1')}no newline 2`,
+    };
+    const digests = (texts) =>
+      Object.entries(texts).map(([rank, text]) => [
+        rank,
+        text.length,
+        createHash('sha1').update(text).digest('hex'),
+      ]);
 
     const spawned = await tool.spawn([shell('exit 0'), printing]);
     assert.deepEqual(digests(await collect(spawned.output)), digests(expected));
 
     printing.args[1] = printing.args[1].replace('cat', `${gate('go')}; cat`);
-    const running = await tool.spawn([shell('exit 0'), printing], { PMIX_FWD_STDOUT: false, PMIX_FWD_STDERR: false });
-    const [all, one] = [await tool.iofPull([running]), await tool.iofPull([new Proc(running.nspace, 2)], ['stdout'])];
+    const running = await tool.spawn([shell('exit 0'), printing], {
+      PMIX_FWD_STDOUT: false,
+      PMIX_FWD_STDERR: false,
+    });
+    const [all, one] = [
+      await tool.iofPull([running]),
+      await tool.iofPull([new Proc(running.nspace, 2)], ['stdout']),
+    ];
     site().open('go');
     assert.deepEqual(digests(await collect(all)), digests(expected));
     assert.deepEqual(digests(await collect(one)), digests({ 2: expected[2] }));
@@ -94,7 +129,7 @@ onEachLauncher('a tool', ({ launcher, harness, launch }) => {
     assert.equal((await job.wait()).status, 7);
     assert.deepEqual(await collect(job.output, 'stderr'), { 0: 'error\n' });
     await assert.rejects(job.release(), /not spawned with PMIX_DEBUG_STOP_IN_INIT/);
-    await assert.rejects(tool.spawn([{ command: '/no/such/program' }]), { name: 'PmixError' });
+    await assert.rejects(tool.spawn([{ command: '/no/such/program' }]), /Check that the program exists/);
   });
 
   it('stops a pull on close or abort, and reports output that was not read in time', async () => {
@@ -117,7 +152,9 @@ onEachLauncher('a tool', ({ launcher, harness, launch }) => {
     const job = await tool.spawn([{ command: 'sha1sum' }]);
     await tool.iofPush([new Proc(job.nspace, 0)], 'first');
     await pipeline(Readable.from([data.subarray(0, 1), Buffer.alloc(0), data.subarray(1)]), job.stdin);
-    assert.deepEqual(await collect(job.output), { 0: `${createHash('sha1').update('first').update(data).digest('hex')}  -\n` });
+    assert.deepEqual(await collect(job.output), {
+      0: `${createHash('sha1').update('first').update(data).digest('hex')}  -\n`,
+    });
   });
 
   it('signals the chosen ranks and no others', async () => {
@@ -155,8 +192,10 @@ onEachLauncher('a tool', ({ launcher, harness, launch }) => {
       await assert.rejects(tool.iofPull(procs), TypeError);
       await assert.rejects(tool.iofPush(procs, 'x'), TypeError);
     }
-    for (const signal of [0, 65, 1.5, 'TERM', 'toString']) await assert.rejects(tool.signal([job], signal), TypeError);
-    for (const channels of [[], ['stdin'], 'stdout']) await assert.rejects(tool.iofPull([job], channels), TypeError);
+    for (const signal of [0, 65, 1.5, 'TERM', 'toString'])
+      await assert.rejects(tool.signal([job], signal), TypeError);
+    for (const channels of [[], ['stdin'], 'stdout'])
+      await assert.rejects(tool.iofPull([job], channels), TypeError);
     await assert.rejects(tool.iofPush([job], 7), TypeError);
     await assert.rejects(tool.iofPull([job]), { code: 'PMIX_ERR_NOT_FOUND' });
   });
