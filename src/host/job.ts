@@ -113,7 +113,9 @@ export class Job {
       this.#record(this.proc, 1, 'PMIX_ERR_JOB_FAILED_TO_LAUNCH', 'the job could not be started');
       this.end(SIGKILL);
       if (error instanceof PmixError) throw error;
-      const detail = `A process could not be started: ${(error as Error).message}.`;
+      const { message, code } = error as NodeJS.ErrnoException;
+      const hint = code === 'EMFILE' ? ' Raise the limit on open files, ulimit -n.' : '';
+      const detail = `A process could not be started: ${message}.${hint}`;
       throw new PmixError('PMIX_ERR_JOB_FAILED_TO_LAUNCH', { operation: 'launch', detail, cause: error });
     } finally {
       void this.#conclude();

@@ -166,6 +166,9 @@ onEachLauncher(
           assert.equal(await ask(pmix, 'PMIX_QUERY_NAMESPACES'), `${pmix.job.nspace},${child.nspace}`);
           assert.deepEqual(await pmix.psetMembers('asleep'), [first, second]);
 
+          await pmix.jobControl([first, pmix.self], { PMIX_JOB_CTRL_DEFINE_PSET: 'mixed' });
+          assert.deepEqual(await pmix.psetMembers('mixed'), [first, pmix.self]);
+
           const exits = pmix.events('PMIX_EVENT_PROC_TERMINATED');
           await exits.ready;
           await pmix.jobControl([second], { PMIX_JOB_CTRL_SIGNAL: 15 });
@@ -195,7 +198,7 @@ onEachLauncher(
           );
           await pmix.jobControl([child], { PMIX_JOB_CTRL_KILL: true });
           await eventAbout(ends, child.nspace);
-          assert.deepEqual(await pmix.psets(), []);
+          assert.deepEqual(await pmix.psets(), ['mixed']);
         },
         { scope },
       );
@@ -258,6 +261,8 @@ onEachLauncher(
           if (rank === 2) return undefined;
           if (rank === 1)
             return (await pmix.groupConstruct('rest', null, { PMIX_GROUP_OPTIONAL: true })).members.length;
+          const adding = { PMIX_GROUP_BOOTSTRAP: 1, PMIX_GROUP_ADD_MEMBERS: [new Proc('nobody', 0)] };
+          assert.equal(await codeOf(pmix.groupConstruct('none', [pmix.self], adding)), 'PMIX_ERR_NOT_FOUND');
           const failures = pmix.events('PMIX_GROUP_MEMBER_FAILED');
           await failures.ready;
           const { members } = await pmix.groupConstruct('rest', [pmix.self], {

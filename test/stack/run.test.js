@@ -48,6 +48,19 @@ describe('pmix run', () => {
     assert.deepEqual([status, stdout], [5, '[2:0] inherited\n']);
   });
 
+  it('ends the jobs that a failed job spawned, but for those set apart', async () => {
+    const parent = client(async (pmix) => {
+      const appOf = (script) => [{ command: 'sh', args: ['-c', script] }];
+      await pmix.spawn(appOf('sleep 100; echo attached'), { PMIX_NOTIFY_COMPLETION: true });
+      const outlive = `while kill -s 0 ${process.pid} 2>/dev/null; do sleep 0.1; done; sleep 0.3; echo apart`;
+      await pmix.spawn(appOf(outlive), { PMIX_SPAWN_CHILD_SEP: true });
+      process.exit(6);
+    });
+    const { status, stdout, stderr } = await run(parent);
+    assert.match(stderr, /^pmix run: rank 0 \(node, pid \d+\) exited with status 6\n$/);
+    assert.deepEqual([status, stdout], [6, 'apart\n']);
+  });
+
   it('keeps a rank until its last clone has gone', async () => {
     const clone = client(async (pmix) => {
       process.send('connected');
