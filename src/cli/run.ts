@@ -13,7 +13,7 @@ const { signals } = constants;
 const endingSignals = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
 const otherSignals = ['SIGUSR1', 'SIGUSR2', 'SIGALRM', 'SIGCONT'] as const;
 /** After the grace period, how long a reader that takes no output can keep a signalled launcher alive. */
-const patienceSeconds = 5;
+const patienceSeconds = 10;
 
 function passSignalsOn(host: Host, grace = 3): void {
   let isEnding = false;

@@ -9,3 +9,9 @@ export const addedMembersCall = (): boolean => libraryMajor() >= 6;
 export function checkBootstrapWorks(): void {
   if (!addedMembersCall()) throw new PmixError('PMIX_ERR_NOT_SUPPORTED');
 }
+
+/**
+ * Before 7, when two members of a pending fence are lost in one turn of the server's loop, it completes the fence
+ * twice and crashes.
+ */
+export const lossesMustBeApart = (): boolean => libraryMajor() < 7;

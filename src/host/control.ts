@@ -21,11 +21,11 @@ export async function abort(host: Host, { proc, status, message, targets }: Abor
   const jobs = byJob(host, victims);
   for (const { job, ranks, isWhole } of jobs) {
     if (isWhole || !job.options.recoverable) job.abort(proc, status, message);
-    else for (const rank of ranks) rank.signal(SIGKILL);
+    else void host.terminator.send(ranks, SIGKILL);
   }
   // A caller that is among the targets must not run on.
   const caller = host.rank(proc);
-  if (caller && victims.includes(caller)) await host.jobs.get(proc.nspace)!.finished;
+  if (caller && victims.includes(caller)) await caller.exited;
 }
 
 function signalOf(directives: Info): number | undefined {
@@ -59,6 +59,7 @@ export async function controlJobs(host: Host, request: JobControlRequest): Promi
     // Whoever ends a job that it spawned does not mean to fail by that.
     if (isWhole && isEnd && job.options.parent === own) job.options.failsParent = false;
     if (isWhole && isEnd) job.kill(signal);
+    else if (signal === SIGKILL || signal === SIGTERM) void host.terminator.send(ranks, signal);
     else for (const rank of ranks) rank.signal(signal);
   }
   return {};

@@ -21,6 +21,7 @@ import { findProgram, outerLauncherVariable } from './programs.js';
 import { ProcessSets } from './psets.js';
 import { Published } from './published.js';
 import type { Rank } from './rank.js';
+import { Terminator } from './terminator.js';
 import { Tools } from './tools.js';
 import type { HostApp, LaunchOptions } from './types.js';
 
@@ -47,6 +48,7 @@ export class Host {
   readonly psets = new ProcessSets(this);
   readonly published = new Published(this);
   readonly tools = new Tools(this);
+  readonly terminator = new Terminator(this);
   readonly janitor: Janitor;
   server!: Server;
   readonly #registered = new Set<Job>();

@@ -132,12 +132,12 @@ export class Job {
   /** Sends this job's ranks `signal`, and SIGKILL to those that are left after the grace period. */
   end(signal: number = SIGTERM): void {
     if (this.hasEnded) return;
-    if (!this.isEnding) this.#after(this.options.grace ?? defaultGraceSeconds, () => this.end(SIGKILL));
-    this.#endingSignal = signal;
-    for (const rank of this.ranks) {
-      rank.signal(signal);
-      rank.signal('SIGCONT');
+    const sent = this.#host.terminator.send(this.ranks, signal);
+    if (!this.isEnding) {
+      const grace = this.options.grace ?? defaultGraceSeconds;
+      void sent.then(() => this.hasEnded || this.#after(grace, () => this.end(SIGKILL)));
     }
+    this.#endingSignal = signal;
   }
 
   /** Ends the job because a rank asked for that. */

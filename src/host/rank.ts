@@ -43,9 +43,10 @@ export class Rank implements Placement {
   connections = 0;
   hasConnected = false;
   stdin: Socket | undefined;
+  /** Resolves when the process that was started has exited. */
+  exited: Promise<unknown> | undefined;
   #readers: PipeReader[] = [];
   #child: ChildProcess | undefined;
-  #exited: Promise<unknown> | undefined;
   #groupMayExist = false;
 
   constructor(placement: Placement) {
@@ -92,7 +93,7 @@ export class Rank implements Placement {
     this.pid = this.#child.pid;
     pmi1?.serve(this, this.#child.stdio[3] as Socket);
     this.#groupMayExist = true;
-    this.#exited = once(this.#child, 'exit');
+    this.exited = once(this.#child, 'exit');
     this.state = procStates.PMIX_PROC_STATE_RUNNING;
   }
 
@@ -119,7 +120,7 @@ export class Rank implements Placement {
 
   /** Resolves once the process that was started has exited, and its clones have finalized or exited too. */
   async waitUntilGone(): Promise<void> {
-    await this.#exited;
+    await this.exited;
     // Lets requests that came before the exit be handled first. Two turns have a poll between them.
     await nextTurn();
     await nextTurn();

@@ -33,10 +33,22 @@ describe('pmix run', () => {
   for (const [name, [culprit, expected, words]] of Object.entries(failures)) {
     it(`ends the job when a rank ${name}`, async () => {
       const { status, stderr } = await run([...waiter, ':', ...culprit]);
-      assert.equal(stderr.replace(/\(.*, pid \d+\) /, ''), `pmix run: rank 1 ${words}\n`);
+      // libpmix has a line of its own for a rank that is ended while it connects.
+      const report = stderr
+        .replace(/^.*PMIX ERROR.*connection_hdlr.*\n/m, '')
+        .replace(/\(.*, pid \d+\) /, '');
+      assert.equal(report, `pmix run: rank 1 ${words}\n`);
       assert.equal(status, expected);
     });
   }
+
+  it('survives ending many ranks that wait in a fence', async () => {
+    // The variable makes a use of freed memory fatal.
+    const { status, stdout } = await run(['-n', 12, program('abort-in-fence')], {
+      env: { MALLOC_PERTURB_: '165' },
+    });
+    assert.deepEqual([status, stdout], [3, '']);
+  });
 
   it('ends a job whose spawned job fails, and tags the output of both', async () => {
     const parent = client(async (pmix) => {
