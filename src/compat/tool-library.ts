@@ -1,6 +1,7 @@
 // Where libpmix's tool role falls short.
 import { start } from '../core/calls.js';
 import { encodeDirectives } from '../core/encode.js';
+import { statusTable } from '../core/generated/statuses.js';
 import { Registration } from '../core/registrations.js';
 import { libraryMajor } from './version.js';
 
@@ -9,6 +10,10 @@ export const survivesRestart = (): boolean => libraryMajor() >= 7;
 
 /** Before 5 there is no PMIx_tool_is_connected. */
 export const knowsWhetherConnected = (): boolean => libraryMajor() >= 5;
+
+/** 6 reports every push as a failure of communication. A real one shows at the next push, as PMIX_ERR_UNREACH. */
+export const statusOfPush = (status: number): number =>
+  status === statusTable.PMIX_ERR_COMM_FAILURE && libraryMajor() === 6 ? 0 : status;
 
 /** A disconnect leaves the socket open if the server came from tool_init or has been through set_server. */
 export async function hangUp(address: { host: string; port: number } | undefined): Promise<void> {

@@ -1,6 +1,7 @@
 // Sending bytes to other processes' standard input.
 import { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { statusOfPush } from '../compat/tool-library.js';
 import { maxInputPiece } from '../compat/tool-prrte.js';
 import { start, unwrap, waitFor, type Wait } from '../core/calls.js';
 import { statusTable } from '../core/generated/statuses.js';
@@ -23,7 +24,8 @@ export async function pushInput(
       return start('iofPush', [targets, data.subarray(offset, offset + maxInputPiece), info]);
     });
     let backedUp = false;
-    for (const outcome of await waitFor(Promise.all(sent), wait)) {
+    for (const { status, payload } of await waitFor(Promise.all(sent), wait)) {
+      const outcome = { status: statusOfPush(status), payload };
       // Both mean that the bytes were taken: the first asks for a pause, and the second confirms the end.
       if (outcome.status === statusTable.PMIX_ERR_IOF_XOFF) backedUp = true;
       else if (outcome.status !== statusTable.PMIX_ERR_IOF_COMPLETE) unwrap(outcome, wait.operation);

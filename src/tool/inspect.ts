@@ -23,7 +23,7 @@ export interface ProcessInfo extends ProcLike {
   readonly host: string | null;
   readonly state: ProcessState;
   readonly executable: string | null;
-  /** Null until the process has ended. */
+  /** Null until the process has ended, and for a failed one under PRRTE, which does not pass it on. */
   readonly exitCode: number | null;
 }
 
@@ -42,6 +42,14 @@ const stateNames = new Map(
   ]),
 );
 
+const endStates = new Set(
+  [...stateNames]
+    .filter(([number]) => number > procStates.PMIX_PROC_STATE_UNTERMINATED)
+    .map(([, name]) => name),
+);
+
+export const hasEnded = ({ state }: ProcessInfo): boolean => endStates.has(state);
+
 const shortName = (host: string) => host.split('.')[0];
 
 export const isHere = (host: string | null): boolean =>
@@ -57,7 +65,6 @@ function describe(
   // PRRTE 3 has no PMIx state for a process that has exited, nor for one that has only closed its output.
   const guess = isPrrte(server) ? (status ? 'running' : 'terminated') : 'unknown';
   const name = status?.state.toUpperCase() === 'T' ? 'stopped' : known ? stateNames.get(state) : guess;
-  const ended = name === 'terminated' || state > procStates.PMIX_PROC_STATE_UNTERMINATED;
   const { nspace, rank } = proc;
   return {
     nspace,
@@ -66,7 +73,7 @@ function describe(
     host,
     state: name ?? 'unknown',
     executable,
-    exitCode: ended ? exitCode : null,
+    exitCode: exitCode || (name === 'terminated' ? 0 : null),
   };
 }
 
@@ -90,10 +97,15 @@ const namesIn = (answer: unknown) =>
 /** Empty for a job that is unknown or has not been placed yet. */
 export async function tableOf(nspace: string, server: ServerInfo, wait: Wait): Promise<ProcessInfo[]> {
   const rows = listOf<ProcInfo>(await askAbout('PMIX_QUERY_PROC_TABLE', { PMIX_NSPACE: nspace }, wait));
-  return rows
-    .filter(({ proc }) => proc.nspace === nspace)
-    .map((row) => describe(row, server))
-    .sort(compareProcs);
+  const table = rows.filter(({ proc }) => proc.nspace === nspace).map((row) => describe(row, server));
+  // libpmix leaves the exit code out when it sends a table. `pmix run` gives it on request.
+  const withExitCode = async (row: ProcessInfo) => {
+    if (row.exitCode !== null || !hasEnded(row) || isPrrte(server)) return row;
+    const asked = ask('PMIX_EXIT_CODE', { PMIX_PROCID: new Proc(nspace, row.rank) }, { ...wait });
+    const exitCode = await asked.catch(() => undefined);
+    return typeof exitCode === 'number' ? { ...row, exitCode } : row;
+  };
+  return (await Promise.all(table.map(withExitCode))).sort(compareProcs);
 }
 
 export function unknownJob(nspace: string, operation: string): PmixError {

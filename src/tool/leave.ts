@@ -5,7 +5,7 @@ import { waitFor } from '../core/calls.js';
 import { statusTable } from '../core/generated/statuses.js';
 import type { Proc } from '../core/proc.js';
 import { disconnect, inTurn, openConnections, primaryConnection } from './connections.js';
-import { listJobs, type JobInfo } from './inspect.js';
+import { hasEnded, listJobs, type JobInfo } from './inspect.js';
 import { onJobEnd, watchJobs } from './job-events.js';
 
 /** For the job's last event to pass through the user's handlers. */
@@ -15,7 +15,7 @@ export const openHandles = new Set<{ finalize(): Promise<void> }>();
 
 /** A job with no processes yet is about to start. */
 const isOver = ({ kind, processes }: JobInfo) =>
-  kind === 'tool' || (processes.length > 0 && processes.every(({ exitCode }) => exitCode !== null));
+  kind === 'tool' || (processes.length > 0 && processes.every(hasEnded));
 
 async function leaveIfIdle(self: Proc): Promise<void> {
   const connection = primaryConnection();

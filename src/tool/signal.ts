@@ -7,7 +7,7 @@ import { PmixError } from '../core/errors.js';
 import { encodeProcs, Proc, type ProcLike } from '../core/proc.js';
 import { show } from '../core/show.js';
 import type { ServerInfo } from './discover.js';
-import { applicationProcesses, isHere, rowsOf, type ProcessInfo } from './inspect.js';
+import { applicationProcesses, hasEnded, isHere, rowsOf, type ProcessInfo } from './inspect.js';
 import { statusOf } from './procfs.js';
 
 export function signalNumber(signal: unknown): number {
@@ -17,7 +17,7 @@ export function signalNumber(signal: unknown): number {
   throw new TypeError(`The signal is a name such as 'SIGUSR1' or a number from 1 to 64; got ${show(signal)}`);
 }
 
-const isLive = ({ exitCode }: ProcessInfo) => exitCode === null;
+const isLive = (row: ProcessInfo) => !hasEnded(row);
 
 /** Whether the server started this process here. A pid that has another parent is somebody else's. */
 function isChildOf(server: ServerInfo, { host, pid }: ProcessInfo): boolean {

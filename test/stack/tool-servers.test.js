@@ -60,6 +60,36 @@ describe('a tool and its servers', () => {
     await tool.finalize();
   });
 
+  it('shows a pid that is reported as 0 as unknown', async () => {
+    const server = site().node(`
+      import { constants, Proc, Server } from 'pmix';
+      const state = constants.procStates.PMIX_PROC_STATE_RUNNING;
+      const row = { proc: new Proc('far', 0), hostname: 'n9', executable: 'a.out', pid: 0, exitCode: 0, state };
+      const answers = { PMIX_QUERY_NAMESPACES: 'far', PMIX_QUERY_PROC_TABLE: [row] };
+      const handlers = {
+        toolConnected: ({ directives }) => new Proc(directives.PMIX_NSPACE, 0),
+        query: ({ queries: [{ keys: [key] }] }) => ({ [key]: answers[key] }),
+      };
+      const server = await Server.start(handlers, { PMIX_SERVER_TOOL_SUPPORT: true });
+      console.log('serving');
+      process.stdin.on('end', () => server.finalize()).resume();`);
+    await server.printed(/serving/);
+    const [json, table] = await Promise.all([site().pmix('ps', '--json').ended, site().pmix('ps').ended]);
+    const row = {
+      nspace: 'far',
+      rank: 0,
+      pid: null,
+      host: 'n9',
+      state: 'running',
+      executable: 'a.out',
+      exitCode: null,
+    };
+    assert.equal(json.stdout, `${JSON.stringify([row])}\n`, json.stderr);
+    assert.match(table.stdout, /\nfar +0 +- +n9 +running +- +a\.out\n$/);
+    server.child.stdin.end();
+    await server.ended;
+  });
+
   if (stack.pmix < 5) {
     it('names the version that can be a server', async () => {
       const tool = await Tool.init({ PMIX_TOOL_DO_NOT_CONNECT: true });

@@ -33,7 +33,7 @@ onEachLauncher('a tool', ({ launcher, harness, launch }) => {
     return printed;
   }
 
-  it('lists the processes with their true pids and states, and tells tools from applications', async () => {
+  it('lists the processes with their true pids and states', async () => {
     const job = await tool.spawn([shell('echo $$'), shell(`echo $$; ${gate('end')}`, 2)]);
     const pids = (await readUntil(job, 3, '\n')).map(Number);
     await until(async () => (await stateOf(new Proc(job.nspace, 0))) === 'terminated');
@@ -60,7 +60,26 @@ onEachLauncher('a tool', ({ launcher, harness, launch }) => {
     assert.equal((await job.wait()).status, 0);
   });
 
-  it("sees another launch's sets and groups", async () => {
+  it("never shows a failed rank's exit code as 0", async () => {
+    const job = await launch(
+      [
+        { command: 'sh', args: ['-c', `while [ ! -e '${site().folder}/go' ]; do sleep 0.05; done; exit 5`] },
+        { main: ({ send, receive }) => (send(), receive()) },
+      ],
+      { recoverable: true, direct: true },
+    );
+    await job.ranks[1].receive();
+    site().open('go');
+    const [{ state, exitCode }] = await until(async () => {
+      const rows = await tool.processes();
+      return rows[0]?.state.startsWith('term') && rows;
+    });
+    assert.deepEqual([state, exitCode], ['term-non-zero', launcher === 'prrte' ? null : 5]);
+    job.ranks[1].send();
+    await job.wait();
+  });
+
+  it("tells tools from applications, and sees another launch's sets and groups", async () => {
     const run = async (pmix, { send, receive }) => {
       const group = await pmix.groupConstruct(
         'seen',
