@@ -1,4 +1,5 @@
 // What clients, tools and servers can all do: read values, send and receive events, and end.
+import { harmlessEvent } from '../compat/slurm.js';
 import type { WireInfo } from '../native.js';
 import type { CheckedKey, Directives, ValueOfKey } from './attributes.js';
 import { call, checkOptions, waitFor, type CallOptions, type Wait } from './calls.js';
@@ -130,7 +131,9 @@ export abstract class Role extends Services implements AsyncDisposable {
       statusNumber(code),
       source,
       encodeNamed('range', range, 'The range'),
-      encodeDirectives(info),
+      range === 'PMIX_RANGE_PROC_LOCAL'
+        ? encodeDirectives(info)
+        : harmlessEvent(this.self, encodeDirectives(info)),
     ];
     await call('notifyEvent', args, wait);
   }

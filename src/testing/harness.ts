@@ -11,7 +11,7 @@ import type { Launcher, LauncherSettings } from './launchers/launcher.js';
 import { startLocal } from './launchers/local.js';
 import { startPrrte } from './launchers/prrte.js';
 import { startSlurm } from './launchers/slurm.js';
-import { checkFields, checkTimeout, planJob, type JobPlan } from './plan.js';
+import { checkFields, checkTimeout, checkVariables, checkWords, planJob, type JobPlan } from './plan.js';
 import type { RankLine } from './rank.js';
 import { isRunning, startSweeper, sweep } from './sweep.js';
 import type { HarnessOptions, JobOptions, LauncherName, RankFunction, TestApp } from './types.js';
@@ -61,10 +61,12 @@ export class Harness implements AsyncDisposable {
         `The options hosts and launcherArgs are for 'prrte', and the launcher is '${launcher}'`,
       );
     }
+    checkWords(hosts, 'hosts');
+    checkWords(args, 'launcherArgs');
     const harness = new Harness(launcher, {
       hosts,
       args,
-      env: { ...options.env },
+      env: checkVariables(options.env ?? {}, 'env'),
       timeout: checkTimeout(timeout),
     });
     try {

@@ -22,7 +22,7 @@ export function checkFields(object: unknown, fields: readonly string[], what: st
   if (stray) throw new TypeError(`${what} has no field ${show(stray)}. It takes ${fields.join(', ')}`);
 }
 
-export function checkWhole(value: unknown, least: number, most: number, what: string): number {
+function checkWhole(value: unknown, least: number, most: number, what: string): number {
   if (typeof value === 'number' && Number.isInteger(value) && value >= least && value <= most) return value;
   throw new RangeError(`${what} takes a whole number from ${least} to ${most}; got ${show(value)}`);
 }
@@ -30,9 +30,17 @@ export function checkWhole(value: unknown, least: number, most: number, what: st
 export const checkTimeout = (value: unknown): number =>
   checkWhole(value, 1, 2 ** 31 - 1, 'The option timeout');
 
-function checkWords(words: unknown, what: string): string[] {
+export function checkWords(words: unknown, what: string): string[] {
   if (!Array.isArray(words)) throw new TypeError(`${what} takes an array of strings; got ${show(words)}`);
   return words.map((word, index) => checkText(word, `${what}[${index}]`));
+}
+
+export function checkVariables(env: unknown, what: string): Record<string, string> {
+  if (typeof env !== 'object' || env === null)
+    throw new TypeError(`${what} takes an object; got ${show(env)}`);
+  return Object.fromEntries(
+    Object.entries(env).map(([name, value]) => [checkText(name, what), checkText(value, `${what}.${name}`)]),
+  );
 }
 
 const nodeProgram = (name: string, options: readonly string[] = []) => ({
@@ -98,7 +106,7 @@ export function planJob(given: TestApp | readonly TestApp[], options: JobOptions
         : nodeProgram('agent', execArgv);
     const command: Command = {
       ...program,
-      env: { ...options.env, ...app.env },
+      env: checkVariables({ ...options.env, ...app.env }, `${what}.env`),
       cwd: resolve(app.cwd ?? '.'),
     };
     const started = options.direct ? command : { ...nodeProgram('watcher'), env: {}, cwd: process.cwd() };

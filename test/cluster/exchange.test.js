@@ -1,13 +1,15 @@
 // Ranks 0 and 1 are on the first node, and 2 and 3 on the second.
 import assert from 'node:assert/strict';
-import { PmixError, Proc } from 'pmix';
+import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { PmixError, Proc } from 'pmix';
 import { onEachLauncher } from '../support/launch.js';
-import { stack } from '../support/stack.js';
+import { pmixCommand, stack } from '../support/stack.js';
 
 const oneOnEachNode = { launcherArgs: ['--map-by', 'node'] };
 
-onEachLauncher('two nodes', ({ run, launch }) => {
+onEachLauncher('two nodes', ({ run, launch, harness }) => {
   it('exchange values by a collecting fence, by direct modex and by scope', async () => {
     const hosts = await run(4, async (pmix, { rank, barrier }) => {
       const [near, far] = [rank ^ 1, rank ^ 2].map((of) => new Proc(pmix.job.nspace, of));
@@ -93,6 +95,23 @@ onEachLauncher('two nodes', ({ run, launch }) => {
     assert.deepEqual(views[0].cids.toSorted(), [100n, 101n, 200n, 201n]);
     assert.deepEqual(views[0].nodes.toSorted(), ['n1', 'n1', 'n2', 'n2']);
     assert.equal(views[0].method, stack.pmix >= 6 ? 'bootstrap' : 'portable-bootstrap');
+  });
+
+  it('are both seen by a tool on a third', async () => {
+    const job = await launch(
+      { count: 4, run: (pmix, { send, receive }) => (send(), receive()) },
+      { direct: true },
+    );
+    await job.receive();
+    const { pid, tmpdir } = await harness();
+    const [node, ...args] = [...pmixCommand, 'ps', '--json', '--pid', String(pid)];
+    const { stdout } = await promisify(execFile)(node, args, { env: { ...process.env, TMPDIR: tmpdir } });
+    assert.deepEqual(
+      JSON.parse(stdout).map(({ nspace, rank, host, pid }) => [nspace, rank, host, pid]),
+      job.ranks.map(({ rank, pid }) => [job.nspace, rank, stack.nodes[rank >> 1], pid]),
+    );
+    job.send();
+    await job.results();
   });
 
   it('share events, published values and process sets', async () => {

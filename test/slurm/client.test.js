@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { library } from 'pmix';
+import { checkColumn } from '../support/abilities.js';
 import { onEachLauncher } from '../support/launch.js';
 import { unexpected } from '../support/waits.js';
 
@@ -39,6 +40,8 @@ onEachLauncher('a client under srun', ({ run, launch }) => {
     for (const outcomes of await run(2, ask))
       assert.deepEqual(unexpected(outcomes, /^PMIX_ERR_NOT_SUPPORTED$/), []);
   });
+
+  it('can do what the table of what works where says', () => checkColumn('Slurm, 4', launch));
 
   it('ends with a failing status when a rank is killed during a fence', async () => {
     const wait = async (pmix, { rank, send, receive }) => {

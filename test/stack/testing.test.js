@@ -1,11 +1,15 @@
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { connect } from 'node:net';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PmixError, Proc, typed } from 'pmix';
-import { JobTimeoutError, RankError } from 'pmix/testing';
+import { Harness, JobTimeoutError, RankError } from 'pmix/testing';
 import { onEachLauncher } from '../support/launch.js';
 
-onEachLauncher('pmix/testing', ({ launcher, run, launch }) => {
+onEachLauncher('pmix/testing', ({ launcher, run, launch, harness }) => {
   it('brings back what each rank returns, with its classes', async () => {
     const offset = 10n;
     const shift = (rank) => BigInt(rank) + offset;
@@ -128,6 +132,54 @@ onEachLauncher('pmix/testing', ({ launcher, run, launch }) => {
     assert.equal((await echo.wait()).stdout, 'a b\n');
   });
 
+  it('says what is wrong with a launch, and takes the next', async () => {
+    const mistakes = [
+      [{ command: 'true', cuont: 2 }, {}, /apps\[0\] has no field 'cuont'/],
+      [{ command: 'true', count: 0 }, {}, /count takes a whole number from 1 to 4096; got 0/],
+      [[], {}, /size takes a whole number/],
+      [{ command: 'true', run: () => {} }, {}, /either a command, or a function/],
+      [{ run: Math.max }, {}, /has no source/],
+      [{ command: 'true', env: { A: 1 } }, {}, /env\.A takes a string/],
+      [{ command: 'true' }, { delays: { 1: 5 } }, /A rank in the option delays/],
+      [{ run: () => {} }, { scope: { nested: [() => {}] } }, /could not be cloned/],
+    ];
+    for (const [apps, options, message] of mistakes) await assert.rejects(launch(apps, options), { message });
+    await assert.rejects((await launch({ command: '/nonexistent' })).results(), /status 127.*ENOENT/s);
+    const method = {
+      async main({ rank }) {
+        return rank;
+      },
+    };
+    assert.deepEqual(await (await launch(method)).results(), [0]);
+  });
+
+  it('hangs up on a caller that has no key', async () => {
+    const stranger = connect(join((await harness()).tmpdir, 'harness'));
+    stranger
+      .on('error', () => {})
+      .resume()
+      .write('0'.repeat(64));
+    await once(stranger, 'close');
+    assert.deepEqual(await run(1, (pmix) => pmix.size), [1]);
+  });
+
+  it('leaves no process or file when the test process is killed', async () => {
+    const script = `
+      import { startHarness } from './test/support/launch.js';
+      const harness = await startHarness('${launcher}');
+      const escape = ['-c', 'setsid sleep 600 & echo $!; exec sleep 600'];
+      const job = await harness.launch([{ command: 'sh', args: escape }, { main: ({ receive }) => receive() }]);
+      while (job.ranks[0].stdout.length === 0) await new Promise((resolve) => setTimeout(resolve, 20));
+      job.ranks[1].kill('SIGSTOP');
+      process.send([harness.tmpdir, harness.pid, Number(job.ranks[0].stdout), ...job.ranks.map(({ pid }) => pid)]);`;
+    const test = spawn(process.execPath, ['--input-type=module', '-e', script], { stdio: [0, 1, 2, 'ipc'] });
+    const [[folder, ...pids]] = await once(test, 'message');
+    const left = () => [folder, ...pids.map((pid) => `/proc/${pid}/exe`)].filter(existsSync);
+    assert.equal(left().length, 5);
+    test.kill('SIGKILL');
+    while (left().length > 0) await sleep(20);
+  });
+
   if (launcher !== 'slurm') {
     it('runs jobs side by side, with process sets', async () => {
       const idle = (pmix, { receive }) => receive();
@@ -141,4 +193,18 @@ onEachLauncher('pmix/testing', ({ launcher, run, launch }) => {
       assert.deepEqual(await first.results(), ['done', 'done', 'done']);
     });
   }
+});
+
+describe('Harness.start', () => {
+  it('names what is missing or wrong', async () => {
+    await assert.rejects(
+      Harness.start({ env: { PATH: '/nowhere' } }),
+      /no `prte` on PATH.*launcher: 'local'/,
+    );
+    await assert.rejects(
+      Harness.start({ launcher: 'mpirun' }),
+      /takes 'prrte', 'local' or 'slurm'; got 'mpirun'/,
+    );
+    await assert.rejects(Harness.start({ launcher: 'local', hosts: ['n1'] }), /are for 'prrte'/);
+  });
 });
