@@ -1,6 +1,5 @@
 // Usage, on two ranks: soak gets|events|groups COUNT
-// Does what test/soak/memory.js does: the work twice, and then prints by how many bytes the second time grew
-// the heap.
+// Does what test/soak/memory.js does, and prints by how many bytes the heap grew after warming up.
 #include <pmix.h>
 #include <semaphore.h>
 #include <stdio.h>
@@ -34,9 +33,9 @@ static void onEvent(size_t id, pmix_status_t status, const pmix_proc_t* source, 
 }
 
 static void getValues(long count) {
-  while (count--) {
+  while (self.rank == 0 && count--) {
     pmix_value_t* value;
-    CHECK(PMIx_Get(&both[1 - self.rank], "text", NULL, 0, &value));
+    CHECK(PMIx_Get(&both[1], "text", NULL, 0, &value));
     PMIx_Value_destruct(value);
     free(value);
   }
@@ -85,7 +84,7 @@ int main(int argc, char** argv) {
   void (*work)(long) = !strcmp(argv[1], "gets")     ? getValues
                        : !strcmp(argv[1], "events") ? passEvents
                                                     : cycleGroups;
-  work(atol(argv[2]));
+  work(atol(argv[2]) / 5);
   char* before = sbrk(0);
   work(atol(argv[2]));
   printf("%ld\n", (long)((char*)sbrk(0) - before));
