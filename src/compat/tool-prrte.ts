@@ -11,6 +11,9 @@ interface Server extends ProcLike {
 export const isPrrte = (server: Server | undefined): boolean =>
   server !== undefined && !server.nspace.startsWith('pmix-') && /-\d+@0$/.test(server.nspace);
 
+/** prun writes a rendezvous file too, but is itself a tool of the DVM that has the jobs. */
+export const isPrun = (nspace: string): boolean => /^prun\..*\.\d+$/.test(nspace);
+
 const majorOfServer = (server: Server) => majorOf(server.version) ?? libraryMajor();
 
 /** prterun ends with its last job, and counts a tool as one. `prte` runs until it is told to end. */

@@ -4,6 +4,7 @@ import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { isPrun } from '../compat/tool-prrte.js';
 import type { ProcLike } from '../core/proc.js';
 import { attempt, holds, isOurs, listeningSockets, ownerOf, statusOf } from './procfs.js';
 
@@ -51,7 +52,7 @@ export function readHead(file: string): { lines: string[]; uid: number } {
 }
 
 const rendezvousFile = /^pmix\.(.+\.tool(\.|$)|(sys|sched|sysctrlr)\.)/;
-const launcherFolder = /^(pmix|prte|prtrn|prun|dvm|ompi|mpirun|mpiexec)/;
+const launcherFolder = /^(pmix|prte|prtrn|dvm|ompi|mpirun|mpiexec)/;
 
 async function filesIn(folder: string, depth = 0): Promise<string[]> {
   const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
@@ -91,6 +92,7 @@ export async function survey(folders = defaultFolders()): Promise<Survey> {
     const [uri = '', version = '', pidText] = head?.lines ?? [];
     const [address, pid] = [parseUri(uri), Number(pidText)];
     if (!head || !address || !Number.isInteger(pid) || live.has(`${pid} ${uri}`)) continue;
+    if (isPrun(address.nspace)) continue;
     const [status, candidates] = [statusOf(pid), sockets.filter(({ port }) => port === address.port)];
     if (!isOurs(head.uid)) {
       if (status && candidates.some(({ uid }) => uid === head.uid)) foreign.add(pid);

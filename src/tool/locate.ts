@@ -38,6 +38,7 @@ const whatWorks = "Tools can attach to `pmix run`, prterun, prte and Open MPI 5'
 
 /** The launchers that take no tools, by the name of their process. */
 const closedLaunchers: ReadonlyArray<[RegExp, string]> = [
+  [/^prun/, 'only hands its job to a DVM. Attach to that `prte`.'],
   [
     /^(srun|slurmstepd|salloc)/,
     "belongs to Slurm, whose PMIx plugin takes no tools. Use `scontrol listpids` and `sattach`, or start the job with prterun or Open MPI 5's mpirun inside the allocation.",

@@ -4,7 +4,7 @@ import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { library } from 'pmix';
 import { pmixCommand, stack } from '../support/stack.js';
-import { gate, oneShotLaunchers, Site, until, useSite } from '../support/tool.js';
+import { oneShotLaunchers, Site, until, useSite } from '../support/tool.js';
 
 const jsonLines = (text) =>
   text

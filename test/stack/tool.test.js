@@ -100,6 +100,11 @@ onEachLauncher('a tool', ({ launcher, harness, launch }) => {
     );
     if (launcher === 'prrte')
       assert.ok(jobs.some((one) => one.kind === 'tool' && one.nspace.startsWith('prun')));
+    const { pid, tmpdir } = await harness();
+    assert.deepEqual(
+      (await Tool.discover({ tmpdir })).map((server) => server.pid),
+      [pid],
+    );
     const members = [new Proc(nspace, 0), new Proc(nspace, 1)];
     assert.deepEqual(await tool.psets(), ['ocean']);
     assert.deepEqual(await tool.psetMembers('ocean'), members);

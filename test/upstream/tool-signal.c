@@ -1,7 +1,7 @@
 // A signal for rank 0 of one job reaches all of its ranks under PRRTE 5, and every job under PRRTE 3.
 //
 //   prte --report-uri uri &
-//   prun -n 2 sleep 60 & prun -n 1 sleep 60 &
+//   prun --dvm-uri file:uri -n 2 sleep 60 & prun --dvm-uri file:uri -n 1 sleep 60 &
 //   ./tool-signal file:uri NAMESPACE
 #include <pmix_tool.h>
 #include <signal.h>
