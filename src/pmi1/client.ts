@@ -168,6 +168,7 @@ export class Pmi1Client implements AsyncDisposable {
     ));
   }
 
+  /** Finalizes, for `await using`. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.finalize();
   }

@@ -47,12 +47,15 @@ export interface Pmi1ServerOptions {
   exchange?: ((values: [string, string][]) => Promise<Iterable<readonly [string, string]>>) | undefined;
   /** Starts a job. */
   spawn?: ((request: Pmi1Spawn, rank: number) => unknown) | undefined;
+  /** Makes a port known to other jobs. It should throw when the service is taken. */
   publish?: ((service: string, port: string, rank: number) => unknown) | undefined;
   /** The port of a service; undefined when none is published. */
   lookup?: ((service: string, rank: number) => string | undefined | Promise<string | undefined>) | undefined;
+  /** Takes a service back. It should throw when there is none. */
   unpublish?: ((service: string, rank: number) => unknown) | undefined;
   /** Called when a rank initialises, and again only after it has finalized. */
   initialized?: ((rank: number) => void) | undefined;
+  /** Called when a rank finalizes. */
   finalized?: ((rank: number) => void) | undefined;
   /** Sees every line. */
   trace?: ((trace: Pmi1Trace) => void) | undefined;
