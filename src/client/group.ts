@@ -1,7 +1,7 @@
 import { forgetGroupInfo, GroupInfo } from '../compat/group-info.js';
 import { inGroupTurn } from '../compat/group-turns.js';
 import { forDestruct } from '../compat/groups.js';
-import { libraryKnowsInvited } from '../compat/invite.js';
+import { destructInvited } from '../compat/invite.js';
 import { requireCall, supports } from '../compat/support.js';
 import type { CheckedKey, Directives, Info, ValueOfKey } from '../core/attributes.js';
 import { call, start, unwrap, type CallOptions } from '../core/calls.js';
@@ -117,12 +117,16 @@ export class Group implements AsyncDisposable {
     const info = encodeDirectives(directives);
     const wait = this.#client.begin('destruct', info, options, this.id);
     this.end();
-    if (this.method === 'invite' && !libraryKnowsInvited()) return fence(this.#procs(), [], wait);
-    const destruct = () => start('groupDestruct', [this.id, forDestruct(info)]);
-    unwrap(
-      await inGroupTurn(this.members, wait, () => collective(laneOfGroup(this.id), wait, destruct)),
-      'destruct',
-    );
+    const destruct = async () => {
+      const destruct = () => start('groupDestruct', [this.id, forDestruct(info)]);
+      unwrap(
+        await inGroupTurn(this.members, wait, () => collective(laneOfGroup(this.id), wait, destruct)),
+        'destruct',
+      );
+    };
+    await (this.method === 'invite'
+      ? destructInvited(() => fence(this.#procs(), [], wait), destruct)
+      : destruct());
   }
 
   /** Leaves the group, which goes on without this process. The others get `PMIX_GROUP_LEFT`. */

@@ -17,8 +17,21 @@ import { libraryMajor } from './version.js';
 
 export const libraryInvites = (): boolean => libraryMajor() >= 7;
 
-/** Before 6 libpmix does not record an invited group, and so cannot destruct it. */
-export const libraryKnowsInvited = (): boolean => libraryMajor() >= 6;
+/**
+ * Ends an invited group. libpmix 5 does not record one, so a fence is all there is to do. A server of 4 records
+ * it once the announcement has arrived, also where the host has no groups.
+ */
+export async function destructInvited(
+  fence: () => Promise<void>,
+  destruct: () => Promise<void>,
+): Promise<void> {
+  if (libraryMajor() >= 6) return destruct();
+  await fence();
+  if (libraryMajor() === 5) return;
+  await destruct().catch((error: unknown) => {
+    if (!hasCode(error, 'PMIX_ERR_NOT_SUPPORTED')) throw error;
+  });
+}
 
 export const hasEnded = ({ status, info }: PmixEvent, proc: Proc): boolean =>
   encodeCodes(deathCodes).includes(status) && info.PMIX_EVENT_AFFECTED_PROC?.covers(proc) === true;

@@ -7,7 +7,8 @@ import { PmixError } from '../core/errors.js';
 import { statusTable } from '../core/generated/statuses.js';
 import type { WireFabric } from '../core/hardware.js';
 import { decodeProc, type Proc } from '../core/proc.js';
-import type { WireInfo, WireProc } from '../native.js';
+import { native, type WireInfo, type WireProc } from '../native.js';
+import { needsVersion } from './support.js';
 import { libraryMajor, serverMajor } from './version.js';
 
 /** libpmix 4 finds no processes unless the node is named, and waits two seconds for a node that has none. */
@@ -39,8 +40,8 @@ export async function askForFabric(argument: WireInfo[] | number, wait: Wait): P
 export type WireCpuset = [source: string, cpus: string];
 
 /**
- * When it finds no distances libpmix asks the server, and before 7 fails to pack that request, which hides
- * the reason. One processor alone tells whether there are no such devices or the cpuset is too wide.
+ * When it finds no distances libpmix asks the server. There may be none, and before 7 the request cannot be
+ * packed: both hide the reason. One processor alone tells whether devices are missing or the cpuset is too wide.
  */
 export async function askForDistances(
   topology: unknown,
@@ -51,7 +52,8 @@ export async function askForDistances(
   const from = (list: string) =>
     waitFor(start<unknown[] | null>('computeDistances', [topology, [source, list], info]), wait);
   const outcome = await from(cpus);
-  if (outcome.status !== statusTable.PMIX_ERROR || libraryMajor() >= 7) return outcome;
+  const isHidden = outcome.status === statusTable.PMIX_ERROR && libraryMajor() < 7;
+  if (!isHidden && outcome.status !== statusTable.PMIX_ERR_UNREACH) return outcome;
   const tooWide = (await from(/^\d*/.exec(cpus)![0])).status === 0;
   return { status: statusTable[tooWide ? 'PMIX_ERR_NOT_AVAILABLE' : 'PMIX_ERR_NOT_FOUND'], payload: null };
 }
@@ -65,4 +67,16 @@ export async function compress(bytes: Uint8Array, wait: Wait): Promise<Uint8Arra
   if (compressed || libraryMajor() > 5 || bytes.length < shortestCompressed) return compressed ?? undefined;
   const length = new Uint8Array(Uint32Array.of(bytes.length).buffer);
   return new Uint8Array(Buffer.concat([length, await waitFor(promisify(deflate)(bytes), wait)]));
+}
+
+/** Before 6, libpmix never reports that a server's own entry has been written. */
+export function checkCanLog(): void {
+  if (libraryMajor() < 6 && native.roleStatus()[0] === 'server')
+    throw needsVersion(6, "A server's own log", 'log');
+}
+
+/** A client of libpmix 4 that has no server crashes when it looks up how another job packs. */
+export function checkPackingPeer([nspace]: WireProc, self: Proc, operation: string): void {
+  const isAlone = native.roleStatus()[0] === 'client' && process.env['PMIX_NAMESPACE'] === undefined;
+  if (isAlone && nspace !== self.nspace) throw new PmixError('PMIX_ERR_NOT_FOUND', { operation });
 }

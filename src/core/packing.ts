@@ -6,7 +6,7 @@ import { call, start, waitFor, type CallOptions, type Wait } from './calls.js';
 import { decodeItems, decodePayload } from './decode.js';
 import { Encoder, inferType, maxBytes } from './encode.js';
 import { PmixError } from './errors.js';
-import { checkList, encodeProc, type ProcLike } from './proc.js';
+import { checkList, type ProcLike } from './proc.js';
 import { show } from './show.js';
 import { formOf, typeCodes, type Form } from './types.js';
 import { Typed, type TypeName, type Value, type ValueOfType } from './values.js';
@@ -22,12 +22,9 @@ export type Unpacked<Types extends readonly TypeName[]> = {
   -readonly [Index in keyof Types]: ValueOfType<Types[Index]>;
 };
 
-const peerOf = (options: PackOptions | undefined): WireProc | null =>
-  options?.peer === undefined ? null : encodeProc(options.peer, 'The option peer');
-
 const bytesOf = (value: unknown, what: string) => new Encoder({ copyBytes: false }).bytes(value, what);
 
-export function pack(values: unknown, options: PackOptions | undefined, wait: Wait): Promise<Uint8Array> {
+export function pack(values: unknown, peer: WireProc | null, wait: Wait): Promise<Uint8Array> {
   const encoder = new Encoder();
   const arrays = Array.from(checkList(values, 'dataPack', 'values'), (value, index): WireArray => {
     const what = `values[${index}]`;
@@ -39,7 +36,7 @@ export function pack(values: unknown, options: PackOptions | undefined, wait: Wa
     const items = many ? encoder.bare(`${layout.name}[]`, given, what) : [encoder.bare(type, given, what)];
     return unroundedToPack([layout.code, items as unknown[]]);
   });
-  return call('dataPack', [peerOf(options), arrays], wait);
+  return call('dataPack', [peer, arrays], wait);
 }
 
 function formToUnpack(type: unknown, index: number): Form {
@@ -54,11 +51,11 @@ function formToUnpack(type: unknown, index: number): Form {
 export async function unpack(
   bytes: unknown,
   types: unknown,
-  options: PackOptions | undefined,
+  peer: WireProc | null,
   wait: Wait,
 ): Promise<Value[]> {
   const forms = Array.from(checkList(types, 'types', 'type names'), formToUnpack);
-  const args = [peerOf(options), bytesOf(bytes, 'dataUnpack'), forms.map(({ layout }) => layout.code)];
+  const args = [peer, bytesOf(bytes, 'dataUnpack'), forms.map(({ layout }) => layout.code)];
   const { status, payload } = await waitFor(start<unknown[][] | null>('dataUnpack', args), wait);
   const { operation } = wait;
   if (status !== 0) {

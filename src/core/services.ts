@@ -1,6 +1,13 @@
 // What libpmix does for any role, by itself or with the host's help.
-import { askForFabric, compress, resolveNodes, resolvePeers } from '../compat/services.js';
-import type { WireInfo } from '../native.js';
+import {
+  askForFabric,
+  checkCanLog,
+  checkPackingPeer,
+  compress,
+  resolveNodes,
+  resolvePeers,
+} from '../compat/services.js';
+import type { WireInfo, WireProc } from '../native.js';
 import { attributeOf, type CheckedKey, type Directives, type Info } from './attributes.js';
 import { call, type CallOptions, type Wait } from './calls.js';
 import { decodeInfo } from './decode.js';
@@ -22,6 +29,9 @@ export interface Credential {
 
 /** The calls of every role that are not about reading values or events. */
 export abstract class Services {
+  /** This process. */
+  abstract readonly self: Proc;
+
   /** @internal */
   abstract begin(operation: string, info: readonly WireInfo[], options?: CallOptions, subject?: string): Wait;
 
@@ -55,6 +65,7 @@ export abstract class Services {
   async log(data: Directives, directives?: Directives, options?: CallOptions): Promise<void> {
     const [entries, info] = [new Encoder().directives(data, 'The entries'), encodeDirectives(directives)];
     if (entries.length === 0) throw new TypeError('log takes at least one entry, such as PMIX_LOG_STDERR');
+    checkCanLog();
     await call('log', [entries, info], this.begin('log', info, options));
   }
 
@@ -140,7 +151,7 @@ export abstract class Services {
 
   /** Packs each value as one `PMIx_Data_pack` would; an array as that many of its elements. */
   async dataPack(values: readonly Input[], options?: PackOptions): Promise<Uint8Array> {
-    return pack(values, options, this.begin('dataPack', [], options));
+    return pack(values, this.#peer(options, 'dataPack'), this.begin('dataPack', [], options));
   }
 
   /** Reads packed values. The bytes do not record their types, so `types` has to name the same ones. */
@@ -149,7 +160,12 @@ export abstract class Services {
     types: Types,
     options?: PackOptions,
   ): Promise<Unpacked<Types>> {
-    return (await unpack(bytes, types, options, this.begin('dataUnpack', [], options))) as Unpacked<Types>;
+    return (await unpack(
+      bytes,
+      types,
+      this.#peer(options, 'dataUnpack'),
+      this.begin('dataUnpack', [], options),
+    )) as Unpacked<Types>;
   }
 
   /** The form that `PMIx_Data_decompress` reads. Undefined if libpmix declines, as for short data. */
@@ -165,5 +181,12 @@ export abstract class Services {
   /** @internal Runs a native operation whose answer is an `Info`. */
   async ask(operation: string, args: unknown[], info: WireInfo[], options?: CallOptions): Promise<Info> {
     return decodeInfo(await call<WireInfo[] | null>(operation, args, this.begin(operation, info, options)));
+  }
+
+  #peer(options: PackOptions | undefined, operation: string): WireProc | null {
+    if (options?.peer === undefined) return null;
+    const peer = encodeProc(options.peer, 'The option peer');
+    checkPackingPeer(peer, this.self, operation);
+    return peer;
   }
 }

@@ -81,6 +81,15 @@ describe('what a client asks of its host', () => {
     assert.deepEqual(seen, [3, [4, 5], 'PMIX_ERR_NOT_FOUND']);
   });
 
+  it('is answered in the server too, without a hang', async () => {
+    const { server } = host;
+    await server.storeInternal(server.self, 'note', 5);
+    assert.equal(await server.get(server.self, 'note'), 5);
+    assert.deepEqual(await server.computeDistances(null, null, { PMIX_DEVICE_ID: 'no such card' }), []);
+    const logging = server.log({ PMIX_LOG_STDOUT: '' });
+    await (stack.pmix < 6 ? assert.rejects(logging, /needs libpmix 6 or later/) : logging);
+  });
+
   // libpmix 6 has the sensor but never starts it.
   if (stack.pmix !== 6) {
     it('to watch its heartbeat, and its peer hears when that stops', async () => {

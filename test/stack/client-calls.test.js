@@ -1,8 +1,9 @@
 // The client's calls that a launcher serves.
 import assert from 'node:assert/strict';
+import { PmixError, Proc, typed } from 'pmix';
 import { onEachLauncher } from '../support/launch.js';
 
-onEachLauncher('client calls', ({ launcher, run, launch }) => {
+onEachLauncher('client calls', ({ run, launch }) => {
   it('publish, lookup and unpublish', async () => {
     await run(2, async (pmix, { rank }) => {
       const notFound = { code: 'PMIX_ERR_NOT_FOUND', message: /Nothing is published as/ };
@@ -112,7 +113,7 @@ onEachLauncher('client calls', ({ launcher, run, launch }) => {
     };
     const { status, stderr } = await (await launch([{ run: program }])).wait();
     assert.equal(status, 0);
-    if (launcher === 'prrte') assert.match(stderr, /a line for the log/);
+    assert.match(stderr, /a line for the log/);
   });
 
   it('get a prompt refusal for what the launcher does not serve', async () => {

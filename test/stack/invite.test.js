@@ -1,5 +1,6 @@
 // Groups by invitation, and leaving a group.
 import assert from 'node:assert/strict';
+import { PmixError, Proc, supports } from 'pmix';
 import { onEachLauncher } from '../support/launch.js';
 import { program } from '../support/programs.js';
 import { stack } from '../support/stack.js';

@@ -65,6 +65,9 @@ describe('packing', () => {
     await assert.rejects(pmix.dataUnpack(bytes, ['string', 'int64']), /2 values were packed.*'int64\[\]'/);
     await assert.rejects(pmix.dataUnpack(bytes, ['string', 'int64[]', 'bool']), /end before types\[2\]/);
     await assert.rejects(pmix.dataUnpack(bytes, ['text']), /types\[0\] takes the name of a type/);
+    await assert.rejects(pmix.dataPack([1], { peer: { nspace: 'unknown', rank: 0 } }), {
+      code: 'PMIX_ERR_NOT_FOUND',
+    });
     await assert.rejects(pmix.dataUnpack('bytes', []), /takes a Uint8Array/);
   });
 

@@ -1,6 +1,7 @@
 // Values on their way between processes: through a launcher, and to programs in other languages.
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
+import { library, typed } from 'pmix';
 import { onEachLauncher } from '../support/launch.js';
 import { program } from '../support/programs.js';
 import { carried } from '../support/samples.js';
