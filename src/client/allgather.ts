@@ -7,6 +7,7 @@ import { losesResizedValues } from '../compat/ds21.js';
 import { unwrap, type Wait } from '../core/calls.js';
 import { canonicalProcs, collective, laneOfProcs } from '../core/collectives.js';
 import { decodeValue } from '../core/decode.js';
+import { directive, without } from '../core/directives.js';
 import { encodeDirectives } from '../core/encode.js';
 import { PmixError } from '../core/errors.js';
 import { scopes } from '../core/generated/constants.js';
@@ -101,10 +102,14 @@ export function allgather(
     const slot = `node.allgather.${series.name}.${losesResizedValues() ? round : round % 2}`;
     const stamp = `${round} ${key.length > 100 ? digest(key) : key}`;
     const entries: WireInfo[] = [[stamp, 0, value]];
-    if (dropsCollectedData(procs)) entries.push(['node', 0, [typeCodes.string, hostname()]]);
+    const collects = directive(info, 'PMIX_COLLECT_DATA') ?? true;
+    if (!collects || dropsCollectedData(procs)) entries.push(['node', 0, [typeCodes.string, hostname()]]);
     put(scopes.PMIX_GLOBAL, slot, [typeCodes.array, [typeCodes.info, entries]]);
     await commit('allgather');
-    const collecting = [...encodeDirectives({ PMIX_COLLECT_DATA: true }), ...info];
+    const collecting = [
+      ...encodeDirectives({ PMIX_COLLECT_DATA: collects }),
+      ...without(info, 'PMIX_COLLECT_DATA'),
+    ];
     const everyone = () => circle.members.map((member) => encodeProc(member));
     unwrap(await startFence(procs, collecting, everyone), 'allgather');
     const attribute = { name: key, key: slot, types: undefined };

@@ -43,6 +43,10 @@ const underPrrte = () => process.env['PRTE_LAUNCHED'] !== undefined;
 export const dropsCollectedData = (procs: readonly WireProc[]): boolean =>
   underPrrte() && (serverMajor() < 6 || procs.some(([nspace]) => nspace !== procs[0]![0]));
 
+/** When what fences collect grows, the shared-memory store of libpmix 7 can run out, which aborts the server. */
+export const collectingCanOverflow = (): boolean =>
+  underPrrte() && serverMajor() >= 6 && /shmem/.test(process.env['PMIX_GDS_MODULE'] ?? '');
+
 /** The directives with which a value that was put again may be seen, cheapest first. */
 export function* waysToRead(): Generator<WireInfo[]> {
   yield [];

@@ -3,10 +3,10 @@
 // processes have given since the last, and a call is complete once the parts of all members have been seen.
 // All see the same rounds, so they all complete a call in the same round.
 import { deserialize, serialize } from 'node:v8';
-import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { allgather } from '../client/allgather.js';
 import type { Client } from '../client/client.js';
-import { Encoder } from '../core/encode.js';
+import { collectingCanOverflow } from '../compat/get.js';
+import { encodeDirectives, Encoder } from '../core/encode.js';
 import { compareProcs, encodeProc, type Proc } from '../core/proc.js';
 import { unlessEnded } from './endings.js';
 
@@ -34,17 +34,6 @@ export interface Waiter {
 
 const longestPause = 50;
 const circles = new Map<string, Circle>();
-
-/** libpmix 7 sizes its store from a fence's compressed data, and its server crashes on data that shrank well. */
-function toBytes(parts: Part[]): Uint8Array {
-  const bytes = serialize(parts);
-  return bytes.length < 2048
-    ? Buffer.concat([Buffer.of(0), bytes])
-    : Buffer.concat([Buffer.of(1), deflateRawSync(bytes)]);
-}
-
-const fromBytes = (bytes: Uint8Array) =>
-  deserialize(bytes[0] ? inflateRawSync(bytes.subarray(1)) : bytes.subarray(1)) as Part[];
 
 class Circle {
   readonly #waiters = new Map<string, Waiter>();
@@ -99,12 +88,13 @@ class Circle {
     const { members } = this;
     const parts = this.#unsent.splice(0);
     if (members.length === 1) return [parts];
-    const value = new Encoder().value(toBytes(parts), 'The value');
+    const value = new Encoder().value(serialize(parts), 'The value');
     const circle = { procs: members.map((member) => encodeProc(member)), members };
+    const info = encodeDirectives({ PMIX_COLLECT_DATA: collectingCanOverflow() ? false : undefined });
     const all = await unlessEnded(client, members, 'allgather', (signal) =>
-      allgather(circle, 'node.pmix.session.1', value, [], { operation: 'allgather', signal }),
+      allgather(circle, 'node.pmix.session.1', value, info, { operation: 'allgather', signal }),
     );
-    return all.map((bytes) => fromBytes(bytes as Uint8Array));
+    return all.map((bytes) => deserialize(bytes as Uint8Array) as Part[]);
   }
 
   /** Returns whether the round brought anything. */

@@ -24,8 +24,9 @@ export function defineCommunicatorTests({ launcher, run, launch }) {
         const rich = (of) => ({ of, big: 2n ** 60n, map: new Map([[of, undefined]]) });
         assert.deepEqual(await world.allgather(rich(rank)), [0, 1, 2, 3].map(rich));
         assert.equal(await world.broadcast(`from ${rank}`, { root: 2 }), 'from 2');
-        const large = await world.broadcast(rank === 0 ? new Uint8Array(300_000).fill(7) : undefined);
-        assert.deepEqual([large.length, large.at(-1)], [300_000, 7]);
+        const { createHash } = await import('node:crypto');
+        const noise = createHash('shake128', { outputLength: 1_000_000 }).digest();
+        assert.ok(noise.equals(await world.broadcast(rank === 0 ? noise : undefined)));
 
         const part = await world.split(rank === 1 ? undefined : rank % 3, -rank);
         const partners = await part?.allgather(rank);

@@ -1,5 +1,5 @@
-// PRRTE 3 and 5, as in `prterun -n 1 --pset both THIS : -n 1 --pset both THIS`: the membership of a set is that
-// of the first application with its name. Prints "1 of 2".
+// PRRTE 3 and 5, as in `prterun -n 1 --pset both THIS : -n 1 --pset both THIS`: the membership of a set is
+// that of the first application with its name. Prints "1 of 2".
 #include <pmix.h>
 #include <stdio.h>
 

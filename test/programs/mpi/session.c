@@ -1,4 +1,5 @@
-// Builds a communicator from the process set that the argument names, without MPI_Init, and adds up its ranks.
+// Builds a communicator from the process set that the argument names, without MPI_Init, and adds up its
+// ranks.
 #include <mpi.h>
 #include <stdio.h>
 #include <string.h>
