@@ -96,7 +96,8 @@ export class Host {
 
   /** What a tool attaches to. */
   get uri(): string {
-    const file = readdirSync(this.directory).find((name) => name.endsWith(`.tool.${process.pid}`))!;
+    const names = readdirSync(this.directory, { recursive: true, encoding: 'utf8' });
+    const file = names.find((name) => name.endsWith(`.tool.${process.pid}`))!;
     return readFileSync(join(this.directory, file), 'utf8').split('\n')[0]!;
   }
 

@@ -1,4 +1,5 @@
 import { processSetCall, uncompressibleMap } from '../compat/server-calls.js';
+import { sparingFolders } from '../compat/server-folders.js';
 import { checkCanPrint, withServerDefaults } from '../compat/server-start.js';
 import { requireCall } from '../compat/support.js';
 import { encodeEnv } from '../core/apps.js';
@@ -73,7 +74,9 @@ export class Server extends Role {
     try {
       loadLibrary();
       const complete = withServerDefaults(info);
-      const self = await acquireRole('server', [...dispatcher.module, complete], wait, explainStart);
+      const self = await sparingFolders(complete, (safe) =>
+        acquireRole('server', [...dispatcher.module, safe], wait, explainStart),
+      );
       return new Server(self, dispatcher, complete);
     } catch (error) {
       dispatcher.close();

@@ -1,7 +1,7 @@
 // Servers in processes of their own, since only libpmix 7 can start one twice.
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -143,6 +143,18 @@ describe('Server: lifetime', () => {
     await client.call('spawn', [{ command: 'true' }]);
     await server.finalize();
     for (const { reason } of await waiting) assert.equal(reason.name, 'PmixError');
+  });
+
+  it('leaves alone what else is in a private folder', async () => {
+    writeFileSync(join(folder, 'precious'), '');
+    const folders = { PMIX_SERVER_TMPDIR: folder, PMIX_SYSTEM_TMPDIR: folder };
+    const { server } = await startServer(() => ({}), { ...folders, PMIX_SERVER_TOOL_SUPPORT: true });
+    await server.finalize();
+    if (stack.pmix === 4) {
+      const system = startServer(() => ({}), { ...folders, PMIX_SERVER_SYSTEM_SUPPORT: true });
+      await assert.rejects(system, { code: 'PMIX_ERR_NOT_SUPPORTED', message: /would delete the folder/ });
+    }
+    assert.deepEqual(readdirSync(folder), ['precious']);
   });
 
   it('rejects its own pending calls at finalize', async () => {
