@@ -9,8 +9,8 @@ export async function processSetCall(call: Promise<unknown>): Promise<void> {
   });
 }
 
-/** libpmix 4 overruns a buffer on a node name that starts with 50 letters. Such a map is left uncompressed. */
+/** Older versions overrun a buffer on a node name that starts with 50 letters. Such a map stays plain. */
 export const uncompressibleMap = (nodes: string): Typed | undefined =>
-  libraryMajor() < 5 && /(^|,)[a-z]{50}/i.test(nodes)
+  libraryMajor() < 7 && /(^|,)[a-z]{50}/i.test(nodes)
     ? typed('regex', Buffer.from(`raw:${nodes}\0`))
     : undefined;

@@ -30,10 +30,6 @@ export function checkNodeList(nodes: string): string {
   if (checkText(nodes, 'The list').split(',').includes('')) {
     throw new TypeError(`The list takes names with commas between them, such as 'n1,n2'; got ${show(nodes)}`);
   }
-  // libpmix 4 and 5 copy a name's leading letters into 50 bytes of stack.
-  if (/(^|,)[a-z]{50}/i.test(nodes)) {
-    throw new RangeError(`A node's name can start with at most 49 letters in a row; got ${show(nodes)}`);
-  }
   return nodes;
 }
 

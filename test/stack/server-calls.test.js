@@ -247,11 +247,11 @@ describe('Server: calls', () => {
       [() => server.registerNspace('n'.repeat(256), 1), /at most 255 bytes/],
       [() => server.registerNspace('a', -1), /localCount cannot be negative/],
       [() => server.registerNspace('a', 1, { PMIX_JOB_SIZ: 1 }), /Did you mean PMIX_JOB_SIZE/],
-      [() => server.registerNspace('a', 1, { PMIX_NODE_MAP: new Uint8Array() }), /a whole map/],
+      [() => server.registerNspace('a', 1, { PMIX_NODE_MAP: new Uint8Array() }), /generateRegex/],
       [
         () =>
           server.registerNspace('a', 1, { PMIX_PROC_MAP: Buffer.from('blob:\0component=zlib:\0size=99:\0') }),
-        /a whole map/,
+        /generateRegex/,
       ],
       [
         () => server.registerNspace('a', 1, { PMIX_JOB_INFO_ARRAY: { PMIX_PROC_INFO_ARRAY: {} } }),
