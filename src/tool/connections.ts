@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isMainThread } from 'node:worker_threads';
 import { announceHandlers, hangUp, survivesRestart } from '../compat/tool-library.js';
+import { isLingering, linger, noteLeft, resume, stopLingering } from '../compat/tool-linger.js';
 import { freeDefaultOutputHandler } from '../compat/tool-output.js';
 import { toolName } from '../compat/tool-prrte.js';
 import { libraryMajor, majorOf } from '../compat/version.js';
@@ -92,8 +93,13 @@ async function onLost(source: WireProc | null): Promise<void> {
 }
 
 /** Makes this process a tool, or adds a handle. Each success needs one `closeHandle`, then `releaseRole`. */
-export async function openHandle(info: readonly WireInfo[], wait: Wait, serverPid?: number): Promise<Proc> {
-  loadLibrary(serverPid);
+export async function openHandle(
+  info: readonly WireInfo[],
+  wait: Wait,
+  server: { pid?: number | undefined; uri?: string },
+): Promise<Proc> {
+  loadLibrary(server.pid);
+  if (!isLingering(server.uri)) await stopLingering();
   if (!identity && native.roleStatus()[0] === 'tool') {
     const detail = 'Another thread of this process is a tool, and only one thread can be.';
     throw new PmixError('PMIX_ERR_EXISTS', { operation: wait.operation, detail });
@@ -125,8 +131,15 @@ export async function closeHandle(): Promise<void> {
     connections.clear();
     identity = undefined;
   } else {
-    for (const connection of [...connections])
-      await disconnect(connection, 'detached', statusTable.PMIX_ERR_INIT);
+    const kept = primary?.ending ? undefined : primary;
+    for (const connection of [...connections]) {
+      if (connection !== kept) await disconnect(connection, 'detached', statusTable.PMIX_ERR_INIT);
+    }
+    kept?.end('detached');
+    connections.clear();
+    if (kept) linger(kept.server.uri, kept.name, () => closeConnection(kept), inTurn);
+    // As a finalize would.
+    failUnfinished(statusTable.PMIX_ERR_INIT);
   }
   primary = undefined;
 }
@@ -167,6 +180,8 @@ export async function connect(
 ): Promise<Connection> {
   const existing = openConnections().find((connection) => connection.server.uri === server.uri);
   if (existing) return existing;
+  const resumed = await resume(server.uri);
+  if (resumed) return adopt(server, resumed, true);
   const isPrimary = !primary || primary.ending !== undefined;
   const info = [
     ...encodeDirectives({ PMIX_SERVER_URI: server.uri, PMIX_PRIMARY_SERVER: isPrimary }),
@@ -200,7 +215,7 @@ export async function attach(server: ServerInfo, info: readonly WireInfo[], wait
   });
   const isOwn = ([key]: WireInfo) => own.some((entry) => entry[0] === key);
   const kept = own.filter(([key]) => !info.some((entry) => entry[0] === key));
-  const self = await openHandle([...kept, ...info], wait, server.pid);
+  const self = await openHandle([...kept, ...info], wait, server);
   try {
     await makePrimary(
       await connect(
@@ -241,11 +256,16 @@ export async function makePrimary(
   await waitFor(announceHandlers(connection.told), wait);
 }
 
+async function closeConnection({ name, server }: Connection): Promise<void> {
+  const left = start('toolDisconnect', [encodeProc(name)]);
+  await waitFor(Promise.all([left, hangUp(parseUri(server.uri))]), { operation: 'disconnect' });
+  noteLeft(server.uri);
+}
+
 /** libpmix never completes the calls that were under way, so they get `status`. */
 export async function disconnect(connection: Connection, ending: Ending, status: number): Promise<void> {
   connection.end(ending);
   if (!connections.delete(connection)) return;
-  const left = start('toolDisconnect', [encodeProc(connection.name)]);
-  await waitFor(Promise.all([left, hangUp(parseUri(connection.server.uri))]), { operation: 'disconnect' });
+  await closeConnection(connection);
   if (connection === primary) failUnfinished(status);
 }

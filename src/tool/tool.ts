@@ -103,7 +103,7 @@ export class Tool extends Requester {
   static async init(directives?: Directives, options?: CallOptions): Promise<Tool> {
     const [info, wait] = attachRequest('init', directives, options);
     const pid = directive(info, 'PMIX_SERVER_PIDINFO');
-    const tool = new Tool(await inTurn(() => connections.openHandle(info, wait, pid)));
+    const tool = new Tool(await inTurn(() => connections.openHandle(info, wait, { pid })));
     const [name] = primaryConnection() ? [] : await connections.connectedServers(tool.self);
     if (name) {
       const uri = await tool.get(tool.self, 'PMIX_SERVER_URI', { PMIX_OPTIONAL: true }).catch(() => '');

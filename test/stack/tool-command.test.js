@@ -55,7 +55,7 @@ for (const [name, launcher] of Object.entries(oneShotLaunchers)) {
       job = await site.withPids(site.start([...launcher, ...apps]), 3);
       [{ nspace }] = await until(async () => {
         const rows = JSON.parse(await output(site, 'ps', '--json'));
-        return rows[0].state === 'terminated' && rows;
+        return rows[0].exitCode === 0 && rows;
       });
     });
     after(() => site.close());

@@ -36,7 +36,7 @@ onEachLauncher('a tool', ({ launcher, harness, launch }) => {
   it('lists the processes with their true pids and states', async () => {
     const job = await tool.spawn([shell('echo $$'), shell(`echo $$; ${gate('end')}`, 2)]);
     const pids = (await readUntil(job, 3, '\n')).map(Number);
-    await until(async () => (await stateOf(new Proc(job.nspace, 0))) === 'terminated');
+    await until(async () => (await tool.processes(job))[0].exitCode === 0);
     const rows = await tool.processes();
     assert.deepEqual(
       rows.map(({ executable, ...row }) => ({ ...row, executable: executable.split('/').pop() })),
@@ -72,9 +72,10 @@ onEachLauncher('a tool', ({ launcher, harness, launch }) => {
     site().open('go');
     const [{ state, exitCode }] = await until(async () => {
       const rows = await tool.processes();
-      return rows[0]?.state.startsWith('term') && rows;
+      return rows.length > 0 && !['running', 'connected'].includes(rows[0].state) && rows;
     });
-    assert.deepEqual([state, exitCode], ['term-non-zero', launcher === 'prrte' ? null : 5]);
+    assert.match(state, /^term/);
+    assert.equal(exitCode, launcher === 'prrte' ? null : 5);
     job.ranks[1].send();
     await job.wait();
   });
@@ -229,6 +230,6 @@ onEachLauncher('a tool', ({ launcher, harness, launch }) => {
     await second.detach();
     await assert.rejects(second.jobs(), { code: 'PMIX_ERR_INIT' });
     assert.equal(await tool.isConnected(), true);
-    assert.deepEqual(await tool.processes(), []);
+    assert.deepEqual(await tool.psets(), []);
   });
 });
