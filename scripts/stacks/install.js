@@ -71,7 +71,7 @@ function installRoot({ suite, debian }, root) {
       `${root}/etc/apt/apt.conf`,
     ) &&
     administer(...inside, 'apt-get', 'update', '--quiet') &&
-    administer(...inside, ...aptInstall, ...debian) &&
+    administer(...inside, ...aptInstall, '--option=Dpkg::Use-Pty=0', ...debian) &&
     administer(...inside, 'apt-get', 'clean')
   );
 }
