@@ -1,3 +1,4 @@
+import { forConnect } from '../compat/services.js';
 import { start, type Wait } from '../core/calls.js';
 import { canonicalProcs, collective, laneOfProcs } from '../core/collectives.js';
 import { PmixError } from '../core/errors.js';
@@ -11,7 +12,7 @@ export async function changeConnection(procs: WireProc[], info: WireInfo[], wait
   const members = canonicalProcs(procs);
   const { status } = await collective(`connect ${laneOfProcs(members)}`, wait, async () => {
     await commitIfNeeded(operation);
-    return start(operation, [members, info], () => members);
+    return start(operation, [members, forConnect(info)], () => members);
   });
   if (status === 0) return;
   const unconnected = operation === 'disconnect' && status === statusTable.PMIX_ERR_INVALID_OPERATION;

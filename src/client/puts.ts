@@ -1,4 +1,5 @@
 // `put` returns at once. Its outcome is collected here, and reported by the next commit.
+import { losesResizedValues } from '../compat/ds21.js';
 import { checkSize, sizeOf } from '../compat/message-size.js';
 import { interimFor } from '../compat/values.js';
 import { start, unwrap } from '../core/calls.js';
@@ -49,7 +50,7 @@ export function put(scope: number, key: string, value: WireValue): void {
 
 /** A put that counts even if the key has a value already. */
 export function replace(scope: number, key: string, value: WireValue): void {
-  const interim = usersKeys.has(key) && interimFor(value);
+  const interim = usersKeys.has(key) && !losesResizedValues() && interimFor(value);
   usersKeys.add(key);
   replacements.delete(key);
   if (interim) put(scope, key, interim);

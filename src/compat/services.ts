@@ -3,6 +3,8 @@ import { hostname } from 'node:os';
 import { promisify } from 'node:util';
 import { deflate } from 'node:zlib';
 import { call, start, waitFor, type Outcome, type Wait } from '../core/calls.js';
+import { attributeKey } from '../core/attributes.js';
+import { split, without } from '../core/directives.js';
 import { PmixError } from '../core/errors.js';
 import { statusTable } from '../core/generated/statuses.js';
 import type { WireFabric } from '../core/hardware.js';
@@ -79,4 +81,28 @@ export function checkCanLog(): void {
 export function checkPackingPeer([nspace]: WireProc, self: Proc, operation: string): void {
   const isAlone = native.roleStatus()[0] === 'client' && process.env['PMIX_NAMESPACE'] === undefined;
   if (isAlone && nspace !== self.nspace) throw new PmixError('PMIX_ERR_NOT_FOUND', { operation });
+}
+
+/** Before 7, a server's timer for a connect outlives the request, and crashes it when the host answers late. */
+export const forConnect = (info: readonly WireInfo[]): readonly WireInfo[] =>
+  serverMajor() < 7 ? without(info, 'PMIX_TIMEOUT') : info;
+
+/** A server of PMIx 4 crashes when asked what it or its host supports. */
+export function checkQueries(
+  queries: ReadonlyArray<[keys: string[], qualifiers: WireInfo[]]>,
+  operation: string,
+): void {
+  if (serverMajor() > 4) return;
+  for (const [keys, qualifiers] of queries) {
+    const [remote] = split(
+      qualifiers,
+      'PMIX_HOST_ATTRIBUTES',
+      'PMIX_HOST_FUNCTIONS',
+      'PMIX_SERVER_ATTRIBUTES',
+      'PMIX_SERVER_FUNCTIONS',
+    );
+    if (remote.length === 0 || !keys.includes(attributeKey('PMIX_QUERY_ATTRIBUTE_SUPPORT'))) continue;
+    const detail = 'Asking what the server or host supports needs a server of PMIx 5 or later.';
+    throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail });
+  }
 }

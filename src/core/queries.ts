@@ -1,3 +1,4 @@
+import { checkQueries } from '../compat/services.js';
 import type { WireInfo } from '../native.js';
 import { attributeOf, type AttributeName, type Directives, type Info } from './attributes.js';
 import { call, type Wait } from './calls.js';
@@ -29,6 +30,7 @@ export function encodeQueries(queries: unknown): Array<[string[], WireInfo[]]> {
 }
 
 export async function queryInfo(queries: ReturnType<typeof encodeQueries>, wait: Wait): Promise<Info> {
+  checkQueries(queries, wait.operation);
   return decodeInfo(await call<WireInfo[] | null>('queryInfo', [queries], wait));
 }
 

@@ -1,6 +1,6 @@
 // The client's calls that a launcher serves.
 import assert from 'node:assert/strict';
-import { PmixError, Proc, typed } from 'pmix';
+import { library, PmixError, Proc, typed } from 'pmix';
 import { onEachLauncher } from '../support/launch.js';
 
 onEachLauncher('client calls', ({ run, launch }) => {
@@ -116,10 +116,24 @@ onEachLauncher('client calls', ({ run, launch }) => {
     assert.match(stderr, /a line for the log/);
   });
 
+  it('end the wait of a connect that another joins too late, and the launcher goes on', async () => {
+    await run(2, async (pmix, { rank, barrier }) => {
+      if (rank === 0)
+        await assert.rejects(pmix.connect([pmix.job], { PMIX_TIMEOUT: 1 }), { code: 'PMIX_ERR_TIMEOUT' });
+      await barrier();
+      if (rank === 1 && library().major < 7) await pmix.connect([pmix.job]);
+      await pmix.fence();
+    });
+  });
+
   it('get a prompt refusal for what the launcher does not serve', async () => {
     await run(1, async (pmix) => {
       const refused = { code: 'PMIX_ERR_NOT_SUPPORTED' };
       await assert.rejects(pmix.getCredential(), refused);
+      if (library().major < 5) {
+        const support = { keys: ['PMIX_QUERY_ATTRIBUTE_SUPPORT'], qualifiers: { PMIX_HOST_FUNCTIONS: true } };
+        await assert.rejects(pmix.queryInfo([support]), refused);
+      }
       await assert.rejects(pmix.validateCredential(Uint8Array.of(1)), refused);
       await assert.rejects(pmix.fabricRegister(), refused);
       await assert.rejects(pmix.fabricRegister({ PMIX_FABRIC_PLANE: 'a' }), refused);
