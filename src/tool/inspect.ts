@@ -64,11 +64,7 @@ function describe(
   const status = visible && state < procStates.PMIX_PROC_STATE_UNTERMINATED ? statusOf(pid) : undefined;
   // PRRTE 3 has no PMIx state for a process that has exited, nor for one that has only closed its output.
   const guess = isPrrte(server) ? (status ? 'running' : 'terminated') : 'unknown';
-  const reported = known ? stateNames.get(state) : guess;
-  // It also leaves the failed process of a recoverable job as running.
-  const vanished =
-    visible && !status && isPrrte(server) && (reported === 'running' || reported === 'connected');
-  const name = vanished ? 'terminated' : status?.state.toUpperCase() === 'T' ? 'stopped' : reported;
+  const name = status?.state.toUpperCase() === 'T' ? 'stopped' : known ? stateNames.get(state) : guess;
   const { nspace, rank } = proc;
   return {
     nspace,
@@ -77,7 +73,7 @@ function describe(
     host,
     state: name ?? 'unknown',
     executable,
-    exitCode: exitCode || (reported === 'terminated' ? 0 : null),
+    exitCode: exitCode || (name === 'terminated' ? 0 : null),
   };
 }
 

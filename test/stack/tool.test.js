@@ -7,6 +7,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { Proc, Tool } from 'pmix';
 import { onEachLauncher } from '../support/launch.js';
+import { stack } from '../support/stack.js';
 import { collect, gate, until, useSite } from '../support/tool.js';
 
 onEachLauncher('a tool', ({ launcher, harness, launch }) => {
@@ -60,25 +61,31 @@ onEachLauncher('a tool', ({ launcher, harness, launch }) => {
     assert.equal((await job.wait()).status, 0);
   });
 
-  it("never shows a failed rank's exit code as 0", async () => {
-    const job = await launch(
-      [
-        { command: 'sh', args: ['-c', `while [ ! -e '${site().folder}/go' ]; do sleep 0.05; done; exit 5`] },
-        { main: ({ send, receive }) => (send(), receive()) },
-      ],
-      { recoverable: true, direct: true },
-    );
-    await job.ranks[1].receive();
-    site().open('go');
-    const [{ state, exitCode }] = await until(async () => {
-      const rows = await tool.processes();
-      return rows.length > 0 && !['running', 'connected'].includes(rows[0].state) && rows;
+  // PRRTE 3 ends even a recoverable job with its first failure.
+  if (launcher === 'local' || stack.prrte.major > 3) {
+    it("never shows a failed rank's exit code as 0", async () => {
+      const job = await launch(
+        [
+          {
+            command: 'sh',
+            args: ['-c', `while [ ! -e '${site().folder}/go' ]; do sleep 0.05; done; exit 5`],
+          },
+          { main: ({ send, receive }) => (send(), receive()) },
+        ],
+        { recoverable: true, direct: true },
+      );
+      await job.ranks[1].receive();
+      site().open('go');
+      const [{ state, exitCode }] = await until(async () => {
+        const rows = await tool.processes();
+        return rows.length > 0 && !['running', 'connected'].includes(rows[0].state) && rows;
+      });
+      assert.equal(state, 'term-non-zero');
+      assert.equal(exitCode, launcher === 'prrte' ? null : 5);
+      job.ranks[1].send();
+      await job.wait();
     });
-    assert.match(state, /^term/);
-    assert.equal(exitCode, launcher === 'prrte' ? null : 5);
-    job.ranks[1].send();
-    await job.wait();
-  });
+  }
 
   it("tells tools from applications, and sees another launch's sets and groups", async () => {
     const run = async (pmix, { send, receive }) => {
