@@ -84,9 +84,10 @@ int main(int argc, char** argv) {
   void (*work)(long) = !strcmp(argv[1], "gets")     ? getValues
                        : !strcmp(argv[1], "events") ? passEvents
                                                     : cycleGroups;
-  work(atol(argv[2]) / 5);
+  long count = atol(argv[2]);
+  work(count / 5 > 2000 ? count / 5 : 2000);
   char* before = sbrk(0);
-  work(atol(argv[2]));
+  work(count);
   printf("%ld\n", (long)((char*)sbrk(0) - before));
   CHECK(PMIx_Fence(both, 2, NULL, 0));
   return PMIx_Finalize(NULL, 0) != PMIX_SUCCESS;

@@ -1,5 +1,6 @@
 // Usage, in a test environment: node test/soak/memory.js SCALE
-// Compares the growth of a rank's memory with that of test/programs/soak.c. Each warms up with a fifth of the work.
+// Compares the growth of a rank's memory with that of test/programs/soak.c. Each warms up with a fifth of the work,
+// and at least 2,000 steps, by when V8 has compiled it.
 import { Proc } from 'pmix';
 import { startHarness } from '../support/launch.js';
 import { program } from '../support/programs.js';
@@ -9,6 +10,8 @@ const scale = Number(process.argv[2]);
 const counts = { gets: 1_000_000, events: 100_000, groups: 1000 };
 /** V8's compilers and collector use the C heap too, by amounts that vary from run to run. */
 const allowance = 2 ** 20;
+/** Where libpmix itself leaks, the same blocks lie less densely among Node's own. */
+const slack = 1.1;
 /** Puts every allocation of every thread in the one heap that is measured. */
 const env = { MALLOC_ARENA_MAX: '1', MALLOC_MMAP_MAX_: '0' };
 
@@ -42,7 +45,7 @@ async function measure(pmix, { rank, receive }) {
     const sizes = Array.from(heaps, ([, start, end]) => parseInt(end, 16) - parseInt(start, 16));
     return sizes.reduce((sum, size) => sum + size, process.memoryUsage().heapUsed);
   };
-  const before = await sizeAfterWork(Math.floor(count / 5));
+  const before = await sizeAfterWork(Math.max(Math.floor(count / 5), 2000));
   const growth = (await sizeAfterWork(count)) - before;
   await pmix.fence(both);
   return growth;
@@ -60,7 +63,7 @@ for (const [name, full] of Object.entries(counts)) {
   const inNode = await harness.launch({ run: measure, count: 2 }, { env, execArgv: ['--expose-gc'] });
   inNode.send({ name, count });
   const ofNode = Math.max(...(await inNode.results()));
-  const passed = ofNode <= Math.max(ofC, 0) + allowance;
+  const passed = ofNode <= Math.max(ofC, 0) * slack + allowance;
   if (!passed) process.exitCode = 1;
   const kibibytes = (bytes) => `${Math.round(bytes / 1024)} KiB`;
   const where = `${stack.name} (${harness.launcher})`;

@@ -35,7 +35,7 @@ for (let run = 0; run < runs; run++) {
   const spawns = run % 2 === 0;
   try {
     await runOnce(harnesses[turn], spawns);
-    passed++;
+    if (++passed % 20 === 0) console.log(`     ${stack.name}: ${passed} of the first ${run + 1} runs passed`);
   } catch (error) {
     console.log(
       `Run ${run} (${launchers[turn]}, ice ${spawns ? 'spawned' : 'launched'}) failed: ${error.message}`,
