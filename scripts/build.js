@@ -3,6 +3,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { bundle } from './bundle.js';
 import { checkout, fail, gypVariables, run, tool } from './commands.js';
 import { findHeaders } from './pmix-headers.js';
 
@@ -38,8 +39,9 @@ const parts = {
     configure();
     run([tool('node-gyp'), 'build', '--loglevel=error', `--jobs=${process.env.JOBS ?? 'max'}`]);
   },
-  ts() {
+  async ts() {
     run([tool('tsc')]);
+    await bundle();
   },
   examples() {
     if (filesIn('examples', '.ts').length > 0) run([tool('tsc'), '--project', 'examples']);
@@ -49,4 +51,4 @@ const parts = {
 const names = positionals.length > 0 ? positionals : Object.keys(parts);
 const unknown = names.find((name) => !Object.hasOwn(parts, name));
 if (unknown) fail(`There is no part "${unknown}". Choose from: ${Object.keys(parts).join(', ')}.`);
-for (const name of names) parts[name]();
+for (const name of names) await parts[name]();
