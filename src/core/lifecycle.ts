@@ -27,7 +27,7 @@ export function onRestart(forget: () => void): void {
 }
 
 // A launcher takes an exit without finalize for a failure, which is right only when the status says so too.
-if (isMainThread) process.on('exit', (status) => void (status === 0 && native.finalizeNow()));
+process.on('exit', (status) => void (status === 0 && isMainThread && native.finalizeNow()));
 
 /**
  * Runs the native `${role}Init` and returns who this process is. `explain` may put a failure in better words.

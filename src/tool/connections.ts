@@ -64,7 +64,7 @@ let lastChange: Promise<unknown> = Promise.resolve();
 onRestart(() => void (identity = undefined));
 
 // Unlike a rank's, a tool's failure is no news to the launcher, and PRRTE can miss that it has gone.
-if (isMainThread) process.on('exit', () => void (identity && native.finalizeNow()));
+process.on('exit', () => void (identity && isMainThread && native.finalizeNow()));
 
 /** The server that calls go to. It stays so after it has ended, so that calls can say what became of it. */
 export const primaryConnection = (): Connection | undefined => primary;
