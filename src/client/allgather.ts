@@ -2,7 +2,8 @@
 // rounds ahead of a reader, because the fence in between needs that reader.
 import { hash } from 'node:crypto';
 import { hostname } from 'node:os';
-import { dropsCollectedData, waysToRead } from '../compat/get.js';
+import { dropsCollectedData, pastTheCache, waysToRead } from '../compat/get.js';
+import { sizeOf } from '../compat/message-size.js';
 import { losesResizedValues } from '../compat/ds21.js';
 import { unwrap, type Wait } from '../core/calls.js';
 import { canonicalProcs, collective, laneOfProcs } from '../core/collectives.js';
@@ -17,6 +18,7 @@ import { show } from '../core/show.js';
 import { typeCodes } from '../core/types.js';
 import type { Input, Typed, Value } from '../core/values.js';
 import type { WireArray, WireInfo, WireProc, WireValue } from '../native.js';
+import type { Client } from './client.js';
 import { startFence } from './fence.js';
 import { commit, put } from './puts.js';
 
@@ -39,6 +41,8 @@ export interface Circle {
   procs: readonly WireProc[];
   /** Whose values to return, in order. */
   members: readonly Proc[];
+  /** The member on this node that reads for the others there. All members have one, or none has. */
+  relay?: { reader: Promise<WireProc>; self: WireProc } | undefined;
 }
 
 /** The allgathers among one set of processes, which all of them count alike. */
@@ -58,6 +62,8 @@ function seriesOf(lane: string): Series {
   return series;
 }
 
+const infoArray = (entries: WireInfo[]): WireValue => [typeCodes.array, [typeCodes.info, entries]];
+
 /** A value travels as the first entry of an info array, under a key that names the round. */
 const entryOf = (found: Found) =>
   typeof found === 'number' ? undefined : ((found[1] as WireArray)[1]?.[0] as WireInfo | undefined);
@@ -74,17 +80,61 @@ function mismatch(wanted: Wanted, found: Found, stamp: string): PmixError {
 }
 
 /** Tries each way of reading on the members whose value is still that of an earlier round. */
-async function readRound(wanted: readonly Wanted[], stamp: string): Promise<Found[]> {
+async function readRound(
+  wanted: readonly Wanted[],
+  stamp: string,
+  ways = [...waysToRead()],
+): Promise<Found[]> {
   const found: Found[] = [];
   let stale = [...wanted.keys()];
   // Gets to one peer share a request, and the first that these meet may be older than the fence.
-  for (const way of [...waysToRead(), ...waysToRead()]) {
+  for (const way of [...ways, ...ways]) {
     const asked = stale.map((index) => wanted[index]!);
     for (const [at, result] of (await readMany(asked, way)).entries()) found[stale[at]!] = result;
     stale = stale.filter((index) => entryOf(found[index]!)?.[0] !== stamp);
     if (stale.length === 0) return found;
   }
   throw mismatch(wanted[stale[0]!]!, found[stale[0]!]!, stamp);
+}
+
+/** Above this, a round's values are not worth storing a second time. */
+const maxRelayedBytes = 2 ** 20;
+
+/**
+ * One member on each node reads all values and puts them as one, so the server answers two gets for each
+ * member instead of one for each pair. A relay of another length tells the others to read for themselves.
+ */
+async function readThrough(
+  reader: WireProc,
+  self: WireProc,
+  wanted: readonly Wanted[],
+  stamp: string,
+  meet: () => Promise<unknown>,
+): Promise<Found[]> {
+  const attribute = { ...wanted[0]!.attribute, key: `${wanted[0]!.attribute.key}.all` };
+  const share = (values: readonly Found[]) => {
+    const all = infoArray(values.map((value) => ['value', 0, value as WireValue]));
+    put(scopes.PMIX_LOCAL, attribute.key, infoArray([[stamp, 0, all]]));
+  };
+  if (reader[1] !== self[1]) {
+    await meet();
+    const [relay] = await readRound([{ proc: reader, attribute }], stamp, [pastTheCache('PMIX_LOCAL')]);
+    const entries = ((entryOf(relay!)![2][1] as WireArray | null)?.[1] ?? []) as WireInfo[];
+    return entries.length === wanted.length ? entries.map((entry) => entry[2]) : readRound(wanted, stamp);
+  }
+  let shared = false;
+  try {
+    const found = await readRound(wanted, stamp);
+    if (sizeOf(found) <= maxRelayedBytes) {
+      share(found);
+      shared = true;
+    }
+    return found;
+  } finally {
+    if (!shared) share([infoArray([])]);
+    await commit('allgather');
+    await meet();
+  }
 }
 
 export function allgather(
@@ -104,7 +154,7 @@ export function allgather(
     const entries: WireInfo[] = [[stamp, 0, value]];
     const collects = directive(info, 'PMIX_COLLECT_DATA') ?? true;
     if (!collects || dropsCollectedData(procs)) entries.push(['node', 0, [typeCodes.string, hostname()]]);
-    put(scopes.PMIX_GLOBAL, slot, [typeCodes.array, [typeCodes.info, entries]]);
+    put(scopes.PMIX_GLOBAL, slot, infoArray(entries));
     await commit('allgather');
     const collecting = [
       ...encodeDirectives({ PMIX_COLLECT_DATA: collects }),
@@ -114,11 +164,28 @@ export function allgather(
     unwrap(await startFence(procs, collecting, everyone), 'allgather');
     const attribute = { name: key, key: slot, types: undefined };
     const wanted = circle.members.map((member) => ({ proc: encodeProc(member), attribute }));
-    const found = await readRound(wanted, stamp);
+    const meet = async () => unwrap(await startFence(procs, [], everyone), 'allgather');
+    const { relay } = circle;
+    const found = await (relay
+      ? readThrough(await relay.reader, relay.self, wanted, stamp, meet)
+      : readRound(wanted, stamp));
     // Nobody may end while another node has yet to fetch its value.
-    if (new Set(found.map((result) => nodeOf(result)?.[2][1])).size > 1) {
-      unwrap(await startFence(procs, [], everyone), 'allgather');
-    }
+    if (!relay && new Set(found.map((result) => nodeOf(result)?.[2][1])).size > 1) await meet();
     return found.map((result) => decodeValue(entryOf(result)![2]));
   });
+}
+
+/** Below this many ranks, the relay's second fence costs more than it saves. */
+const fewestToRelay = 8;
+
+/** All ranks of the client's job. */
+export function circleOfJob(client: Client, members: readonly Proc[]): Circle {
+  const procs = [encodeProc(client.job)];
+  if (members.length < fewestToRelay || losesResizedValues()) return { procs, members };
+  const self = encodeProc(client.self);
+  const reader = client.get(client.job, 'PMIX_LOCAL_PEERS', { PMIX_OPTIONAL: true }).then(
+    (ranks): WireProc => [self[0], Math.min(...ranks.split(',').map(Number))],
+    () => self,
+  );
+  return { procs, members, relay: { reader, self } };
 }

@@ -9,7 +9,7 @@ import { scopes } from '../core/generated/constants.js';
 import { encodeWanted, readOne, valueOrThrow } from '../core/get.js';
 import { translateProcs } from '../core/group-names.js';
 import { acquireRole, releaseRole, watchConnection } from '../core/lifecycle.js';
-import { decodeProc, encodeProc, encodeProcs, Proc, type ProcLike } from '../core/proc.js';
+import { decodeProc, encodeProcs, Proc, type ProcLike } from '../core/proc.js';
 import { Requester } from '../core/requester.js';
 import { encodeNamed } from '../core/scalars.js';
 import { show } from '../core/show.js';
@@ -19,7 +19,7 @@ import { loadLibrary } from '../loader/index.js';
 import type { WireProc } from '../native.js';
 import { changeConnection } from './connect.js';
 import { constructGroup } from './construct.js';
-import { allgather, type Gathered } from './allgather.js';
+import { allgather, circleOfJob, type Circle, type Gathered } from './allgather.js';
 import { fence } from './fence.js';
 import type { Group } from './group.js';
 import { decline, invite, join } from './invite.js';
@@ -46,6 +46,7 @@ export class Client extends Requester {
   readonly job: Proc;
   /** How many processes this job has. */
   readonly size: number;
+  #circle: Circle | undefined;
   #ranks: readonly Proc[] | undefined;
   #peers: readonly Proc[] | undefined;
 
@@ -128,7 +129,7 @@ export class Client extends Requester {
   ): Promise<Gathered<V>[]> {
     const encoded = new Encoder().value(value, `The value of '${checkKey(key)}'`);
     const info = encodeDirectives(directives);
-    const circle = { procs: [encodeProc(this.job)], members: this.#everyRank() };
+    const circle = (this.#circle ??= circleOfJob(this, this.#everyRank()));
     return (await allgather(
       circle,
       key,

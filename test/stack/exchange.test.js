@@ -77,6 +77,27 @@ onEachLauncher('exchanging values', ({ run }) => {
       await pmix.fence();
     }));
 
+  it('gathers among enough ranks for one to read for the others', () =>
+    run(
+      8,
+      async (pmix, { rank }) => {
+        const ranks = [0, 1, 2, 3, 4, 5, 6, 7];
+        for (const size of [1, 1, 200_000, 1, 200_000, 1, 1]) {
+          const valueOf = (of) => new Uint8Array(size).fill(of + size);
+          assert.deepEqual(await pmix.allgather('bytes', valueOf(rank)), ranks.map(valueOf));
+        }
+        for (const round of [0, 1, 2, 3]) {
+          assert.deepEqual(
+            await pmix.allgather('third', rank / 3 + round),
+            ranks.map((of) => of / 3 + round),
+          );
+        }
+        await assert.rejects(pmix.allgather(rank === 5 ? 'odd' : 'even', 0), /same allgather calls/);
+        assert.deepEqual(await pmix.allgather('after', rank), ranks);
+      },
+      { direct: true },
+    ));
+
   it('lets fences over 15 sets of members wait at once', () =>
     run(5, async (pmix, { rank, barrier }) => {
       const sets = Array.from({ length: 15 }, (_, index) => [
