@@ -116,6 +116,7 @@ export class EventSubscription implements Subscription {
     return this;
   }
 
+  /** Ends this at the close of an `await using` block. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }
@@ -183,6 +184,7 @@ export class SubscribedStream extends Stream<PmixEvent> implements EventStream {
     return this;
   }
 
+  /** Ends this at the close of an `await using` block. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }

@@ -153,6 +153,7 @@ export abstract class Role extends Services implements AsyncDisposable {
     await this.#finalizing;
   }
 
+  /** Ends this at the close of an `await using` block. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.finalize();
   }

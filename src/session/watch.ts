@@ -105,6 +105,7 @@ export class Watch extends Stream<ProcessSetChange> implements ProcessSetWatch {
     return this;
   }
 
+  /** Ends this at the close of an `await using` block. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }

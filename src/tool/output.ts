@@ -106,6 +106,7 @@ export class Output extends Stream<OutputChunk> implements OutputStream {
     await this.return();
   }
 
+  /** Ends this at the close of an `await using` block. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }
