@@ -37,6 +37,21 @@ struct Pull {
   Ticket ticket;
 };
 
+struct Deregistration {
+  size_t handlerId;
+  Ticket ticket;
+};
+
+// The next pull gets the same id, and would take what arrived meanwhile for its own early output.
+void onDeregistered(pmix_status_t status, void* data) {
+  auto [handlerId, ticket] = *static_cast<Deregistration*>(data);
+  {
+    std::lock_guard lock(mutex);
+    early.erase(handlerId);
+  }
+  onStatus(status, ticket);
+}
+
 }  // namespace
 
 OPERATION(iofPull, kInOrder) {
@@ -63,12 +78,14 @@ OPERATION(iofPull, kInOrder) {
 
 OPERATION(iofDeregister, kInOrder) {
   auto handlerId = args.integer<size_t>();
+  auto* deregistration = args.arena()->zeroed<Deregistration>();
   return [=](Ticket ticket) {
     {
       std::lock_guard lock(mutex);
       if (!listeners.erase(handlerId)) return PMIX_ERR_NOT_FOUND;
     }
-    return LIB(PMIx_IOF_deregister)(handlerId, nullptr, 0, onStatus, ticket);
+    *deregistration = {handlerId, ticket};
+    return LIB(PMIx_IOF_deregister)(handlerId, nullptr, 0, onDeregistered, deregistration);
   };
 }
 
