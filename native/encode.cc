@@ -84,19 +84,19 @@ class Encoder {
     memcpy(address, content.data(), content.size());
   }
 
-  // libpmix grows and edits argument and environment lists in place, so they come from malloc and
+  // libpmix makes, grows and edits argument and environment lists in place, so they come from malloc and
   // whatever the slot holds in the end is freed.
   void argv(char*** slot, Napi::Value wire) {
+    arena_.defer([slot] {
+      for (char** item = *slot; item && *item; item++) free(*item);
+      free(*slot);
+    });
     if (wire.IsNull()) return;
     auto items = wire.As<Napi::Array>();
     uint32_t count = items.Length();
     if (!count) return;
     *slot = static_cast<char**>(calloc(count + size_t{1}, sizeof(char*)));
     if (!*slot) throw std::bad_alloc();
-    arena_.defer([slot] {
-      for (char** item = *slot; item && *item; item++) free(*item);
-      free(*slot);
-    });
     for (uint32_t index = 0; index < count; index++) {
       if (!((*slot)[index] = strdup(text(items.Get(index)).c_str()))) throw std::bad_alloc();
     }

@@ -69,11 +69,7 @@ OPERATION(serverSetupFork, kInOrder) {
   char*** environment = args.one<char**>(types::kArgv);
   return blocking([=]() -> Result {
     pmix_status_t status = LIB(PMIx_server_setup_fork)(proc, environment);
-    Datum variables = decode::argv(*environment);
-    // The arena frees only a list that it made, and libpmix makes one in place of an empty one.
-    for (char** variable = *environment; variable && *variable; variable++) free(*variable);
-    free(std::exchange(*environment, nullptr));
-    return {status, std::move(variables)};
+    return {status, decode::argv(*environment)};
   });
 }
 
