@@ -23,7 +23,7 @@ void openQueue(const Napi::CallbackInfo& call) {
   // Hooks run last to first, so this one runs before Node destroys the channel's thread-safe function.
   env.AddCleanupHook([channel] {
     channel->close();
-    if (role::isActive()) requests::abandon(channel.get());
+    if (auto delay = role::delayFinalize(); role::isActive()) requests::abandon(channel.get());
     role::releaseAll(channel.get(), kFinalizePatience);
   });
 }
@@ -70,7 +70,7 @@ Napi::Value connectionsAreClosed(const Napi::CallbackInfo& call) {
 }
 
 void finalizeNow(const Napi::CallbackInfo&) { role::releaseAll(nullptr, kFinalizePatience); }
-void closeSocketsOnExec(const Napi::CallbackInfo&) { role::closeSocketsOnExec(); }
+void closeSocketsOnExec(const Napi::CallbackInfo&) { sockets::closeOnExec(); }
 
 Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports.Set("open", Napi::Function::New<openQueue>(env));

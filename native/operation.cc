@@ -57,7 +57,10 @@ void startOperation(const Napi::CallbackInfo& call) {
   Start start = operation.prepare(args);
   Lane lane = operation.lane;
   Ticket ticket = issueTicket({std::move(caller), args.arena(), lane});
-  if (lane == kHere) return run(start, ticket, lane);
+  if (lane == kHere) {
+    auto delay = role::delayFinalize();
+    return run(start, ticket, lane);
+  }
 
   // The task holds the inputs too: a thread can still be inside libpmix when its ticket is failed.
   threads::Task task = [start = std::move(start), inputs = args.arena(), ticket, lane] {

@@ -15,6 +15,7 @@ namespace {
 // Changed only on the ordered thread. The mutex guards the names, which JS threads read.
 struct State {
   std::mutex mutex;
+  std::shared_mutex callers;
   const char* name = nullptr;
   std::set<std::string> finalized;
   std::function<pmix_status_t()> finalize;
@@ -49,6 +50,8 @@ pmix_status_t initialise(const Definition& definition) {
 pmix_status_t finalizeIfUnheld() {
   if (!active || !state.holds.empty()) return PMIX_SUCCESS;
   active = false;
+  // Waits for the JS threads that found the role active.
+  std::unique_lock(state.callers).unlock();
   requests::abandon(nullptr);
   // A lone task is safe once it has returned or is parked in libpmix waiting for peers; in between it is not.
   threads::awaitLoneTasks(std::chrono::milliseconds(100));
@@ -86,6 +89,8 @@ OPERATION(release, kLifecycle) {
 
 bool isActive() { return active; }
 
+std::shared_lock<std::shared_mutex> delayFinalize() { return std::shared_lock(state.callers); }
+
 Datum describe() {
   std::lock_guard lock(state.mutex);
   Datum::List finalized;
@@ -109,7 +114,5 @@ void releaseAll(const Channel* channel, std::chrono::milliseconds patience) {
 }
 
 AfterFinalize::AfterFinalize(void (*forget)()) { forgetters().push_back(forget); }
-
-void closeSocketsOnExec() { sockets::closeOnExec(); }
 
 }  // namespace role

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <functional>
+#include <shared_mutex>
 #include <string>
 
 #include "operation.h"
@@ -22,6 +23,9 @@ Start acquire(Args& args, Definition definition);
 
 bool isActive();
 
+// For a JS thread that calls into libpmix: take this, then ask isActive. No finalize starts while it is held.
+[[nodiscard]] std::shared_lock<std::shared_mutex> delayFinalize();
+
 // [name of the active role or null, names of the roles that have been finalized]
 Datum describe();
 
@@ -32,8 +36,5 @@ void releaseAll(const Channel* channel, std::chrono::milliseconds patience);
 struct AfterFinalize {
   explicit AfterFinalize(void (*forget)());
 };
-
-// libpmix leaves its sockets open across exec, so a child would keep a dead process's connection alive.
-void closeSocketsOnExec();
 
 }  // namespace role

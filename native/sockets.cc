@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
@@ -39,6 +40,20 @@ int option(int descriptor, int name) {
 void turnOn(int descriptor, int name) {
   int on = 1;
   setsockopt(descriptor, IPPROTO_TCP, name, &on, sizeof on);
+}
+
+// `endOf` is getsockname or getpeername. The descriptors stay libpmix's, which may yet close them.
+void hangUp(int (*endOf)(int, sockaddr*, socklen_t*), const std::string& hostAndPort) {
+  for (int descriptor : list()) {
+    sockaddr_storage storage{};
+    auto* address = reinterpret_cast<sockaddr*>(&storage);
+    socklen_t size = sizeof storage;
+    char host[NI_MAXHOST], port[NI_MAXSERV];
+    constexpr int kNumeric = NI_NUMERICHOST | NI_NUMERICSERV;
+    if (endOf(descriptor, address, &size) != 0) continue;
+    if (getnameinfo(address, size, host, sizeof host, port, sizeof port, kNumeric) != 0) continue;
+    if (std::string(host) + ":" + port == hostAndPort) shutdown(descriptor, SHUT_RDWR);
+  }
 }
 
 }  // namespace
@@ -80,6 +95,15 @@ bool areClosed() {
   std::lock_guard lock(mutex);
   auto isOpen = [](const auto& entry) { return inodeOf(entry.first) == entry.second; };
   return !inodes.empty() && std::none_of(inodes.begin(), inodes.end(), isOpen);
+}
+
+void hangUpOnClients(const std::string& uri) {
+  size_t slashes = uri.rfind("//");
+  if (slashes != std::string::npos) hangUp(getsockname, uri.substr(slashes + 2));
+}
+
+void hangUpOnServer(const std::string& host, const std::string& port) {
+  hangUp(getpeername, host + ":" + port);
 }
 
 void forget() {

@@ -2,6 +2,7 @@
 // acknowledgements, that holds the second of two messages in a row back for 40 ms.
 #pragma once
 
+#include <string>
 #include <vector>
 
 namespace sockets {
@@ -21,6 +22,13 @@ void acknowledge();
 
 // Whether connections were adopted, and all have been closed since.
 bool areClosed();
+
+// Ends the connections that were accepted at the address in a server's URI. Finalize leaves a connection open
+// while anything still refers to its client, who would then wait for as long as this process lives.
+void hangUpOnClients(const std::string& uri);
+
+// Ends this process's connections to a numeric host and port.
+void hangUpOnServer(const std::string& host, const std::string& port);
 
 void forget();
 

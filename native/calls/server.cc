@@ -1,8 +1,8 @@
 // The server's life cycle, and what it is told about sessions, jobs, processes and sets.
 #include "../role.h"
 #include "../server/answers.h"
-#include "../server/connections.h"
 #include "../server/upcalls.h"
+#include "../sockets.h"
 
 namespace {
 
@@ -33,7 +33,7 @@ OPERATION(serverInit, kLifecycle) {
   auto finalize = [uri] {
     answers::flush();
     pmix_status_t status = LIB(PMIx_server_finalize)();
-    connections::hangUp(*uri);
+    sockets::hangUpOnClients(*uri);
     return status;
   };
   // A second hold would have handlers that nothing calls.

@@ -1,12 +1,7 @@
 // The tool's life cycle and its connections to servers.
-#include <dirent.h>
-#include <netdb.h>
-#include <sys/socket.h>
-
-#include <cstring>
-
 #include "../role.h"
 #include "../server/upcalls.h"
+#include "../sockets.h"
 
 OPERATION(toolInit, kLifecycle) {
   auto info = args.info();
@@ -19,7 +14,7 @@ OPERATION(toolAttachToServer, kInOrder) {
   return blocking([=]() -> Result {
     pmix_proc_t server{};
     pmix_status_t status = LIB(PMIx_tool_attach_to_server)(nullptr, &server, info.data, info.size);
-    role::closeSocketsOnExec();
+    sockets::closeOnExec();
     return {status, decode::proc(&server)};
   });
 }
@@ -29,25 +24,11 @@ OPERATION(toolDisconnect, kInOrder) {
   return blocking([=] { return LIB(PMIx_tool_disconnect)(server); });
 }
 
-// Ends this process's connections to a numeric host and port. The descriptors stay libpmix's to close.
 OPERATION(toolHangUp, kInOrder) {
   char* host = args.string();
   char* port = args.string();
   return blocking([=] {
-    std::unique_ptr<DIR, int (*)(DIR*)> descriptors(opendir("/proc/self/fd"), closedir);
-    while (const dirent* entry = descriptors ? readdir(descriptors.get()) : nullptr) {
-      int descriptor = atoi(entry->d_name);
-      sockaddr_storage storage;
-      auto* peer = reinterpret_cast<sockaddr*>(&storage);
-      socklen_t size = sizeof storage;
-      char peerHost[NI_MAXHOST], peerPort[NI_MAXSERV];
-      if (getpeername(descriptor, peer, &size) == 0 &&
-          getnameinfo(peer, size, peerHost, sizeof peerHost, peerPort, sizeof peerPort,
-                      NI_NUMERICHOST | NI_NUMERICSERV) == 0 &&
-          !strcmp(peerHost, host) && !strcmp(peerPort, port)) {
-        shutdown(descriptor, SHUT_RDWR);
-      }
-    }
+    sockets::hangUpOnServer(host, port);
     return PMIX_SUCCESS;
   });
 }
