@@ -75,6 +75,8 @@ export async function compress(bytes: Uint8Array, wait: Wait): Promise<Uint8Arra
 export function checkCanLog(): void {
   if (libraryMajor() < 6 && native.roleStatus()[0] === 'server')
     throw needsVersion(6, "A server's own log", 'log');
+  // Before 7 a server cannot unpack a tool's entry, and takes some of its bytes for a length.
+  if (libraryMajor() < 7 && native.roleStatus()[0] === 'tool') throw needsVersion(7, "A tool's log", 'log');
 }
 
 /** A client of libpmix 4 that has no server crashes when it looks up how another job packs. */
