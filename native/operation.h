@@ -29,7 +29,8 @@ enum Lane {
 };
 
 struct Result {
-  Result(pmix_status_t code, Datum content = {}) : status(code), payload(std::move(content)) {}
+  Result(pmix_status_t code) : status(code) {}
+  Result(pmix_status_t code, Datum content) : status(code), payload(std::move(content)) {}
   pmix_status_t status;
   Datum payload;
 };
