@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "../operation.h"
+#include "../trial.h"
 
 namespace {
 
@@ -75,7 +76,8 @@ OPERATION(dataUnpack, kAlone) {
   pmix_proc_t* source = args.proc();
   auto* buffer = args.one<pmix_data_buffer_t>(PMIX_DATA_BUFFER);
   auto wanted = args.array<pmix_data_type_t>(PMIX_DATA_TYPE);
-  return blocking([=]() -> Result {
+  bool needsTrial = args.flag();
+  auto unpack = [=]() -> Result {
     Datum::List arrays;
     for (size_t index = 0; index < wanted.size; index++) {
       const types::Layout* layout = types::find(wanted.data[index]);
@@ -84,6 +86,10 @@ OPERATION(dataUnpack, kAlone) {
       arrays.push_back(std::move(one.payload));
     }
     return {PMIX_SUCCESS, std::move(arrays)};
+  };
+  return blocking([=]() -> Result {
+    if (needsTrial && crashesInTrial(unpack)) return {PMIX_ERR_UNPACK_FAILURE, Datum()};
+    return unpack();
   });
 }
 

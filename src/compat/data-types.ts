@@ -2,6 +2,7 @@
 // client or in the launcher. test/upstream/types.c shows it.
 import { PmixError } from '../core/errors.js';
 import { show } from '../core/show.js';
+import { isNumeric, type Form } from '../core/types.js';
 import { libraryMajor, serverMajor } from './version.js';
 
 const versionsOf = (first: number, last: number, types: string) =>
@@ -59,3 +60,7 @@ export function checkRegex(bytes: Uint8Array, what: string): void {
       `ends in a zero byte; got ${show(bytes)}`,
   );
 }
+
+/** Before libpmix 7, unpacking trusts the lengths and type codes that it finds in the bytes. */
+export const unpackCanCrash = (forms: readonly Form[]): boolean =>
+  libraryMajor() < 7 && forms.some(({ layout }) => !isNumeric(layout) || layout.kind === 'float');

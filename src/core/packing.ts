@@ -1,5 +1,5 @@
 // Values as bytes, in the form that PMIx_Data_pack and PMIx_Data_compress give a C program.
-import { checkPacked } from '../compat/data-types.js';
+import { checkPacked, unpackCanCrash } from '../compat/data-types.js';
 import { unroundedToPack } from '../compat/values.js';
 import type { WireArray, WireProc } from '../native.js';
 import { call, start, waitFor, type CallOptions, type Wait } from './calls.js';
@@ -55,12 +55,17 @@ export async function unpack(
   wait: Wait,
 ): Promise<Value[]> {
   const forms = Array.from(checkList(types, 'types', 'type names'), formToUnpack);
-  const args = [peer, bytesOf(bytes, 'dataUnpack'), forms.map(({ layout }) => layout.code)];
+  const args = [
+    peer,
+    bytesOf(bytes, 'dataUnpack'),
+    forms.map(({ layout }) => layout.code),
+    unpackCanCrash(forms),
+  ];
   const { status, payload } = await waitFor(start<unknown[][] | null>('dataUnpack', args), wait);
   const { operation } = wait;
   if (status !== 0) {
     const detail = payload && `The bytes end before types[${payload.length}], or hold another type there.`;
-    throw new PmixError(status, { operation, detail: detail ?? undefined });
+    throw new PmixError(status, { operation, detail: detail ?? 'The bytes were not packed as these types.' });
   }
   return forms.map(({ layout, isArray }, index) => {
     const items = payload![index]!;

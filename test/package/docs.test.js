@@ -52,7 +52,13 @@ describe('the manual', () => {
       }
     }
     assert.notDeepEqual(readdirSync(folder), []);
-    const compilerOptions = { rootDir: '.', noEmit: true, declaration: false, declarationDir: null, tsBuildInfoFile: 'info' };
+    const compilerOptions = {
+      rootDir: '.',
+      noEmit: true,
+      declaration: false,
+      declarationDir: null,
+      tsBuildInfoFile: 'info',
+    };
     const project = { extends: '../../tsconfig.json', compilerOptions, include: ['.'] };
     writeFileSync(join(folder, 'givens.d.ts'), givens);
     writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify(project));

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { PmixError, Proc } from 'pmix';
 import { onEachLauncher } from '../support/launch.js';
 import { stack } from '../support/stack.js';
 

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Client } from 'pmix';
 import { onEachLauncher } from '../support/launch.js';
 
 onEachLauncher('events', ({ run, launch }) => {

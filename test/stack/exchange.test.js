@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { library, pendingCalls, Proc, typed } from 'pmix';
 import { onEachLauncher } from '../support/launch.js';
 import { stack } from '../support/stack.js';
 

@@ -1,9 +1,12 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
+import { pendingCalls, Proc } from 'pmix';
 import { onEachLauncher } from '../support/launch.js';
 import { checkout, stack } from '../support/stack.js';
 
 onEachLauncher('groups', ({ launcher, run }) => {
+  const inOrder = launcher === 'prrte' && stack.prrte.major === 3;
+
   it("keeps each group's local CIDs and info apart, and exact above 2^53", () =>
     run(3, async (pmix, { rank }) => {
       const big = 2n ** 63n + 1n;
@@ -95,7 +98,7 @@ onEachLauncher('groups', ({ launcher, run }) => {
         );
         await Promise.all(again.map((group) => group.destruct()));
       },
-      { scope: { inOrder: launcher === 'prrte' && stack.prrte.major === 3 } },
+      { scope: { inOrder } },
     ));
 
   it('refuses an id whose construct was given up, until that has settled', () =>

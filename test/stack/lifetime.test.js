@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Client, PmixError } from 'pmix';
 import { onEachLauncher } from '../support/launch.js';
 import { checkout, stack } from '../support/stack.js';
 
