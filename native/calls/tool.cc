@@ -1,12 +1,44 @@
 // The tool's life cycle and its connections to servers.
+#include <cstring>
+
 #include "../role.h"
 #include "../server/upcalls.h"
 #include "../sockets.h"
 
+namespace {
+
+// For a library whose finalize drops up to three references to the server too many. Switching to a server
+// takes one. With no server there is nobody to say goodbye to, and the process is ending.
+pmix_status_t finalizeWithSpareReferences(const pmix_proc_t& self) {
+  if (library::symbol("PMIx_tool_is_connected") && !LIB_AS(PMIx_tool_is_connected, bool())())
+    return PMIX_SUCCESS;
+  pmix_proc_t* servers = nullptr;
+  size_t count = 0;
+  LIB(PMIx_tool_get_servers)(&servers, &count);
+  std::unique_ptr<void, Free> owner(servers);
+  if (!count || (servers->rank == self.rank && !strcmp(servers->nspace, self.nspace))) return PMIX_SUCCESS;
+  for (int spare = 0; spare < 3; spare++) {
+    LIB(PMIx_tool_set_server)(&self, nullptr, 0);
+    if (LIB(PMIx_tool_set_server)(servers, nullptr, 0) != PMIX_SUCCESS) return PMIX_SUCCESS;
+  }
+  return LIB(PMIx_tool_finalize)();
+}
+
+}  // namespace
+
 OPERATION(toolInit, kLifecycle) {
   auto info = args.info();
-  auto initialise = [=](pmix_proc_t& self) { return LIB(PMIx_tool_init)(&self, info.data, info.size); };
-  return role::acquire(args, {"tool", initialise, [] { return LIB(PMIx_tool_finalize)(); }});
+  bool overReleases = args.flag();
+  auto name = std::make_shared<pmix_proc_t>();
+  auto initialise = [=](pmix_proc_t& self) {
+    pmix_status_t status = LIB(PMIx_tool_init)(&self, info.data, info.size);
+    *name = self;
+    return status;
+  };
+  auto finalize = [=] {
+    return overReleases ? finalizeWithSpareReferences(*name) : LIB(PMIx_tool_finalize)();
+  };
+  return role::acquire(args, {"tool", initialise, finalize});
 }
 
 OPERATION(toolAttachToServer, kInOrder) {

@@ -8,6 +8,9 @@ import { libraryMajor } from './version.js';
 /** A second tool_init corrupts the heap on 4 and 5 once a URI has been given, and fails on 6. */
 export const survivesRestart = (): boolean => libraryMajor() >= 7;
 
+/** Before 7, finalizing after an attach frees the server's record twice. */
+export const overReleasesServer = (): boolean => libraryMajor() < 7;
+
 /** Before 5 there is no PMIx_tool_is_connected. */
 export const knowsWhetherConnected = (): boolean => libraryMajor() >= 5;
 

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isMainThread } from 'node:worker_threads';
-import { announceHandlers, hangUp, survivesRestart } from '../compat/tool-library.js';
+import { announceHandlers, hangUp, overReleasesServer, survivesRestart } from '../compat/tool-library.js';
 import { isLingering, linger, noteLeft, resume, stopLingering } from '../compat/tool-linger.js';
 import { freeDefaultOutputHandler } from '../compat/tool-output.js';
 import { toolName } from '../compat/tool-prrte.js';
@@ -105,7 +105,7 @@ export async function openHandle(
     throw new PmixError('PMIX_ERR_EXISTS', { operation: wait.operation, detail });
   }
   // Output that nobody has asked for would appear on this process's own.
-  const args = [[...encodeDirectives({ PMIX_IOF_LOCAL_OUTPUT: false }), ...info]];
+  const args = [[...encodeDirectives({ PMIX_IOF_LOCAL_OUTPUT: false }), ...info], overReleasesServer()];
   const self = await acquireRole('tool', args, wait);
   handles++;
   if (identity) return self;
