@@ -96,7 +96,8 @@ const node26 = {
   needs: ['node26'],
   // Those that lean most on Node itself: its addon interface, workers, child processes and exit.
   suites: [
-    'unit',
+    'unit/run-command.test.js',
+    'unit/pmi1-client.test.js',
     ...stackFiles('environment', 'coupled', 'values', 'lifetime', 'run', 'testing', 'server-lifetime'),
   ],
   node: join(prefixOf('node26'), 'bin'),

@@ -39,7 +39,17 @@ printf '127.0.0.1 localhost\n10.77.0.1 head\n' >"$state/hosts"
 mount --bind "$state/hosts" /etc/hosts
 
 daemons=
-trap 'kill -KILL $daemons 2>/dev/null || true' EXIT
+# A step's daemon detaches itself, and one that is still clearing up would call the others for ever.
+stop() {
+  for process in /proc/[0-9]*; do
+    { read -r name <"$process/comm"; } 2>/dev/null || continue
+    if [ "$name" = slurmstepd ] && [ "$(readlink "$process/ns/net")" = "$(readlink /proc/$$/ns/net)" ]; then
+      daemons="$daemons ${process#/proc/}"
+    fi
+  done
+  for pid in $daemons; do kill -KILL "$pid" 2>/dev/null || true; done
+}
+trap stop EXIT
 start() {
   "$@" </dev/null >>"$state/log" 2>&1 &
   daemons="$daemons $!"

@@ -157,9 +157,11 @@ onEachLauncher('a tool', ({ launcher, harness, launch }) => {
   });
 
   it('keeps the streams apart, and gives a failed job its status', async () => {
-    const job = await tool.spawn([shell('echo out; echo error >&2; exit 7')]);
+    const job = await tool.spawn([shell(`echo out; echo error >&2; ${gate('fail')}; exit 7`)]);
+    site().open('fail');
     assert.equal((await job.wait()).status, 7);
     assert.deepEqual(await collect(job.output, 'stderr'), { 0: 'error\n' });
+    assert.equal((await (await tool.spawn([shell('exit 7')])).wait()).status, 7);
     await assert.rejects(job.release(), /not spawned with PMIX_DEBUG_STOP_IN_INIT/);
     await assert.rejects(tool.spawn([{ command: '/no/such/program' }]), /Check that the program exists/);
   });
