@@ -3,7 +3,7 @@ import { directive, split } from '../core/directives.js';
 import { encodeDirectives } from '../core/encode.js';
 import { infoFlags, ranks } from '../core/generated/constants.js';
 import type { WireInfo, WireProc } from '../native.js';
-import { libraryMajor, serverMajor } from './version.js';
+import { serverMajor } from './version.js';
 
 /**
  * Whether a get has to use the blocking call. On libpmix 5 and 6 the other crashes on the questions that
@@ -51,8 +51,8 @@ export const collectingCanOverflow = (): boolean =>
 export function* waysToRead(): Generator<WireInfo[]> {
   yield [];
   yield pastTheCache('PMIX_REMOTE');
-  // What a fence across nodes has collected hides a neighbour's later value from every other scope.
-  if (libraryMajor() >= 6) yield pastTheCache('PMIX_LOCAL');
+  // What a fence or a construct has collected hides a neighbour's later value from every other scope.
+  yield pastTheCache('PMIX_LOCAL');
   // Only with a scope does the request reach the server, which then asks the other node again.
   if (underPrrte()) yield encodeDirectives({ PMIX_GET_REFRESH_CACHE: true, PMIX_DATA_SCOPE: 'PMIX_REMOTE' });
   yield encodeDirectives({ PMIX_GET_REFRESH_CACHE: true });
