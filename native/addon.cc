@@ -59,10 +59,6 @@ Napi::Value loaded(const Napi::CallbackInfo& call) {
   return found ? describe(call.Env(), *found) : call.Env().Null();
 }
 
-Napi::Value hasFunction(const Napi::CallbackInfo& call) {
-  return Napi::Boolean::New(call.Env(), library::symbol(call[0].As<Napi::String>().Utf8Value().c_str()));
-}
-
 Napi::Value layouts(const Napi::CallbackInfo& call) { return types::describeAll().toJs(call.Env()); }
 Napi::Value roleStatus(const Napi::CallbackInfo& call) { return role::describe().toJs(call.Env()); }
 Napi::Value connectionsAreClosed(const Napi::CallbackInfo& call) {
@@ -78,7 +74,6 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports.Set("keepAlive", Napi::Function::New<keepAlive>(env));
   exports.Set("load", Napi::Function::New<load>(env));
   exports.Set("loaded", Napi::Function::New<loaded>(env));
-  exports.Set("hasFunction", Napi::Function::New<hasFunction>(env));
   exports.Set("layouts", Napi::Function::New<layouts>(env));
   exports.Set("roleStatus", Napi::Function::New<roleStatus>(env));
   exports.Set("connectionsAreClosed", Napi::Function::New<connectionsAreClosed>(env));

@@ -29,12 +29,11 @@ export type WireLayout = readonly [type: number, kind: Kind, size: number, fitsI
 interface Addon {
   /** Names the function that runs when results arrive in an empty queue. Once for each thread. */
   open(wake: () => void): void;
-  /** The waiting results, flat: target, status, payload. Spins for `patience` microseconds if there are none. */
+  /** The waiting results, flat: target, status, payload. Sleeps up to `patience` microseconds if there are none. */
   take(patience: number): unknown[] | null;
   keepAlive(on: boolean): void;
   load(name: string): [path: string, version: string];
   loaded(): [path: string, version: string] | null;
-  hasFunction(name: string): boolean;
   roleStatus(): [active: string | null, finalized: string[]];
   layouts(): WireLayout[];
   finalizeNow(): void;

@@ -8,7 +8,7 @@ import { losesResizedValues } from '../compat/ds21.js';
 import { unwrap, type Wait } from '../core/calls.js';
 import { canonicalProcs, collective, laneOfProcs } from '../core/collectives.js';
 import { decodeValue } from '../core/decode.js';
-import { directive, without } from '../core/directives.js';
+import { directive, infoArray, without } from '../core/directives.js';
 import { encodeDirectives } from '../core/encode.js';
 import { PmixError } from '../core/errors.js';
 import { scopes } from '../core/generated/constants.js';
@@ -61,8 +61,6 @@ function seriesOf(lane: string): Series {
   allSeries.set(lane, series);
   return series;
 }
-
-const infoArray = (entries: WireInfo[]): WireValue => [typeCodes.array, [typeCodes.info, entries]];
 
 /** A value travels as the first entry of an info array, under a key that names the round. */
 const entryOf = (found: Found) =>

@@ -3,7 +3,7 @@ import { directive, split } from '../core/directives.js';
 import { encodeDirectives } from '../core/encode.js';
 import { infoFlags, ranks } from '../core/generated/constants.js';
 import type { WireInfo, WireProc } from '../native.js';
-import { serverMajor } from './version.js';
+import { serverMajor, underPrrte } from './version.js';
 
 /**
  * Whether a get has to use the blocking call. On libpmix 5 and 6 the other crashes on the questions that
@@ -32,8 +32,6 @@ export function inGetOrder(info: WireInfo[]): WireInfo[] {
  */
 export const pastTheCache = (scope: 'PMIX_LOCAL' | 'PMIX_REMOTE'): WireInfo[] =>
   encodeDirectives({ PMIX_DATA_SCOPE: scope, PMIX_IMMEDIATE: true });
-
-const underPrrte = () => process.env['PRTE_LAUNCHED'] !== undefined;
 
 /**
  * Whether values from other nodes have to be fetched after a fence, which works only while their owners are

@@ -4,19 +4,19 @@ import type { Client } from '../client/client.js';
 import { put } from '../client/puts.js';
 import { attributeOf, type Info } from '../core/attributes.js';
 import type { CallOptions } from '../core/calls.js';
+import { infoArray } from '../core/directives.js';
 import { hasCode } from '../core/errors.js';
 import { scopes } from '../core/generated/constants.js';
 import { onRestart } from '../core/lifecycle.js';
 import type { Proc } from '../core/proc.js';
 import { typeCodes } from '../core/types.js';
 import { qualifier, type Value } from '../core/values.js';
-import type { WireInfo, WireValue } from '../native.js';
+import type { WireInfo } from '../native.js';
 import { groupInfoOf } from './groups.js';
 import { libraryMajor } from './version.js';
 
 const key = 'node.pmix.groups.1';
 const entryKey = (id: string) => `group ${id}`;
-const infoArray = (entries: WireInfo[]): WireValue => [typeCodes.array, [typeCodes.info, entries]];
 
 const given = new Map<string, WireInfo[]>();
 let edition = 0;

@@ -2,7 +2,7 @@
 import { waitFor, type Wait } from '../core/calls.js';
 import { canonicalProcs, laneOfProcs } from '../core/collectives.js';
 import { encodeProcs, type Proc } from '../core/proc.js';
-import { serverMajor } from './version.js';
+import { serverMajor, underPrrte } from './version.js';
 
 const latest = new Map<string, Promise<unknown>>();
 
@@ -12,7 +12,7 @@ export function inGroupTurn<T>(
   wait: Wait,
   call: () => Promise<T>,
 ): Promise<T> {
-  if (!members || serverMajor() >= 6 || !process.env['PRTE_LAUNCHED']) return call();
+  if (!members || serverMajor() >= 6 || !underPrrte()) return call();
   const name = laneOfProcs(canonicalProcs(encodeProcs(members)));
   const earlier = latest.get(name);
   const result = earlier ? waitFor(earlier, wait).then(call) : call();

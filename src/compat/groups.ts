@@ -1,9 +1,8 @@
 // What each version of libpmix needs for groups.
-import { directive, split, without } from '../core/directives.js';
+import { directive, infoArray, split, without } from '../core/directives.js';
 import { encodeDirectives } from '../core/encode.js';
 import { attributeKey } from '../core/attributes.js';
 import { PmixError } from '../core/errors.js';
-import { typeCodes } from '../core/types.js';
 import { library } from '../loader/index.js';
 import type { WireArray, WireInfo } from '../native.js';
 import { libraryMajor, serverMajor } from './version.js';
@@ -43,7 +42,7 @@ export function withGroupInfo(info: readonly WireInfo[]): WireInfo[] {
   const key = attributeKey('PMIX_GROUP_INFO');
   const entries = groupInfoOf(info);
   if (entries.length === 0) return others;
-  return [...withContextId(others), [key, 0, [typeCodes.array, [typeCodes.info, entries]]]];
+  return [...withContextId(others), [key, 0, infoArray(entries)]];
 }
 
 /** libpmix 5 reports the largest size_t where the host gave no context id. */

@@ -17,3 +17,6 @@ export function libraryMajor(): number {
 export function serverMajor(): number {
   return majorOf(process.env['PMIX_VERSION']) ?? libraryMajor();
 }
+
+/** Whether PRRTE started this process. */
+export const underPrrte = (): boolean => process.env['PRTE_LAUNCHED'] !== undefined;

@@ -1,8 +1,12 @@
 // Reading and editing directives after they have been checked and encoded.
-import type { WireInfo } from '../native.js';
+import type { WireInfo, WireValue } from '../native.js';
 import { attributeNamed, type AttributeName, type AttributeValue } from './attributes.js';
 import { checkOptions, type CallOptions, type Wait } from './calls.js';
 import { decodeValue } from './decode.js';
+import { typeCodes } from './types.js';
+
+/** Entries as one value. */
+export const infoArray = (entries: WireInfo[]): WireValue => [typeCodes.array, [typeCodes.info, entries]];
 
 export function directive<Name extends AttributeName>(
   info: readonly WireInfo[],

@@ -4,11 +4,12 @@ import { statusTable } from '../../core/generated/statuses.js';
 import { encodeProc, type Proc } from '../../core/proc.js';
 import type { WireInfo } from '../../native.js';
 import { contextIdOf, withContextId } from '../groups.js';
+import { underPrrte } from '../version.js';
 
 let answer: Promise<boolean> | undefined;
 
 async function probe(self: Proc): Promise<boolean> {
-  if (process.env['PRTE_LAUNCHED']) return false;
+  if (underPrrte()) return false;
   const id = `node.pmix.probe.${randomUUID()}`;
   const { status, payload } = await start<WireInfo[] | null>('groupConstruct', [
     id,
