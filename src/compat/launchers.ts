@@ -11,9 +11,12 @@ const atOnce = { PMIX_IMMEDIATE: true };
 /** A query can leave Open MPI 4's mpirun silent for good, and it has no sets or groups to tell of. */
 export const queriesHang = (): boolean => env['OMPI_MCA_orte_hnp_uri'] !== undefined;
 
-/** A daemon of PRRTE 3, other than the first, forgets a job as soon as its own node's part has ended. */
-export const forgetsRunningJobs = (): boolean =>
+/** Whether this process's server is a daemon of PRRTE 3 other than the first. */
+export const onLaterPrrte3Node = (): boolean =>
   serverMajor() < 7 && /@0\.[1-9]\d*;/.test(env['PMIX_SERVER_URI41'] ?? '');
+
+/** Such a daemon forgets a job as soon as its own node's part has ended. */
+export const forgetsRunningJobs = onLaterPrrte3Node;
 
 /** PRRTE names a job after its daemons, which are number 0, and so does `pmix run`. */
 const isPrrteJob = (nspace: string): boolean => /@\d+$/.test(nspace) && !nspace.startsWith('pmix-');

@@ -1,9 +1,10 @@
 // What clients and tools can both ask of a launcher.
+import { startSpawn } from '../compat/spawn.js';
 import { requireCall } from '../compat/support.js';
 import type { WireInfo } from '../native.js';
 import { encodeApps, type App } from './apps.js';
 import type { Directives, Info } from './attributes.js';
-import { call, type CallOptions } from './calls.js';
+import { call, unwrap, waitFor, type CallOptions } from './calls.js';
 import { decodeInfo } from './decode.js';
 import { encodeDirectives, Encoder } from './encode.js';
 import { translateProcs } from './group-names.js';
@@ -22,7 +23,8 @@ export abstract class Requester extends Role {
     const encoder = new Encoder();
     const info = encoder.directives(directives ?? {});
     const args = [info, encodeApps(encoder, apps)];
-    return new Proc(await call<string>('spawn', args, this.begin('spawn', info, options)));
+    const wait = this.begin('spawn', info, options);
+    return new Proc(unwrap(await waitFor(startSpawn(args), wait), 'spawn'));
   }
 
   /** Asks the launcher questions. The answers are under the names of their keys. */

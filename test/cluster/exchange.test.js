@@ -97,6 +97,34 @@ onEachLauncher('two nodes', ({ run, launch, harness }) => {
     assert.equal(views[0].method, stack.pmix >= 6 ? 'bootstrap' : 'portable-bootstrap');
   });
 
+  it('answer a get and a lookup that wait while spawned jobs end', async () => {
+    const wait = async (pmix, { rank, barrier }) => {
+      const outliveChild = async (name, read, provide) => {
+        const child = { command: 'sleep', args: ['0.3'], directives: { PMIX_HOST: 'n1' } };
+        if (rank === 0) await pmix.spawn([child], { PMIX_BINDTO: 'none' });
+        await barrier();
+        if (rank === 0) return read(name);
+        await sleep(1000);
+        await provide(name);
+      };
+      const found = [
+        await outliveChild(
+          'port',
+          async (key) => (await pmix.lookup(key, { PMIX_WAIT: 1 })).value,
+          (key) => pmix.publish({ [key]: 'published' }),
+        ),
+        await outliveChild(
+          'late',
+          (key) => pmix.get(pmix.peers[0], key),
+          (key) => (pmix.put(key, 'put'), pmix.commit()),
+        ),
+      ];
+      await barrier();
+      return found;
+    };
+    assert.deepEqual((await run(2, wait, oneOnEachNode))[0], ['published', 'put']);
+  });
+
   it('are both seen by a tool on a third', async () => {
     const job = await launch(
       { count: 4, run: (pmix, { send, receive }) => (send(), receive()) },
