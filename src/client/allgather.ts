@@ -2,19 +2,21 @@
 // rounds ahead of a reader, because the fence in between needs that reader.
 import { hash } from 'node:crypto';
 import { hostname } from 'node:os';
-import { dropsCollectedData, pastTheCache, waysToRead } from '../compat/get.js';
+import { dropsCollectedData, jobsFetchApart, pastTheCache, waysToRead } from '../compat/get.js';
 import { sizeOf } from '../compat/message-size.js';
 import { losesResizedValues } from '../compat/ds21.js';
-import { unwrap, type Wait } from '../core/calls.js';
+import type { Directives } from '../core/attributes.js';
+import { unwrap, type CallOptions, type Wait } from '../core/calls.js';
 import { canonicalProcs, collective, laneOfProcs } from '../core/collectives.js';
 import { decodeValue } from '../core/decode.js';
 import { directive, infoArray, without } from '../core/directives.js';
-import { encodeDirectives } from '../core/encode.js';
+import { encodeDirectives, Encoder } from '../core/encode.js';
 import { PmixError } from '../core/errors.js';
 import { scopes } from '../core/generated/constants.js';
 import { readMany, valueOrThrow, type Found, type Wanted } from '../core/get.js';
 import { decodeProc, encodeProc, type Proc, type ProcLike } from '../core/proc.js';
 import { show } from '../core/show.js';
+import { checkKey } from '../core/text.js';
 import { typeCodes } from '../core/types.js';
 import type { Input, Typed, Value } from '../core/values.js';
 import type { WireArray, WireInfo, WireProc, WireValue } from '../native.js';
@@ -41,8 +43,10 @@ export interface Circle {
   procs: readonly WireProc[];
   /** Whose values to return, in order. */
   members: readonly Proc[];
+  /** The member that this process is. */
+  self: Proc;
   /** The member on this node that reads for the others there. All members have one, or none has. */
-  relay?: { reader: Promise<WireProc>; self: WireProc } | undefined;
+  reader?: Promise<WireProc> | undefined;
 }
 
 /** The allgathers among one set of processes, which all of them count alike. */
@@ -93,6 +97,19 @@ async function readRound(
     if (stale.length === 0) return found;
   }
   throw mismatch(wanted[stale[0]!]!, found[stale[0]!]!, stamp);
+}
+
+async function readOwnJobFirst(
+  nspace: string,
+  wanted: readonly Wanted[],
+  stamp: string,
+  meet: () => Promise<unknown>,
+): Promise<Found[]> {
+  const isOwn = ({ proc }: Wanted) => proc[0] === nspace;
+  const own = (await readRound(wanted.filter(isOwn), stamp).finally(meet)).reverse();
+  const foreign = wanted.filter((one) => !isOwn(one));
+  const others = (await readRound(foreign, stamp)).reverse();
+  return wanted.map((one) => (isOwn(one) ? own : others).pop()!);
 }
 
 /** Above this, a round's values are not worth storing a second time. */
@@ -163,14 +180,27 @@ export function allgather(
     const attribute = { name: key, key: slot, types: undefined };
     const wanted = circle.members.map((member) => ({ proc: encodeProc(member), attribute }));
     const meet = async () => unwrap(await startFence(procs, [], everyone), 'allgather');
-    const { relay } = circle;
-    const found = await (relay
-      ? readThrough(await relay.reader, relay.self, wanted, stamp, meet)
-      : readRound(wanted, stamp));
+    const { self, reader } = circle;
+    let found: Found[];
+    if (reader) found = await readThrough(await reader, encodeProc(self), wanted, stamp, meet);
+    else if (jobsFetchApart(procs)) found = await readOwnJobFirst(self.nspace, wanted, stamp, meet);
+    else found = await readRound(wanted, stamp);
     // Nobody may end while another node has yet to fetch its value.
-    if (!relay && new Set(found.map((result) => nodeOf(result)?.[2][1])).size > 1) await meet();
+    if (!reader && new Set(found.map((result) => nodeOf(result)?.[2][1])).size > 1) await meet();
     return found.map((result) => decodeValue(entryOf(result)![2]));
   });
+}
+
+/** `allgather` with a user's arguments. */
+export async function checkedAllgather<V extends Input>(
+  client: Client,
+  circle: Circle,
+  [key, value, directives, options]: [string, V, Directives | undefined, CallOptions | undefined],
+): Promise<Gathered<V>[]> {
+  const encoded = new Encoder().value(value, `The value of '${checkKey(key)}'`);
+  const info = encodeDirectives(directives);
+  const wait = client.begin('allgather', info, options, key);
+  return (await allgather(circle, key, encoded, info, wait)) as Gathered<V>[];
 }
 
 /** Below this many ranks, the relay's second fence costs more than it saves. */
@@ -179,11 +209,11 @@ const fewestToRelay = 8;
 /** All ranks of the client's job. */
 export function circleOfJob(client: Client, members: readonly Proc[]): Circle {
   const procs = [encodeProc(client.job)];
-  if (members.length < fewestToRelay || losesResizedValues()) return { procs, members };
-  const self = encodeProc(client.self);
+  const { self } = client;
+  if (members.length < fewestToRelay || losesResizedValues()) return { procs, members, self };
   const reader = client.get(client.job, 'PMIX_LOCAL_PEERS', { PMIX_OPTIONAL: true }).then(
-    (ranks): WireProc => [self[0], Math.min(...ranks.split(',').map(Number))],
-    () => self,
+    (ranks): WireProc => [self.nspace, Math.min(...ranks.split(',').map(Number))],
+    () => encodeProc(self),
   );
-  return { procs, members, relay: { reader, self } };
+  return { procs, members, self, reader };
 }

@@ -13,13 +13,13 @@ import { decodeProc, encodeProcs, Proc, type ProcLike } from '../core/proc.js';
 import { Requester } from '../core/requester.js';
 import { encodeNamed } from '../core/scalars.js';
 import { show } from '../core/show.js';
-import { checkKey, checkText } from '../core/text.js';
+import { checkText } from '../core/text.js';
 import { Typed, type Input, type InputOfType } from '../core/values.js';
 import { loadLibrary } from '../loader/index.js';
 import type { WireProc } from '../native.js';
 import { changeConnection } from './connect.js';
 import { constructGroup } from './construct.js';
-import { allgather, circleOfJob, type Circle, type Gathered } from './allgather.js';
+import { checkedAllgather, circleOfJob, type Circle, type Gathered } from './allgather.js';
 import { fence } from './fence.js';
 import type { Group } from './group.js';
 import { decline, invite, join } from './invite.js';
@@ -127,16 +127,9 @@ export class Client extends Requester {
     directives?: Directives,
     options?: CallOptions,
   ): Promise<Gathered<V>[]> {
-    const encoded = new Encoder().value(value, `The value of '${checkKey(key)}'`);
-    const info = encodeDirectives(directives);
-    const circle = (this.#circle ??= circleOfJob(this, this.#everyRank()));
-    return (await allgather(
-      circle,
-      key,
-      encoded,
-      info,
-      this.begin('allgather', info, options, key),
-    )) as Gathered<V>[];
+    this.checkOpen('allgather');
+    this.#circle ??= circleOfJob(this, this.#everyRank());
+    return checkedAllgather(this, this.#circle, [key, value, directives, options]);
   }
 
   /**

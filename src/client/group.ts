@@ -6,16 +6,15 @@ import { requireCall, supports } from '../compat/support.js';
 import type { CheckedKey, Directives, Info, ValueOfKey } from '../core/attributes.js';
 import { call, start, unwrap, type CallOptions } from '../core/calls.js';
 import { collective, laneOfGroup } from '../core/collectives.js';
-import { encodeDirectives, Encoder } from '../core/encode.js';
+import { encodeDirectives } from '../core/encode.js';
 import { PmixError } from '../core/errors.js';
 import { groupMembers } from '../core/group-names.js';
 import { watchDepartures } from '../core/lifecycle.js';
 import { decodeProc, encodeProc, type Proc, type ProcLike } from '../core/proc.js';
 import { show } from '../core/show.js';
-import { checkKey } from '../core/text.js';
 import type { Input } from '../core/values.js';
 import type { Client } from './client.js';
-import { allgather, type Gathered } from './allgather.js';
+import { checkedAllgather, type Gathered } from './allgather.js';
 import { fence } from './fence.js';
 
 /** How a group came to be. */
@@ -104,11 +103,8 @@ export class Group implements AsyncDisposable {
     options?: CallOptions,
   ): Promise<Gathered<V>[]> {
     this.#checkOpen('allgather');
-    const encoded = new Encoder().value(value, `The value of '${checkKey(key)}'`);
-    const info = encodeDirectives(directives);
-    const circle = { procs: this.#procs(), members: this.members };
-    const wait = this.#client.begin('allgather', info, options, key);
-    return (await allgather(circle, key, encoded, info, wait)) as Gathered<V>[];
+    const circle = { procs: this.#procs(), members: this.members, self: this.#client.self };
+    return checkedAllgather(this.#client, circle, [key, value, directives, options]);
   }
 
   /** Ends the group once all members have called. Its id is then free again. */

@@ -33,13 +33,22 @@ export function inGetOrder(info: WireInfo[]): WireInfo[] {
 export const pastTheCache = (scope: 'PMIX_LOCAL' | 'PMIX_REMOTE'): WireInfo[] =>
   encodeDirectives({ PMIX_DATA_SCOPE: scope, PMIX_IMMEDIATE: true });
 
+const spansJobs = (procs: readonly WireProc[]) => procs.some(([nspace]) => nspace !== procs[0]![0]);
+
 /**
  * Whether values from other nodes have to be fetched after a fence, which works only while their owners are
  * there. PRRTE 3 puts an empty block before a fence's data, at which libpmix stops reading. Under PRRTE 5
  * those of another job stay as they were.
  */
 export const dropsCollectedData = (procs: readonly WireProc[]): boolean =>
-  underPrrte() && (serverMajor() < 6 || procs.some(([nspace]) => nspace !== procs[0]![0]));
+  underPrrte() && (serverMajor() < 6 || spansJobs(procs));
+
+/**
+ * Whether the members of a job have to fetch each other's values before other jobs ask for them. Before 7, a
+ * server doubles its list of session attributes whenever they share a fetch, until it runs out of memory.
+ */
+export const jobsFetchApart = (procs: readonly WireProc[]): boolean =>
+  underPrrte() && serverMajor() < 7 && spansJobs(procs);
 
 /** When what fences collect grows, the shared-memory store of libpmix 7 can run out, which aborts the server. */
 export const collectingCanOverflow = (): boolean =>

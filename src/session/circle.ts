@@ -89,7 +89,7 @@ class Circle {
     const parts = this.#unsent.splice(0);
     if (members.length === 1) return [parts];
     const value = new Encoder().value(serialize(parts), 'The value');
-    const circle = { procs: members.map((member) => encodeProc(member)), members };
+    const circle = { procs: members.map((member) => encodeProc(member)), members, self: client.self };
     const info = encodeDirectives({ PMIX_COLLECT_DATA: collectingCanOverflow() ? false : undefined });
     const all = await unlessEnded(client, members, 'allgather', (signal) =>
       allgather(circle, 'node.pmix.session.1', value, info, { operation: 'allgather', signal }),

@@ -97,6 +97,30 @@ onEachLauncher('two nodes', ({ run, launch, harness }) => {
     assert.equal(views[0].method, stack.pmix >= 6 ? 'bootstrap' : 'portable-bootstrap');
   });
 
+  it('can start another job after many allgathers of two jobs that share them', async () => {
+    const gather = async (pmix, { rank, receive }) => {
+      const first = await receive();
+      const lead = { PMIX_GROUP_BOOTSTRAP: 2, PMIX_GROUP_ADD_MEMBERS: pmix.peers };
+      const group = await (rank === 0
+        ? pmix.groupConstruct('busy', [pmix.self], lead)
+        : pmix.groupConstruct('busy', null));
+      const sums = new Set();
+      for (let round = 0; round < 20; round++) {
+        const values = await group.allgather('round', first + rank + round);
+        sums.add(values.reduce((sum, value) => sum + value - round, 0));
+      }
+      await group.destruct();
+      return [...sums];
+    };
+    const jobs = [];
+    for (const first of [10, 20]) {
+      jobs.push(await launch({ count: 2, run: gather }, oneOnEachNode));
+      jobs.at(-1).send(first);
+    }
+    for (const job of jobs) assert.deepEqual(await job.results(), [[62], [62]]);
+    assert.deepEqual(await run(2, (pmix) => pmix.size, oneOnEachNode), [2, 2]);
+  });
+
   it('answer a get and a lookup that wait while spawned jobs end', async () => {
     const wait = async (pmix, { rank, barrier }) => {
       const outliveChild = async (name, read, provide) => {
