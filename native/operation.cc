@@ -1,5 +1,7 @@
 #include "operation.h"
 
+#include <algorithm>
+#include <condition_variable>
 #include <mutex>
 #include <stdexcept>
 #include <system_error>
@@ -20,6 +22,7 @@ struct Pending {
 // Never destroyed: libpmix's thread can outlive static destructors.
 std::mutex& mutex = *new std::mutex;
 auto& pending = *new std::unordered_map<Ticket, Pending>;
+auto& awaitedCompleted = *new std::condition_variable;
 uintptr_t lastTicket = 0;
 
 std::vector<const Operation*>& operations() {
@@ -57,7 +60,7 @@ void startOperation(const Napi::CallbackInfo& call) {
   Start start = operation.prepare(args);
   Lane lane = operation.lane;
   Ticket ticket = issueTicket({std::move(caller), args.arena(), lane});
-  if (lane == kHere) {
+  if (lane == kHere || lane == kAwaited) {
     auto delay = role::delayFinalize();
     return run(start, ticket, lane);
   }
@@ -88,8 +91,16 @@ void complete(Ticket ticket, Result result) {
   if (!entry) return;
   if (othersWait) sockets::acknowledge();
   Pending& call = entry.mapped();
+  if (call.lane == kAwaited) awaitedCompleted.notify_all();
   pmix_status_t status = result.status == PMIX_OPERATION_SUCCEEDED ? PMIX_SUCCESS : result.status;
   call.caller.channel->post({call.caller.target, status, std::move(result.payload), std::move(call.inputs)});
+}
+
+void awaitOperations(std::chrono::milliseconds patience) {
+  auto isAwaited = [](const auto& entry) { return entry.second.lane == kAwaited; };
+  std::unique_lock lock(mutex);
+  awaitedCompleted.wait_for(lock, patience,
+                            [&] { return std::none_of(pending.begin(), pending.end(), isAwaited); });
 }
 
 void failPendingOperations(pmix_status_t status) {

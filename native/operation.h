@@ -23,6 +23,7 @@ using Start = std::function<pmix_status_t(Ticket)>;
 
 enum Lane {
   kHere,       // the JS thread: the call must not wait
+  kAwaited,    // the same, and finalize gives it time to complete
   kInOrder,    // threads::runInOrder
   kAlone,      // threads::runAlone
   kLifecycle,  // in order, and whether or not libpmix is initialised
@@ -36,6 +37,9 @@ struct Result {
 };
 
 void complete(Ticket ticket, Result result);
+
+// Returns once no operation of kAwaited is pending, or the time is up.
+void awaitOperations(std::chrono::milliseconds patience);
 
 // Completes every operation but those of kLifecycle. libpmix must be done with their inputs.
 void failPendingOperations(pmix_status_t status);

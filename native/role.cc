@@ -53,6 +53,7 @@ pmix_status_t finalizeIfUnheld() {
   // Waits for the JS threads that found the role active.
   std::unique_lock(state.callers).unlock();
   requests::abandon(nullptr);
+  awaitOperations(std::chrono::seconds(1));
   // A lone task is safe once it has returned or is parked in libpmix waiting for peers; in between it is not.
   threads::awaitLoneTasks(std::chrono::milliseconds(100));
   pmix_status_t status = state.finalize();

@@ -13,6 +13,11 @@ OPERATION(spawn, kInOrder) {
   };
 }
 
+// Completes once libpmix has been given every earlier operation.
+OPERATION(catchUp, kInOrder) {
+  return blocking([] { return PMIX_SUCCESS; });
+}
+
 OPERATION(jobControl, kHere) {
   auto targets = args.procs();
   auto info = args.info();
@@ -21,7 +26,8 @@ OPERATION(jobControl, kHere) {
   };
 }
 
-OPERATION(queryInfo, kHere) {
+// Before 6, libpmix's thread needs a lock for a query that finalize holds while it waits for that thread.
+OPERATION(queryInfo, kAwaited) {
   auto queries = args.array<pmix_query_t>(PMIX_QUERY);
   return [=](Ticket ticket) { return LIB(PMIx_Query_info_nb)(queries.data, queries.size, onInfo, ticket); };
 }

@@ -10,8 +10,8 @@ import { onLaterPrrte3Node } from './launchers.js';
 const fewestPlaces = 64;
 let spawns = 0;
 
-/** Starts a spawn, far back in that table: lookups hold the places before it until it has been answered. */
-export async function startSpawn(args: readonly unknown[]): Promise<Outcome<string>> {
+/** Starts a spawn, far back in that table: lookups hold the places before it while it is entered. */
+export function startSpawn(args: readonly unknown[]): Promise<Outcome<string>> {
   if (!onLaterPrrte3Node()) return start('spawn', args);
   const key = `node.spawn.${randomUUID()}`;
   const range = encodeDirectives({ PMIX_RANGE: 'PMIX_RANGE_LOCAL' });
@@ -19,11 +19,16 @@ export async function startSpawn(args: readonly unknown[]): Promise<Outcome<stri
   // The place varies, or the end of one job could answer the spawn of the next.
   const places = fewestPlaces + (spawns++ % fewestPlaces);
   const lookups = Array.from({ length: places }, () => start('lookup', [[key], waiting]));
-  try {
-    return await start('spawn', args);
-  } finally {
+  const release = async () => {
+    await start('catchUp', []);
     const entry: WireInfo = [key, 0, new Encoder().value(true, key)];
-    const { status } = await start('publish', [[entry, ...range]]);
-    if (status === 0) await Promise.all([...lookups, start('unpublish', [[key], range])]);
+    if ((await start('publish', [[entry, ...range]])).status !== 0) return;
+    await Promise.all(lookups);
+    await start('unpublish', [[key], range]);
+  };
+  try {
+    return start('spawn', args);
+  } finally {
+    void release();
   }
 }

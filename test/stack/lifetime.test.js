@@ -57,6 +57,25 @@ describe('starting a client', () => {
 });
 
 onEachLauncher("a client's lifetime", ({ launcher, run, launch }) => {
+  it('can end just after any call has started', async () => {
+    const restart = async () => {
+      const { callsOnServer } = await import(waits);
+      const ended = [];
+      for (const name of ['commit', 'psets', 'unpublish', 'notifyEvent', 'on', 'resolveNodes']) {
+        for (let round = 0; round < 8; round++) {
+          const pmix = await Client.init();
+          const calls = Array.from({ length: 20 }, callsOnServer(pmix)[name]);
+          await Promise.allSettled([...calls, pmix.finalize()]);
+        }
+        ended.push(name);
+      }
+      return ended.length;
+    };
+    const waits = import.meta.resolve('../support/waits.js');
+    const job = await launch({ main: restart }, { scope: { waits } });
+    assert.deepEqual(await job.results(), [6]);
+  });
+
   it('uses the arguments as they were at the call', () =>
     run(
       2,

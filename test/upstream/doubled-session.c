@@ -1,6 +1,7 @@
-// libpmix 5, as in `prterun --host n1:3,n2:1 --map-by node -n 2`: when a process of another job and then one of
-// the owner's job wait for the same fetch from another node, their server doubles its list of session attributes.
-// After ten rounds the list no longer fits in shared memory, and the next job to start there aborts the server.
+// libpmix 5, as in `prterun --host n1:3,n2:1 --map-by node -n 2`: when a process of another job and then one
+// of the owner's job wait for the same fetch from another node, their server doubles its list of session
+// attributes. After ten rounds the list no longer fits in shared memory, and the next job to start there
+// aborts the server.
 #include <pmix.h>
 #include <signal.h>
 #include <stdio.h>

@@ -1,5 +1,6 @@
-// PRRTE 3, as in `prterun --host n1:2,n2:1 --map-by node -n 2` from a third node: when a spawned job ends, its
-// spawn is answered again, and the daemon drops the request that has taken its place. Prints "lookup lost".
+// PRRTE 3, as in `prterun --host n1:2,n2:1 --map-by node -n 2` from a third node: when a spawned job ends,
+// its spawn is answered again, and the daemon drops the request that has taken its place. Prints "lookup
+// lost".
 #include <pmix.h>
 #include <stdio.h>
 #include <unistd.h>
