@@ -1,6 +1,8 @@
 // Put, commit, fence and get.
 #include <atomic>
 #include <stdexcept>
+#include <string_view>
+#include <unordered_map>
 
 #include "../operation.h"
 #include "../sockets.h"
@@ -35,6 +37,37 @@ struct Batch {
     batch->results[index] = status == PMIX_SUCCESS && value ? decode::takeValue(value)
                                                             : Datum::number(status ? status : PMIX_ERROR);
     batch->finishOne();
+  }
+};
+
+// Some of a process's values, picked from the answer to a get without a key.
+struct Selection {
+  Ticket ticket;
+  Span<char*> keys;
+
+  // Null for a key that is missing, or that is there twice: only a get by key tells which of the two counts.
+  Datum::List from(const pmix_data_array_t& all) const {
+    std::unordered_map<std::string_view, const pmix_value_t*> byKey(all.size);
+    for (size_t index = 0; index < all.size; index++) {
+      const pmix_info_t& entry = static_cast<const pmix_info_t*>(all.array)[index];
+      auto [place, isFirst] = byKey.emplace(entry.key, &entry.value);
+      if (!isFirst) place->second = nullptr;
+    }
+    Datum::List values;
+    for (size_t index = 0; index < keys.size; index++) values.push_back(decode::value(byKey[keys.data[index]]));
+    return values;
+  }
+
+  static void onAll(pmix_status_t status, pmix_value_t* all, void* data) {
+    const auto& selection = *static_cast<Selection*>(data);
+    Datum::List values;
+    if (status == PMIX_SUCCESS && all) {
+      const pmix_data_array_t* entries = all->type == PMIX_DATA_ARRAY ? all->data.darray : nullptr;
+      if (entries && entries->type == PMIX_INFO) values = selection.from(*entries);
+      LIB(PMIx_Value_destruct)(all);
+      free(all);
+    }
+    complete(selection.ticket, {status, std::move(values)});
   }
 };
 
@@ -103,5 +136,16 @@ OPERATION(getMany, kHere) {
     }
     batch->finishOne();
     return PMIX_SUCCESS;
+  };
+}
+
+OPERATION(getSelection, kHere) {
+  pmix_proc_t* proc = args.proc();
+  Selection* selection = args.arena()->make<Selection>();
+  selection->keys = args.array<char*>(PMIX_STRING);
+  auto info = args.info();
+  return [=](Ticket ticket) {
+    selection->ticket = ticket;
+    return LIB(PMIx_Get_nb)(proc, nullptr, info.data, info.size, Selection::onAll, selection);
   };
 }

@@ -13,7 +13,7 @@ import { directive, infoArray, without } from '../core/directives.js';
 import { encodeDirectives, Encoder } from '../core/encode.js';
 import { PmixError } from '../core/errors.js';
 import { scopes } from '../core/generated/constants.js';
-import { readMany, valueOrThrow, type Found, type Wanted } from '../core/get.js';
+import { readApart, readMany, valueOrThrow, type Found, type Wanted } from '../core/get.js';
 import { decodeProc, encodeProc, type Proc, type ProcLike } from '../core/proc.js';
 import { show } from '../core/show.js';
 import { checkKey } from '../core/text.js';
@@ -99,18 +99,17 @@ async function readRound(
   throw mismatch(wanted[stale[0]!]!, found[stale[0]!]!, stamp);
 }
 
-async function readOwnJobFirst(
+const readOwnJobFirst = (
   nspace: string,
   wanted: readonly Wanted[],
   stamp: string,
   meet: () => Promise<unknown>,
-): Promise<Found[]> {
-  const isOwn = ({ proc }: Wanted) => proc[0] === nspace;
-  const own = (await readRound(wanted.filter(isOwn), stamp).finally(meet)).reverse();
-  const foreign = wanted.filter((one) => !isOwn(one));
-  const others = (await readRound(foreign, stamp)).reverse();
-  return wanted.map((one) => (isOwn(one) ? own : others).pop()!);
-}
+) =>
+  readApart(
+    wanted,
+    ({ proc }) => proc[0] === nspace,
+    (part, own) => (own ? readRound(part, stamp).finally(meet) : readRound(part, stamp)),
+  );
 
 /** Above this, a round's values are not worth storing a second time. */
 const maxRelayedBytes = 2 ** 20;

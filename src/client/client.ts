@@ -6,7 +6,7 @@ import { waitOf } from '../core/directives.js';
 import { encodeDirectives, Encoder } from '../core/encode.js';
 import { PmixError } from '../core/errors.js';
 import { scopes } from '../core/generated/constants.js';
-import { encodeWanted, readOne, valueOrThrow } from '../core/get.js';
+import { encodeWanted, readOne, valueOrThrow, type Wanted } from '../core/get.js';
 import { translateProcs } from '../core/group-names.js';
 import { acquireRole, releaseRole, watchConnection } from '../core/lifecycle.js';
 import { decodeProc, encodeProcs, Proc, type ProcLike } from '../core/proc.js';
@@ -23,7 +23,7 @@ import { checkedAllgather, circleOfJob, type Circle, type Gathered } from './all
 import { fence } from './fence.js';
 import type { Group } from './group.js';
 import { decline, invite, join } from './invite.js';
-import { afterPuts, commit, replace } from './puts.js';
+import { afterPuts, commit, replace, wasReplaced } from './puts.js';
 import { becomeSingleton, explainInit, missingLauncher } from './startup.js';
 
 /** Who may read a value that is put, such as `'PMIX_LOCAL'` for the processes on this node. */
@@ -203,6 +203,11 @@ export class Client extends Requester {
       targets.length === 1 && this.job.equals(decodeProc(targets[0]!)) ? null : targets,
     ];
     await call('abort', args, this.begin('abort', [], options));
+  }
+
+  /** @internal */
+  override hasPutAgain({ proc, attribute }: Wanted): boolean {
+    return proc[1] === this.self.rank && proc[0] === this.self.nspace && wasReplaced(attribute.key);
   }
 
   /** @internal */

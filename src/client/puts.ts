@@ -15,7 +15,8 @@ let failure: { key: string; status: number } | undefined;
 let uncommitted = false;
 const sizes = new Map<string, number>();
 let total = 0;
-const usersKeys = new Set<string>();
+/** Whether each key of the user's has been put more than once. */
+const usersKeys = new Map<string, boolean>();
 /** Values that replace others and that the server might take for unchanged, each with what shows the change. */
 const replacements = new Map<string, { scope: number; value: WireValue; interim: WireValue }>();
 
@@ -51,12 +52,14 @@ export function put(scope: number, key: string, value: WireValue): void {
 /** A put that counts even if the key has a value already. */
 export function replace(scope: number, key: string, value: WireValue): void {
   const interim = usersKeys.has(key) && !losesResizedValues() && interimFor(value);
-  usersKeys.add(key);
+  usersKeys.set(key, usersKeys.has(key));
   replacements.delete(key);
   if (interim) put(scope, key, interim);
   put(scope, key, value);
   if (interim) replacements.set(key, { scope, value, interim });
 }
+
+export const wasReplaced = (key: string): boolean => usersKeys.get(key) === true;
 
 /** Puts run in order, so the latest stands for all. */
 export const afterPuts = <T>(work: () => Promise<T>): Promise<T> => (latest ? latest.then(work) : work());

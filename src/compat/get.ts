@@ -3,7 +3,8 @@ import { directive, split } from '../core/directives.js';
 import { encodeDirectives } from '../core/encode.js';
 import { infoFlags, ranks } from '../core/generated/constants.js';
 import type { WireInfo, WireProc } from '../native.js';
-import { serverMajor, underPrrte } from './version.js';
+import { losesResizedValues } from './ds21.js';
+import { libraryMajor, serverMajor, underPrrte } from './version.js';
 
 /**
  * Whether a get has to use the blocking call. On libpmix 5 and 6 the other crashes on the questions that
@@ -20,6 +21,9 @@ export function needsBlockingGet(proc: WireProc | null, name: string, info: read
   );
 }
 
+/** Whether a get without a key can be trusted with a process's values. */
+export const listsAllValues = (): boolean => !losesResizedValues();
+
 /** libpmix honours PMIX_SESSION_INFO only as the first directive. */
 export function inGetOrder(info: WireInfo[]): WireInfo[] {
   if (info.length < 2 || info[0]![0] === attributeNamed('PMIX_SESSION_INFO').key) return info;
@@ -32,6 +36,12 @@ export function inGetOrder(info: WireInfo[]): WireInfo[] {
  */
 export const pastTheCache = (scope: 'PMIX_LOCAL' | 'PMIX_REMOTE'): WireInfo[] =>
   encodeDirectives({ PMIX_DATA_SCOPE: scope, PMIX_IMMEDIATE: true });
+
+/** From 6 on, what a fence has collected across nodes hides what this process itself has put since. */
+export const fromOwnStore = (info: WireInfo[]): WireInfo[] =>
+  libraryMajor() < 6 || directive(info, 'PMIX_DATA_SCOPE') !== undefined
+    ? info
+    : [...info, ...encodeDirectives({ PMIX_DATA_SCOPE: 'PMIX_INTERNAL' })];
 
 const spansJobs = (procs: readonly WireProc[]) => procs.some(([nspace]) => nspace !== procs[0]![0]);
 

@@ -20,12 +20,20 @@ const entryKey = (id: string) => `group ${id}`;
 
 const given = new Map<string, WireInfo[]>();
 let edition = 0;
-onRestart(() => given.clear());
+/** The groups that the latest put named; undefined before the first. */
+let shared: Set<string> | undefined;
+onRestart(() => {
+  given.clear();
+  shared = undefined;
+});
 
 /** Puts this process's values for a group that it is about to construct. */
 export function shareGroupInfo(id: string, info: readonly WireInfo[]): void {
   if (libraryMajor() >= 6) return;
-  given.set(id, groupInfoOf(info));
+  const own = groupInfoOf(info);
+  if (own.length > 0) given.set(id, own);
+  else if (shared && !shared.has(id)) return;
+  shared = new Set(given.keys());
   const groups = Array.from(given, ([name, entries]): WireInfo => [entryKey(name), 0, infoArray(entries)]);
   // libpmix ignores a put that it takes for unchanged, and it compares some types wrongly.
   put(scopes.PMIX_GLOBAL, key, infoArray([['edition', 0, [typeCodes.double, ++edition]], ...groups]));
@@ -42,7 +50,7 @@ let lastRead: Promise<unknown> = Promise.resolve();
 
 /** The values of one group's members. */
 export class GroupInfo {
-  readonly #shared = new Map<string, Info | undefined>();
+  readonly #shared = new Map<string, Partial<Info> | undefined>();
 
   constructor(
     private readonly client: Client,
@@ -57,9 +65,9 @@ export class GroupInfo {
         .catch(absent);
     if (libraryMajor() >= 6) return get(qualifier(this.contextId), true);
 
-    const shared = await this.#sharedBy(member, options);
+    const values = await this.#sharedBy(member, options);
     const { name: entry } = attributeOf(name);
-    if (shared) return Object.hasOwn(shared, entry) ? shared[entry] : undefined;
+    if (values) return Object.hasOwn(values, entry) ? values[entry] : undefined;
     // A member in another language. On 5 the qualified get fails, but leaves the value for the next plain one.
     const read = lastRead.then(async () => {
       const value = await get(qualifier(this.contextId));
@@ -69,14 +77,14 @@ export class GroupInfo {
     return read;
   }
 
-  async #sharedBy(member: Proc, options: CallOptions | undefined): Promise<Info | undefined> {
+  async #sharedBy(member: Proc, options: CallOptions | undefined): Promise<Partial<Info> | undefined> {
     if (!this.#shared.has(String(member))) {
       const fresh = {
         PMIX_GET_REFRESH_CACHE: !member.equals(this.client.self) || undefined,
         PMIX_IMMEDIATE: true,
       };
       const groups = (await this.client.get(member, key, fresh, options).catch(absent)) as Info | undefined;
-      this.#shared.set(String(member), groups?.[entryKey(this.id)] as Info | undefined);
+      this.#shared.set(String(member), groups && ((groups[entryKey(this.id)] as Info | undefined) ?? {}));
     }
     return this.#shared.get(String(member));
   }

@@ -1,7 +1,8 @@
 // What clients, tools and servers can all do: read values, send and receive events, and end.
+import { fromOwnStore } from '../compat/get.js';
 import { harmlessEvent } from '../compat/slurm.js';
-import type { WireInfo } from '../native.js';
-import type { CheckedKey, Directives, ValueOfKey } from './attributes.js';
+import type { WireInfo, WireValue } from '../native.js';
+import type { Attribute, CheckedKey, Directives, ValueOfKey } from './attributes.js';
 import { call, checkOptions, waitFor, type CallOptions, type Wait } from './calls.js';
 import { decodeTyped, decodeValue } from './decode.js';
 import { waitOf } from './directives.js';
@@ -17,7 +18,16 @@ import {
   type EventStreamOptions,
   type Subscription,
 } from './events.js';
-import { encodeGetDirectives, encodeRequests, encodeWanted, readMany, readOne, valueOrThrow } from './get.js';
+import {
+  encodeGetDirectives,
+  encodeRequests,
+  encodeWanted,
+  readApart,
+  readBulk,
+  readOne,
+  valueOrThrow,
+  type Wanted,
+} from './get.js';
 import { releaseRole } from './lifecycle.js';
 import { encodeProc, type Proc, type ProcLike } from './proc.js';
 import { encodeNamed } from './scalars.js';
@@ -48,37 +58,41 @@ export abstract class Role extends Services implements AsyncDisposable {
   }
 
   /** Reads an attribute, typed from its name, or a value that a process has put. */
-  async get<Key extends string>(
+  get<Key extends string>(
     proc: ProcLike,
     key: CheckedKey<Key>,
     directives?: Directives,
     options?: CallOptions,
   ): Promise<ValueOfKey<Key>> {
-    const wanted = encodeWanted(proc, key);
-    const info = encodeGetDirectives(directives);
-    const wait = this.begin('get', info, options, wanted.attribute.name);
-    const found = await waitFor(
-      this.afterPuts(() => readOne(wanted, info)),
-      wait,
-    );
-    return decodeValue(valueOrThrow(found, wanted, 'get'), wanted.attribute) as ValueOfKey<Key>;
+    return this.#read('get', decodeValue, proc, key, directives, options) as Promise<ValueOfKey<Key>>;
   }
 
   /** Like `get`, with the value's C type. The result can be put or passed on as it is. */
-  async getTyped<Key extends string>(
+  getTyped<Key extends string>(
     proc: ProcLike,
     key: CheckedKey<Key>,
     directives?: Directives,
     options?: CallOptions,
   ): Promise<Typed> {
+    return this.#read('getTyped', decodeTyped, proc, key, directives, options);
+  }
+
+  async #read<T>(
+    operation: string,
+    decode: (value: WireValue, attribute: Attribute) => T,
+    proc: unknown,
+    key: unknown,
+    directives: unknown,
+    options: CallOptions | undefined,
+  ): Promise<T> {
     const wanted = encodeWanted(proc, key);
     const info = encodeGetDirectives(directives);
-    const wait = this.begin('getTyped', info, options, wanted.attribute.name);
+    const wait = this.begin(operation, info, options, wanted.attribute.name);
     const found = await waitFor(
-      this.afterPuts(() => readOne(wanted, info)),
+      this.afterPuts(() => readOne(wanted, this.hasPutAgain(wanted) ? fromOwnStore(info) : info)),
       wait,
     );
-    return decodeTyped(valueOrThrow(found, wanted, 'getTyped'), wanted.attribute);
+    return decode(valueOrThrow(found, wanted, operation), wanted.attribute);
   }
 
   /** Reads many values at once, in the order asked. Rejects if any is missing. */
@@ -90,10 +104,13 @@ export abstract class Role extends Services implements AsyncDisposable {
     const wanted = encodeRequests(requests);
     const info = encodeGetDirectives(directives);
     const wait = this.begin('getMany', info, options);
-    const found = await waitFor(
-      this.afterPuts(() => readMany(wanted, info)),
-      wait,
-    );
+    const read = () =>
+      readApart(
+        wanted,
+        (one) => this.hasPutAgain(one),
+        (part, own) => readBulk(part, own ? fromOwnStore(info) : info),
+      );
+    const found = await waitFor(this.afterPuts(read), wait);
     return wanted.map((one, at) => decodeValue(valueOrThrow(found[at]!, one, 'getMany'), one.attribute));
   }
 
@@ -190,6 +207,11 @@ export abstract class Role extends Services implements AsyncDisposable {
     });
     const disown = this.own(subscription);
     return subscription;
+  }
+
+  /** @internal Whether this is a value of this process that has replaced another. */
+  hasPutAgain(_wanted: Wanted): boolean {
+    return false;
   }
 
   /** @internal Runs `work` once libpmix has this thread's puts. */

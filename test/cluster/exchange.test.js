@@ -4,6 +4,7 @@ import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { PmixError, Proc } from 'pmix';
+import { readInBulk } from '../support/bulk.js';
 import { onEachLauncher } from '../support/launch.js';
 import { pmixCommand, stack } from '../support/stack.js';
 
@@ -42,6 +43,8 @@ onEachLauncher('two nodes', ({ run, launch, harness }) => {
     });
     assert.deepEqual(hosts, ['n2', 'n2', 'n1', 'n1']);
   });
+
+  it('read hundreds of keys at once as they read them one by one', () => run(2, readInBulk, oneOnEachNode));
 
   it("gather each round's own values for 1,000 rounds with a slow rank, in traffic that does not grow", async () => {
     const gather = async (pmix, { rank }) => {

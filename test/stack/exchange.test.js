@@ -1,9 +1,12 @@
 import assert from 'node:assert/strict';
 import { library, pendingCalls, Proc, typed } from 'pmix';
+import { readInBulk } from '../support/bulk.js';
 import { onEachLauncher } from '../support/launch.js';
 import { stack } from '../support/stack.js';
 
 onEachLauncher('exchanging values', ({ run }) => {
+  it('reads hundreds of keys at once as it reads them one by one', () => run(2, readInBulk));
+
   it('puts, commits, fences and gets', () =>
     run(3, async (pmix, { rank }) => {
       assert.deepEqual([pmix.size, pmix.peers.length], [3, 2]);
