@@ -1,6 +1,8 @@
 // The addon's entry point. src/native.ts describes what it exports.
 #include <napi.h>
 
+#include <map>
+#include <mutex>
 #include <stdexcept>
 
 #include "library.h"
@@ -65,6 +67,16 @@ Napi::Value connectionsAreClosed(const Napi::CallbackInfo& call) {
   return Napi::Boolean::New(call.Env(), sockets::areClosed());
 }
 
+Napi::Value count(const Napi::CallbackInfo& call) {
+  // Never destroyed: a worker can outlive static destructors.
+  static auto& mutex = *new std::mutex;
+  static auto& counters = *new std::map<std::string, double>;
+  std::string name = call[0].As<Napi::String>();
+  double step = call[1].As<Napi::Number>();
+  std::lock_guard lock(mutex);
+  return Napi::Number::New(call.Env(), counters[name] += step);
+}
+
 void finalizeNow(const Napi::CallbackInfo&) { role::releaseAll(nullptr, kFinalizePatience); }
 void closeSocketsOnExec(const Napi::CallbackInfo&) { sockets::closeOnExec(); }
 
@@ -77,6 +89,7 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports.Set("layouts", Napi::Function::New<layouts>(env));
   exports.Set("roleStatus", Napi::Function::New<roleStatus>(env));
   exports.Set("connectionsAreClosed", Napi::Function::New<connectionsAreClosed>(env));
+  exports.Set("count", Napi::Function::New<count>(env));
   exports.Set("finalizeNow", Napi::Function::New<finalizeNow>(env));
   exports.Set("closeSocketsOnExec", Napi::Function::New<closeSocketsOnExec>(env));
   exports.Set("operations", exportOperations(env));

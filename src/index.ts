@@ -1,3 +1,5 @@
+import * as constants from './core/generated/constants.js';
+
 export { Client, type InitOptions, type Scope } from './client/client.js';
 export type { Gathered } from './client/allgather.js';
 export type { Group, GroupMethod } from './client/group.js';
@@ -25,7 +27,6 @@ export type {
   PmixEvent,
   Subscription,
 } from './core/events.js';
-export * as constants from './core/generated/constants.js';
 export type { BindEnvelope, Fabric } from './core/hardware.js';
 export type { PackOptions, Unpacked } from './core/packing.js';
 export type { Published } from './core/publish.js';
@@ -56,3 +57,7 @@ export type { SpawnedJob } from './tool/job.js';
 export type { AttachTarget } from './tool/locate.js';
 export type { OutputChannel, OutputChunk, OutputOptions, OutputStream } from './tool/output.js';
 export { Tool, type DiscoverOptions } from './tool/tool.js';
+
+// The encoder reads these very tables.
+Object.values(constants).forEach(Object.freeze);
+export { constants };

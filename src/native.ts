@@ -37,6 +37,8 @@ interface Addon {
   roleStatus(): [active: string | null, finalized: string[]];
   layouts(): WireLayout[];
   finalizeNow(): void;
+  /** Adds to a counter that all threads share, and returns its value. */
+  count(name: string, step: number): number;
   /** Whether every connection that the role made at its start has been closed since. */
   connectionsAreClosed(): boolean;
   closeSocketsOnExec(): void;

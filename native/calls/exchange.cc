@@ -54,7 +54,8 @@ struct Selection {
       if (!isFirst) place->second = nullptr;
     }
     Datum::List values;
-    for (size_t index = 0; index < keys.size; index++) values.push_back(decode::value(byKey[keys.data[index]]));
+    for (size_t index = 0; index < keys.size; index++)
+      values.push_back(decode::value(byKey[keys.data[index]]));
     return values;
   }
 

@@ -9,9 +9,9 @@ export interface Launcher {
   name: string;
   path: string;
   kind: LauncherKind;
-  version: string | undefined;
+  launcherVersion: string | undefined;
   /** The version of its libpmix, where that can be told without running a job. */
-  pmix: string | undefined;
+  version: string | undefined;
   library: string | undefined;
 }
 
@@ -42,15 +42,22 @@ async function libraryOf(path: string, kind: LauncherKind): Promise<string | und
 async function examine(name: string, path: string): Promise<Launcher> {
   // srun looks for its controller on the network even to print its version.
   if (basename(realpathSync(path)) === 'srun')
-    return { name, path, kind: 'slurm', version: undefined, pmix: undefined, library: undefined };
+    return { name, path, kind: 'slurm', launcherVersion: undefined, version: undefined, library: undefined };
   const text = await outputOf(path, '--version');
   const kind = kindOfLauncher(text);
-  const version =
+  const words =
     kind === 'hydra' ? `Hydra ${/Version:\s*(\S+)/.exec(text)?.[1] ?? ''}` : text.trim().split('\n')[0];
   const library = await libraryOf(path, kind);
-  const pmix =
+  const version =
     library && /OpenPMIx (\d[\w.]*)/.exec(attempt(() => readFileSync(library, 'latin1')) ?? '')?.[1];
-  return { name, path, kind, version: version?.replace(/^\S+ \((.*)\)/, '$1') || undefined, pmix, library };
+  return {
+    name,
+    path,
+    kind,
+    launcherVersion: words?.replace(/^\S+ \((.*)\)/, '$1') || undefined,
+    version,
+    library,
+  };
 }
 
 export function findLaunchers(): Promise<Launcher[]> {

@@ -57,7 +57,7 @@ function chooseLibrary(serverPid: number | undefined, problems: string[]): Repor
 }
 
 function describeServer(server: ServerInfo): Report['servers'][number] {
-  const kind = isPrrte(server) ? 'prrte' : server.nspace.startsWith('pmix-') ? 'pmix run' : 'other';
+  const kind = isPrrte(server) ? 'prrte' : server.nspace.startsWith('pmix-') ? 'pmix-run' : 'other';
   const library = server.pid === undefined ? undefined : libraryOfProcess(server.pid);
   return { ...server, library, supports: { ...featuresOf(kind, majorOf(server.version)), tools: true } };
 }
@@ -81,7 +81,7 @@ function findMismatches({ library, launchers, servers, problems, notes }: Report
     process.env['PMIX_NAMESPACE'] && process.env['PMIX_VERSION'],
     undefined,
   );
-  for (const { name, pmix, library: own } of launchers) compare(name, pmix, own);
+  for (const { name, version, library: own } of launchers) compare(name, version, own);
   for (const { pid, nspace, version, library: own } of servers)
     compare(`The server ${pid ?? nspace}`, version, own);
 }
@@ -95,11 +95,16 @@ async function examine(target: ReturnType<typeof targetOf>): Promise<Report> {
     isNamed ? locate(target, 'attach').catch((error: Error) => void problems.push(error.message)) : undefined,
   ]);
   const library = chooseLibrary(named?.pid, problems);
-  const own = { name: 'pmix run', path: process.argv[1]!, kind: 'pmix run' as const, version: undefined };
+  const own = {
+    name: 'pmix run',
+    path: process.argv[1]!,
+    kind: 'pmix-run' as const,
+    launcherVersion: undefined,
+  };
   const all = library
-    ? [{ ...own, pmix: /\d[\w.]*/.exec(library.version)?.[0], library: library.path }, ...found]
+    ? [{ ...own, version: /\d[\w.]*/.exec(library.version)?.[0], library: library.path }, ...found]
     : found;
-  const launchers = all.map((one) => ({ ...one, supports: featuresOf(one.kind, majorOf(one.pmix)) }));
+  const launchers = all.map((one) => ({ ...one, supports: featuresOf(one.kind, majorOf(one.version)) }));
   const report = {
     library,
     launchers,
@@ -134,7 +139,13 @@ function describe({ library, launchers, servers, problems, notes }: Report): str
     table(about ?? [['libpmix', 'none could be loaded']]),
     table([
       ['LAUNCHER', 'VERSION', 'PMIX', ...featureHeads, 'PATH'],
-      ...launchers.map((one) => [one.name, one.version, one.pmix, ...featureCells(one.supports), one.path]),
+      ...launchers.map((one) => [
+        one.name,
+        one.launcherVersion,
+        one.version,
+        ...featureCells(one.supports),
+        one.path,
+      ]),
     ]),
     servers.length === 0
       ? 'No server of this user is running.'

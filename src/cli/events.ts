@@ -1,6 +1,6 @@
 // `pmix events`: what a launcher and its jobs announce.
 import { parseArgs } from 'node:util';
-import { toolPrefix } from '../compat/tool-prrte.js';
+import { isPrrteRouting, toolPrefix } from '../compat/tool-prrte.js';
 import type { PmixEvent } from '../core/events.js';
 import { statusTable } from '../core/generated/statuses.js';
 import { Proc } from '../core/proc.js';
@@ -39,12 +39,11 @@ const standardCodes = () =>
   );
 
 /** The keys that only steer an event's delivery. */
-const routing =
-  /^(PMIX_EVENT_(NON_DEFAULT|DO_NOT_CACHE|CUSTOM_RANGE|PROXY)|PMIX_SERVER_INTERNAL_NOTIFY|prte\.notify\..*)$/;
+const routing = /^(PMIX_EVENT_(NON_DEFAULT|DO_NOT_CACHE|CUSTOM_RANGE|PROXY)|PMIX_SERVER_INTERNAL_NOTIFY)$/;
 
 function describe({ code, status, source, info }: PmixEvent, asJson: boolean | undefined): string {
   const time = new Date().toISOString();
-  const entries = Object.entries(info).filter(([key]) => !routing.test(key));
+  const entries = Object.entries(info).filter(([key]) => !routing.test(key) && !isPrrteRouting(key));
   if (asJson) return json({ time, code, status, source, info: Object.fromEntries(entries) });
   const words = entries.map(
     ([key, value]) => `${key}=${value instanceof Proc ? String(value) : json(value)}`,
@@ -67,7 +66,7 @@ export async function main(args: string[]): Promise<number> {
     let replayed: Set<string> | undefined = new Set();
     const print = async (event: PmixEvent) => {
       const { status, source, info } = event;
-      const key = json([status, info]);
+      const key = json([status, source, info]);
       if (replayed?.has(key) || isAboutTools(event)) return;
       replayed?.add(key);
       const about = [source.nspace, info.PMIX_EVENT_AFFECTED_PROC?.nspace];

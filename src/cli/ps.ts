@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { hasCode } from '../core/errors.js';
 import { show } from '../core/show.js';
-import type { ProcessInfo } from '../tool/inspect.js';
+import { hasEnded, type JobInfo, type ProcessInfo } from '../tool/inspect.js';
 import { Tool } from '../tool/tool.js';
 import { chosenJob, commonOptions, patience, printHelp, serverHelp, withTool } from './attach.js';
 import { exitOnClosedPipe, json, printLine, table } from './print.js';
@@ -19,7 +19,7 @@ Lists the processes of the jobs under a running launcher.
   -w, --watch       again and again, until the launcher or the chosen job ends
   --interval N      seconds between two looks; the default is 1
   --servers         the launchers themselves
-  --json            one array; with --watch, one line each time it has changed
+  --json            one array, or with --tree one object; with --watch, one line each time it has changed
 
 ${serverHelp}
 
@@ -57,12 +57,14 @@ const cellsOf = (row: ProcessInfo) => [
   row.executable,
 ];
 
-async function look(tool: Tool, values: Values): Promise<string> {
+async function chosenJobs(tool: Tool, values: Values): Promise<JobInfo[]> {
   const nspace = chosenJob(tool, values);
-  const jobs =
-    nspace === undefined
-      ? (await tool.jobs(patience())).filter(({ kind }) => kind === 'application' || values.tools)
-      : [{ nspace, kind: 'application' as const, processes: await tool.processes(nspace, patience()) }];
+  return nspace === undefined
+    ? (await tool.jobs(patience())).filter(({ kind }) => kind === 'application' || values.tools)
+    : [{ nspace, kind: 'application' as const, processes: await tool.processes(nspace, patience()) }];
+}
+
+async function present(tool: Tool, jobs: JobInfo[], values: Values): Promise<string> {
   if (values.tree) {
     const tree = await treeOf(tool, jobs);
     return values.json ? json(tree) : drawTree(tree);
@@ -90,9 +92,10 @@ async function watch(tool: Tool, values: Values, seconds: number): Promise<void>
   const redraws = process.stdout.isTTY && !values.json;
   let shown: string | undefined;
   do {
-    let view: string;
+    let jobs: JobInfo[], view: string;
     try {
-      view = await look(tool, values);
+      jobs = await chosenJobs(tool, values);
+      view = await present(tool, jobs, values);
     } catch (error) {
       if (shown !== undefined && hasCode(error, 'PMIX_ERR_NOT_FOUND')) return;
       if (
@@ -109,6 +112,7 @@ async function watch(tool: Tool, values: Values, seconds: number): Promise<void>
     }
     const gap = redraws ? '\x1b[H\x1b[2J' : shown === undefined || values.json ? '' : '\n';
     if (view !== shown) await printLine(gap + (shown = view));
+    if (chosenJob(tool, values) !== undefined && jobs[0]!.processes.every(hasEnded)) return;
   } while (!(await Promise.race([ended, sleep(seconds * 1000, false, { ref: false })])));
 }
 
@@ -121,6 +125,8 @@ export async function main(args: string[]): Promise<number> {
     throw new UsageError(`--interval takes seconds from 0.1 to 86400; got ${show(values.interval)}.`);
   }
   return withTool(values, async (tool) =>
-    values.watch ? watch(tool, values, seconds) : printLine(await look(tool, values)),
+    values.watch
+      ? watch(tool, values, seconds)
+      : printLine(await present(tool, await chosenJobs(tool, values), values)),
   );
 }

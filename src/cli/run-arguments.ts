@@ -2,7 +2,7 @@
 import { parseArgs } from 'node:util';
 import { show } from '../core/show.js';
 import { checkApps, checkLaunchOptions, sizeOf } from '../host/checks.js';
-import type { HostApp, LaunchOptions } from '../host/types.js';
+import type { HostApp, LocalLaunchOptions } from '../host/types.js';
 import { UsageError } from './usage.js';
 
 export const usage = `Usage: pmix run [OPTIONS] PROGRAM [ARGUMENTS] [: [OPTIONS] PROGRAM [ARGUMENTS]]...
@@ -22,7 +22,11 @@ For the job:
       --recoverable      let the other ranks go on when one fails
       --timeout SECONDS  end the job after this long, with status 124
       --grace SECONDS    time between the signal that ends the job and SIGKILL (default 3)
-  -h, --help`;
+  -h, --help
+
+Examples:
+  pmix run -n 4 node ocean.js
+  pmix run --tag-output -n 4 --pset ocean ./ocean : -n 3 --pset ice ./ice`;
 
 const options = {
   np: { type: 'string', short: 'n' },
@@ -40,7 +44,7 @@ const options = {
 
 export interface RunRequest {
   apps: HostApp[];
-  options: LaunchOptions;
+  options: LocalLaunchOptions;
   tagOutput: boolean;
 }
 
@@ -93,9 +97,9 @@ export function parseRunArguments(args: readonly string[]): RunRequest | undefin
   const seconds = (name: 'timeout' | 'grace') =>
     numberOf(flags[name], `--${name}`, /^\d+(\.\d+)?$/, 'seconds');
   const { stdin = '0' } = flags;
-  const launch: LaunchOptions = {
+  const launch: LocalLaunchOptions = {
     recoverable: flags.recoverable,
-    pmi: flags.pmi as LaunchOptions['pmi'],
+    pmi: flags.pmi as LocalLaunchOptions['pmi'],
     stdin:
       stdin === 'all' || stdin === 'none'
         ? stdin

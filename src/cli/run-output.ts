@@ -1,6 +1,6 @@
 // Merges the ranks' output into one stream, a line at a time where it can, without changing a byte.
 import type { Writable } from 'node:stream';
-import type { OutputChunk } from '../host/types.js';
+import type { LocalOutputChunk } from '../host/types.js';
 
 const newline = 0x0a;
 /** A line without its end is held back at most this long and up to this size. A prompt has to show. */
@@ -21,7 +21,7 @@ export class MergedOutput {
   }
 
   /** Resolves once the target has taken everything so far. */
-  write({ nspace, rank, data }: OutputChunk): Promise<unknown> {
+  write({ nspace, rank, data }: LocalOutputChunk): Promise<unknown> {
     const jobNumber = nspace.slice(nspace.lastIndexOf('@') + 1);
     const writer = jobNumber === '1' ? `${rank}` : `${jobNumber}:${rank}`;
     const held = this.#held.get(writer);

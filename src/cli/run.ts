@@ -1,11 +1,12 @@
 // `pmix run`: this process becomes the host of one job.
 import { constants } from 'node:os';
 import { isatty } from 'node:tty';
+import { longestTimer } from '../core/calls.js';
 import { hasCode } from '../core/errors.js';
 import { Host } from '../host/host.js';
 import type { Job } from '../host/job.js';
 import { statusFields } from '../host/process-groups.js';
-import type { OutputChunk } from '../host/types.js';
+import type { LocalOutputChunk } from '../host/types.js';
 import { parseRunArguments, usage } from './run-arguments.js';
 import { MergedOutput } from './run-output.js';
 
@@ -26,7 +27,7 @@ function passSignalsOn(host: Host, grace = 3): void {
       // Whoever presses Ctrl-C twice does not want to wait.
       pass(name === 'SIGINT' && isEnding ? signals.SIGKILL : signals[name]);
       isEnding = true;
-      const delay = Math.min((grace + patienceSeconds) * 1000, 2 ** 31 - 1);
+      const delay = Math.min((grace + patienceSeconds) * 1000, longestTimer);
       setTimeout(() => process.exit(128 + signals[name]), delay).unref();
     });
   }
@@ -85,7 +86,7 @@ export async function main(args: string[]): Promise<number> {
   let status: number;
   let report: string[];
   try {
-    const output = (chunk: OutputChunk) => merged[chunk.stream].write(chunk);
+    const output = (chunk: LocalOutputChunk) => merged[chunk.stream].write(chunk);
     const job = await host.launch(request.apps, request.options, { output });
     if (request.options.stdin !== 'none') void passInputOn(job);
     const result = await job.finished;

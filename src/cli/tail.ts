@@ -6,21 +6,25 @@ import { chosenProcs, commonOptions, parseRanks, printHelp, serverHelp, withTool
 import { json, printLine } from './print.js';
 import { MergedOutput } from './run-output.js';
 
-const usage = `Usage: pmix tail [--rank LIST] [--tag] [--json]
+const usage = `Usage: pmix tail [--rank LIST] [--tag-output] [--json]
 
 Prints a copy of what the jobs under a running launcher write, until they end.
 
   -r, --rank LIST   only these ranks, such as 0,4-7
-  --tag             start each line with its rank
+  --tag-output      start each line with [rank], or [job:rank] for a later job
   --json            a line for each piece: { nspace, rank, stream, text }, or base64 in place of text
 
 ${serverHelp}
 
 Examples:
   pmix tail --rank 0
-  pmix tail --pid 4242 --tag | grep residual`;
+  pmix tail --pid 4242 --tag-output | grep residual`;
 
-const options = { ...commonOptions, rank: { type: 'string', short: 'r' }, tag: { type: 'boolean' } } as const;
+const options = {
+  ...commonOptions,
+  rank: { type: 'string', short: 'r' },
+  'tag-output': { type: 'boolean' },
+} as const;
 
 function asJson({ data, ...source }: OutputChunk): string {
   const bytes = Buffer.from(data.buffer, data.byteOffset, data.length);
@@ -50,7 +54,7 @@ export async function main(args: string[]): Promise<number> {
   const ranks = parseRanks(values.rank);
   return withTool(values, async (tool) => {
     const output = await tool.iofPull(await chosenProcs(tool, values, ranks, true));
-    if (!values.json) return copy(output, values.tag ?? false);
+    if (!values.json) return copy(output, values['tag-output'] ?? false);
     for await (const chunk of output) await printLine(asJson(chunk));
   });
 }

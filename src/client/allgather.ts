@@ -19,7 +19,7 @@ import { show } from '../core/show.js';
 import { checkKey } from '../core/text.js';
 import { typeCodes } from '../core/types.js';
 import type { Input, Typed, Value } from '../core/values.js';
-import type { WireArray, WireInfo, WireProc, WireValue } from '../native.js';
+import { native, type WireArray, type WireInfo, type WireProc, type WireValue } from '../native.js';
 import type { Client } from './client.js';
 import { startFence } from './fence.js';
 import { commit, put } from './puts.js';
@@ -49,22 +49,7 @@ export interface Circle {
   reader?: Promise<WireProc> | undefined;
 }
 
-/** The allgathers among one set of processes, which all of them count alike. */
-interface Series {
-  name: string;
-  rounds: number;
-}
-
-// Kept through finalize and init, since the other members go on counting.
-const allSeries = new Map<string, Series>();
-
 const digest = (text: string) => hash('sha1', text, 'base64url').slice(0, 16);
-
-function seriesOf(lane: string): Series {
-  const series = allSeries.get(lane) ?? { name: digest(lane), rounds: 0 };
-  allSeries.set(lane, series);
-  return series;
-}
 
 /** A value travels as the first entry of an info array, under a key that names the round. */
 const entryOf = (found: Found) =>
@@ -161,9 +146,10 @@ export function allgather(
   const procs = canonicalProcs(circle.procs);
   const lane = laneOfProcs(procs);
   return collective(lane, wait, async () => {
-    const series = seriesOf(lane);
-    const round = series.rounds++;
-    const slot = `node.allgather.${series.name}.${losesResizedValues() ? round : round % 2}`;
+    // The process counts, through all its threads and inits, since the other members go on counting.
+    const series = digest(lane);
+    const round = native.count(series, 0);
+    const slot = `node.allgather.${series}.${losesResizedValues() ? round : round % 2}`;
     const stamp = `${round} ${key.length > 100 ? digest(key) : key}`;
     const entries: WireInfo[] = [[stamp, 0, value]];
     const collects = directive(info, 'PMIX_COLLECT_DATA') ?? true;
@@ -175,6 +161,7 @@ export function allgather(
       ...without(info, 'PMIX_COLLECT_DATA'),
     ];
     const everyone = () => circle.members.map((member) => encodeProc(member));
+    native.count(series, 1);
     unwrap(await startFence(procs, collecting, everyone), 'allgather');
     const attribute = { name: key, key: slot, types: undefined };
     const wanted = circle.members.map((member) => ({ proc: encodeProc(member), attribute }));

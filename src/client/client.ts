@@ -1,5 +1,6 @@
 import { checkCarried } from '../compat/data-types.js';
-import { attributeOf, type Directives } from '../core/attributes.js';
+import { forAbort } from '../compat/services.js';
+import type { Directives } from '../core/attributes.js';
 import { call, waitFor, type CallOptions } from '../core/calls.js';
 import { decodeValue } from '../core/decode.js';
 import { waitOf } from '../core/directives.js';
@@ -9,11 +10,11 @@ import { scopes } from '../core/generated/constants.js';
 import { encodeWanted, readOne, valueOrThrow, type Wanted } from '../core/get.js';
 import { translateProcs } from '../core/group-names.js';
 import { acquireRole, releaseRole, watchConnection } from '../core/lifecycle.js';
-import { decodeProc, encodeProcs, Proc, type ProcLike } from '../core/proc.js';
+import { encodeProcs, Proc, type ProcLike } from '../core/proc.js';
 import { Requester } from '../core/requester.js';
 import { encodeNamed } from '../core/scalars.js';
 import { show } from '../core/show.js';
-import { checkText } from '../core/text.js';
+import { checkOwnKey, checkText } from '../core/text.js';
 import { Typed, type Input, type InputOfType } from '../core/values.js';
 import { loadLibrary } from '../loader/index.js';
 import type { WireProc } from '../native.js';
@@ -87,11 +88,7 @@ export class Client extends Requester {
   /** Stores a copy of `value` under a key of your own. Others can read it after `commit`. */
   put(key: string, value: Input, scope: Scope = 'PMIX_GLOBAL'): void {
     this.checkOpen('put');
-    if (attributeOf(key).key.startsWith('pmix')) {
-      throw new TypeError(
-        `Keys that start with "pmix" or "PMIX_" are reserved for the launcher; got ${show(key)}`,
-      );
-    }
+    checkOwnKey(key);
     const number = encodeNamed('scope', scope, 'The scope');
     if (number < scopes.PMIX_LOCAL || number > scopes.PMIX_INTERNAL) {
       throw new RangeError(
@@ -199,8 +196,7 @@ export class Client extends Requester {
     const args = [
       encodeNamed('int', status, 'The status'),
       checkText(message, 'The message'),
-      // No processes means the caller's job. PRRTE 3 reads a list after libpmix has freed it.
-      targets.length === 1 && this.job.equals(decodeProc(targets[0]!)) ? null : targets,
+      forAbort(targets, this.job),
     ];
     await call('abort', args, this.begin('abort', [], options));
   }

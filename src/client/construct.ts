@@ -11,15 +11,15 @@ import { directive, without } from '../core/directives.js';
 import { encodeDirectives } from '../core/encode.js';
 import { PmixError } from '../core/errors.js';
 import { statusTable } from '../core/generated/statuses.js';
-import { groupMembers } from '../core/group-names.js';
-import { compareProcs, copyProcs, decodeProc, encodeProcs, type Proc } from '../core/proc.js';
+import { groupMembers, translateProcs } from '../core/group-names.js';
+import { compareProcs, copyProcs, decodeProc, encodeProcs, inOrder, type Proc } from '../core/proc.js';
 import { show } from '../core/show.js';
 import { checkNspace } from '../core/text.js';
 import type { WireInfo } from '../native.js';
 import type { Client } from './client.js';
 import { unlessMemberDies } from './deaths.js';
 import { Group, type GroupMethod } from './group.js';
-import { expandWildcards, inOrder } from './members.js';
+import { expandWildcards } from './members.js';
 import { commitIfNeeded } from './puts.js';
 
 const operation = 'groupConstruct';
@@ -74,8 +74,10 @@ function check(
   const info = encodeDirectives(directives);
   const wait = client.begin(operation, info, options, id);
   const leaders = directive(info, 'PMIX_GROUP_BOOTSTRAP');
-  const added = directive(info, 'PMIX_GROUP_ADD_MEMBERS');
-  const order = directive(info, 'PMIX_GROUP_FINAL_MEMBERSHIP_ORDER') ?? [];
+  const translated = (listed: readonly Proc[] | undefined) =>
+    listed && translateProcs(encodeProcs(listed)).map(decodeProc);
+  const added = translated(directive(info, 'PMIX_GROUP_ADD_MEMBERS'));
+  const order = translated(directive(info, 'PMIX_GROUP_FINAL_MEMBERSHIP_ORDER')) ?? [];
   const checked = checkProcs(client, procs, leaders, !!added);
   if (added) client.participants([client.self, ...added], operation);
   return { id, procs: checked, leaders, added, order, info, wait };
@@ -161,8 +163,11 @@ async function construct(
 async function constructNatively(client: Client, request: Request): Promise<Group> {
   const { id, procs, leaders, added = [], order, wait } = request;
   const info = [
-    ...without(request.info, 'PMIX_GROUP_ADD_MEMBERS'),
-    ...encodeDirectives({ PMIX_GROUP_ADD_MEMBERS: added.length > 0 ? added : undefined }),
+    ...without(request.info, 'PMIX_GROUP_ADD_MEMBERS', 'PMIX_GROUP_FINAL_MEMBERSHIP_ORDER'),
+    ...encodeDirectives({
+      PMIX_GROUP_ADD_MEMBERS: added.length > 0 ? added : undefined,
+      PMIX_GROUP_FINAL_MEMBERSHIP_ORDER: order.length > 0 ? order : undefined,
+    }),
     // libpmix does not tell the host who an added member is.
     ...encodeDirectives({ PMIX_PROCID: procs ? undefined : client.self }),
   ];

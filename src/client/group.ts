@@ -7,7 +7,7 @@ import type { CheckedKey, Directives, Info, ValueOfKey } from '../core/attribute
 import { call, start, unwrap, type CallOptions } from '../core/calls.js';
 import { collective, laneOfGroup } from '../core/collectives.js';
 import { encodeDirectives } from '../core/encode.js';
-import { PmixError } from '../core/errors.js';
+import { PmixError, unlessFinalized } from '../core/errors.js';
 import { groupMembers } from '../core/group-names.js';
 import { watchDepartures } from '../core/lifecycle.js';
 import { decodeProc, encodeProc, type Proc, type ProcLike } from '../core/proc.js';
@@ -114,7 +114,7 @@ export class Group implements AsyncDisposable {
     const wait = this.#client.begin('destruct', info, options, this.id);
     this.end();
     const destruct = async () => {
-      const destruct = () => start('groupDestruct', [this.id, forDestruct(info)]);
+      const destruct = () => start('groupDestruct', [this.id, forDestruct(info)], () => this.#procs());
       unwrap(
         await inGroupTurn(this.members, wait, () => collective(laneOfGroup(this.id), wait, destruct)),
         'destruct',
@@ -135,9 +135,9 @@ export class Group implements AsyncDisposable {
     await call('groupLeave', [this.id, info], wait);
   }
 
-  /** Destructs the group, unless that has been done. */
+  /** Destructs the group, unless that has been done or its handle has been finalized. */
   async [Symbol.asyncDispose](): Promise<void> {
-    if (!this.#ended) await this.destruct();
+    if (!this.#ended) await this.destruct().catch(unlessFinalized);
   }
 
   /** @internal This process is no longer in the group. */

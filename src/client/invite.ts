@@ -10,7 +10,8 @@ import {
   whileConnected,
 } from '../compat/invite.js';
 import { call, start, waitFor, type Outcome, type Wait } from '../core/calls.js';
-import { deathCodes } from '../core/deaths.js';
+import { collective } from '../core/collectives.js';
+import { deathCodes, hasDied } from '../core/deaths.js';
 import { originOf } from '../core/decode.js';
 import { hasCode, PmixError } from '../core/errors.js';
 import { encodeCodes, type PmixEvent } from '../core/events.js';
@@ -67,6 +68,7 @@ async function form(
       client.afterPuts(() => commitIfNeeded(operation)),
       wait,
     );
+    if (hasDied(encodeProc(leader))) throw failure(statusTable.PMIX_GROUP_LEADER_FAILED, wait);
     const announced = new Promise<PmixEvent>((resolve) => (announce = resolve));
     const acting = act();
     if (leader.equals(client.self)) await acting;
@@ -86,7 +88,7 @@ async function form(
 }
 
 /** libpmix's answers to an invitation name no group, so a process leads one invitation at a time. */
-let lastInvitation: Promise<unknown> = Promise.resolve();
+let lanesLeft = 0;
 
 export function invite(
   client: Client,
@@ -102,16 +104,13 @@ export function invite(
   const lead = async () => {
     const members = await waitFor(expandWildcards(client, everyone, operation), wait);
     if (!libraryInvites() || members.length === 1) return inviteByEvents(client, id, members, info, wait);
-    const invited = lastInvitation.then(() => inviteByLibrary(client, id, members, info));
-    lastInvitation = invited.catch(() => {});
+    const inTurn = (wait: Wait) =>
+      collective(`invite\0${lanesLeft}`, wait, () => inviteByLibrary(client, id, members, info));
     try {
-      checkOutcome(
-        await unlessMemberDies(client, { id, members, info }, wait, (wait) => waitFor(invited, wait)),
-        wait,
-      );
+      checkOutcome(await unlessMemberDies(client, { id, members, info }, wait, inTurn), wait);
     } catch (error) {
       // That one never ends, and must not hold up the next.
-      if (hasCode(error, 'PMIX_GROUP_MEMBER_FAILED')) lastInvitation = Promise.resolve();
+      if (hasCode(error, 'PMIX_GROUP_MEMBER_FAILED')) lanesLeft++;
       throw error;
     }
   };

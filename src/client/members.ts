@@ -33,9 +33,3 @@ export async function expandWildcards(
   }
   return distinctProcs(parts.flat());
 }
-
-/** `members`, with those that `order` names first and in that order. */
-export function inOrder(members: readonly Proc[], order: readonly Proc[]): Proc[] {
-  const present = new Set(members.map(String));
-  return distinctProcs([...order.filter((proc) => present.has(String(proc))), ...members]);
-}

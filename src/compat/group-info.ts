@@ -5,7 +5,7 @@ import { put } from '../client/puts.js';
 import { attributeOf, type Info } from '../core/attributes.js';
 import type { CallOptions } from '../core/calls.js';
 import { infoArray } from '../core/directives.js';
-import { hasCode } from '../core/errors.js';
+import { absent } from '../core/errors.js';
 import { scopes } from '../core/generated/constants.js';
 import { onRestart } from '../core/lifecycle.js';
 import type { Proc } from '../core/proc.js';
@@ -40,11 +40,6 @@ export function shareGroupInfo(id: string, info: readonly WireInfo[]): void {
 }
 
 export const forgetGroupInfo = (id: string): void => void given.delete(id);
-
-function absent(error: unknown): undefined {
-  if (hasCode(error, 'PMIX_ERR_NOT_FOUND', 'PMIX_ERR_INVALID_NAMESPACE')) return undefined;
-  throw error;
-}
 
 let lastRead: Promise<unknown> = Promise.resolve();
 

@@ -15,3 +15,16 @@ export function checkBootstrapWorks(): void {
  * twice and crashes.
  */
 export const lossesMustBeApart = (): boolean => libraryMajor() < 7;
+
+/** Sets the parameters of libpmix that a host needs, unless the user has. */
+export function tuneServer(survivesRanks: boolean): void {
+  // The stores in shared memory need clients of the server's version, and a free address range in each.
+  process.env['PMIX_MCA_gds'] ??= 'hash';
+  // libpmix keeps a million pieces of output for a pull that has ended, and does not tell the host which one did.
+  process.env['PMIX_MCA_pmix_max_iof_cache'] ??= '4096';
+  // Left to itself, libpmix counts a dead member out and reports success.
+  if (survivesRanks) process.env['PMIX_MCA_pmix_server_fence_localonly_opt'] ??= '0';
+}
+
+/** Open MPI 4 otherwise looks for its own launcher, and makes each rank a job of one. */
+export const forOpenMpi4 = { OMPI_MCA_schizo: '^orte' };

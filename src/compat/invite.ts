@@ -4,11 +4,11 @@
 import type { Client } from '../client/client.js';
 import type { Directives } from '../core/attributes.js';
 import { start, waitFor, type Outcome, type Wait } from '../core/calls.js';
-import { deathCodes } from '../core/deaths.js';
+import { deathCodes, hasDied } from '../core/deaths.js';
 import { directive } from '../core/directives.js';
 import { hasCode, PmixError } from '../core/errors.js';
 import { encodeCodes, type PmixEvent } from '../core/events.js';
-import { encodeProcs, type Proc } from '../core/proc.js';
+import { encodeProc, encodeProcs, type Proc } from '../core/proc.js';
 import { show } from '../core/show.js';
 import type { StatusName } from '../core/statuses.js';
 import type { WireInfo } from '../native.js';
@@ -127,6 +127,7 @@ export async function inviteByEvents(
   try {
     await subscription.opened(operation, wait.signal);
     stage = 'open';
+    for (const [name, proc] of silent) if (hasDied(encodeProc(proc))) silent.delete(name);
     if (silent.size > 0) {
       const invited = tell(client, 'PMIX_GROUP_INVITED', id, [...silent.values()]);
       await waitFor(Promise.all([invited, whileConnected(client, answers, operation)]), wait).catch(

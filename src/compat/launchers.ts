@@ -1,6 +1,6 @@
 // What launchers get wrong about jobs and process sets.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { hasCode } from '../core/errors.js';
+import { absent, hasCode } from '../core/errors.js';
 import { Proc } from '../core/proc.js';
 import type { Requester } from '../core/requester.js';
 import { libraryMajor, serverMajor } from './version.js';
@@ -32,11 +32,6 @@ async function countApplications(pmix: Requester, job: Proc): Promise<number> {
     }
   }
 }
-
-const absent = (error: unknown): undefined => {
-  if (!hasCode(error, 'PMIX_ERR_NOT_FOUND', 'PMIX_ERR_INVALID_NAMESPACE')) throw error;
-  return undefined;
-};
 
 /** libpmix 5 can answer for the wrong application of another job, and 7 has no names by rank. */
 async function labelOf(pmix: Requester, first: Proc, app: number): Promise<string | undefined> {

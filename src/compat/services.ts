@@ -10,6 +10,7 @@ import { statusTable } from '../core/generated/statuses.js';
 import type { WireFabric } from '../core/hardware.js';
 import { decodeProc, type Proc } from '../core/proc.js';
 import { native, type WireInfo, type WireProc } from '../native.js';
+import { queriesHang } from './launchers.js';
 import { needsVersion } from './support.js';
 import { libraryMajor, serverMajor } from './version.js';
 
@@ -89,13 +90,18 @@ export function checkPackingPeer([nspace]: WireProc, self: Proc, operation: stri
 export const forConnect = (info: readonly WireInfo[]): readonly WireInfo[] =>
   serverMajor() < 7 ? without(info, 'PMIX_TIMEOUT') : info;
 
-/** A server of PMIx 4 crashes when asked what it or its host supports. */
+/** Refuses the queries that harm a server of PMIx 4, which crashes when asked what it or its host supports. */
 export function checkQueries(
   queries: ReadonlyArray<[keys: string[], qualifiers: WireInfo[]]>,
   operation: string,
 ): void {
   if (serverMajor() > 4) return;
+  const support = attributeKey('PMIX_QUERY_ATTRIBUTE_SUPPORT');
   for (const [keys, qualifiers] of queries) {
+    if (queriesHang() && native.roleStatus()[0] === 'client' && keys.some((key) => key !== support)) {
+      const detail = "A query can hang Open MPI 4's mpirun. Start the job with `pmix run` or prterun.";
+      throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail });
+    }
     const [remote] = split(
       qualifiers,
       'PMIX_HOST_ATTRIBUTES',
@@ -103,8 +109,15 @@ export function checkQueries(
       'PMIX_SERVER_ATTRIBUTES',
       'PMIX_SERVER_FUNCTIONS',
     );
-    if (remote.length === 0 || !keys.includes(attributeKey('PMIX_QUERY_ATTRIBUTE_SUPPORT'))) continue;
+    if (remote.length === 0 || !keys.includes(support)) continue;
     const detail = 'Asking what the server or host supports needs a server of PMIx 5 or later.';
     throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail });
   }
 }
+
+/** Before 6, the values of a lookup's partial answer are dropped on their way. */
+export const dropsPartialLookups = (): boolean => Math.min(libraryMajor(), serverMajor()) < 6;
+
+/** No processes means the caller's job. PRRTE 3 reads a list after libpmix has freed it. */
+export const forAbort = (targets: WireProc[], job: Proc): WireProc[] | null =>
+  targets.length === 1 && job.equals(decodeProc(targets[0]!)) ? null : targets;

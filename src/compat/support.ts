@@ -21,7 +21,7 @@ const firstVersions = {
 /** A call that not every supported libpmix has. All other calls work from 4.2 on. */
 export type OptionalCall = keyof typeof firstVersions;
 
-/** Whether the loaded libpmix has this call. The launcher may still refuse it. */
+/** Whether the loaded libpmix has this call. The launcher may still refuse it. Like `library`, it loads libpmix. */
 export function supports(call: OptionalCall): boolean {
   if (typeof call !== 'string' || !Object.hasOwn(firstVersions, call)) {
     throw new TypeError(`supports takes one of ${Object.keys(firstVersions).join(', ')}; got ${show(call)}`);

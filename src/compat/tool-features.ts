@@ -1,6 +1,6 @@
 // What each launcher can do with each libpmix, for `pmix doctor`.
 
-export type LauncherKind = 'pmix run' | 'prrte' | 'slurm' | 'open-mpi-4' | 'hydra' | 'other';
+export type LauncherKind = 'pmix-run' | 'prrte' | 'slurm' | 'open-mpi-4' | 'hydra' | 'other';
 
 /** Null is not known. */
 export interface Features {
@@ -20,7 +20,7 @@ export function kindOfLauncher(versionText: string): LauncherKind {
 /** `major` is that of the launcher's libpmix. */
 export function featuresOf(kind: LauncherKind, major: number | undefined): Features {
   if (kind === 'other') return { groups: null, bootstrap: null, sets: null, tools: null };
-  if (kind !== 'pmix run' && kind !== 'prrte')
+  if (kind !== 'pmix-run' && kind !== 'prrte')
     return { groups: false, bootstrap: false, sets: false, tools: false };
   const bootstrap = major === undefined ? null : major >= 6 ? 'native' : 'portable';
   return { groups: true, bootstrap, sets: true, tools: true };

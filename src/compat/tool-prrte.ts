@@ -47,3 +47,6 @@ export const maxInputPiece = 4096;
 
 /** PRRTE answers a spawn with the job's own failure if a process has exited before all were reported running. */
 export const mayBeJobFailure = (status: number): boolean => status === -1 || status > 0;
+
+/** PRRTE leaves the keys by which it steers an event among the event's own. */
+export const isPrrteRouting = (key: string): boolean => key.startsWith('prte.notify.');

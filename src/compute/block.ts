@@ -3,11 +3,12 @@ import { checkOptions, waitFor, type CallOptions } from '../core/calls.js';
 import { hasCode, PmixError } from '../core/errors.js';
 import { Proc } from '../core/proc.js';
 import { show } from '../core/show.js';
+import { signalNumber } from '../core/signals.js';
 import { processesOf, serverOf, type Handle } from '../session/launcher.js';
 import type { ProcessInfo } from '../tool/inspect.js';
 import { jobEnd, type JobResult } from '../tool/job-events.js';
 import { SpawnedJob } from '../tool/job.js';
-import { sendSignal, signalNumber } from '../tool/signal.js';
+import { sendSignal } from '../tool/signal.js';
 import { requestCoupling } from './coupling.js';
 
 const { SIGKILL } = constants.signals;
@@ -75,9 +76,9 @@ export class ComputeBlock<Job extends Proc = Proc> {
   }
 
   /** Sends a signal to its processes and no others, or rejects where the launcher cannot. */
-  async signal(signal: NodeJS.Signals | number = 'SIGTERM', options?: CallOptions): Promise<void> {
+  async kill(signal: NodeJS.Signals | number = 'SIGTERM', options?: CallOptions): Promise<void> {
     const number = signalNumber(signal);
-    const wait = this.#pmix.begin('signal', [], options, this.name);
+    const wait = this.#pmix.begin('kill', [], options, this.name);
     if (this.#isOver) return;
     const job = new Proc(this.job.nspace);
     try {
@@ -87,7 +88,10 @@ export class ComputeBlock<Job extends Proc = Proc> {
       if (number !== SIGKILL || !hasCode(error, 'PMIX_ERR_NOT_SUPPORTED', 'PMIX_ERR_NOT_FOUND')) throw error;
       // A launcher that cannot aim a signal can still end one job, and then reports no failure.
       this.#wasKilled = true;
-      await this.#pmix.jobControl([job], { PMIX_JOB_CTRL_KILL: true }, options);
+      await this.#pmix.jobControl([job], { PMIX_JOB_CTRL_KILL: true }, options).catch((refusal: unknown) => {
+        this.#wasKilled = !(refusal instanceof PmixError);
+        throw refusal;
+      });
     }
   }
 

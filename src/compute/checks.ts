@@ -1,15 +1,6 @@
 import { show } from '../core/show.js';
 import { checkNspace } from '../core/text.js';
 
-export function checkFields(value: unknown, fields: readonly string[], what: string): void {
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
-    throw new TypeError(`${what} takes an object { ${fields.join(', ')} }; got ${show(value)}`);
-  }
-  const stray = Object.keys(value).find((name) => !fields.includes(name));
-  if (stray !== undefined)
-    throw new TypeError(`${what} has no field ${show(stray)}. It takes ${fields.join(', ')}`);
-}
-
 export function checkCount(value: unknown, what: string): number {
   if (typeof value !== 'number') throw new TypeError(`${what} takes a number; got ${show(value)}`);
   if (Number.isInteger(value) && value >= 1 && value < 2 ** 31) return value;

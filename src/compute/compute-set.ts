@@ -1,6 +1,7 @@
 import type { Client } from '../client/client.js';
 import type { DirectiveObject } from '../core/attributes.js';
 import { waitFor, type CallOptions } from '../core/calls.js';
+import { withDefaults } from '../core/directives.js';
 import { hasCode, PmixError } from '../core/errors.js';
 import type { Proc } from '../core/proc.js';
 import { show } from '../core/show.js';
@@ -96,13 +97,9 @@ export class ComputeSet {
     signal?.throwIfAborted();
     let job: Proc;
     try {
-      // Without the first two, launchers end the caller's job when this one fails, or do not say when it ends.
-      job = await pmix.spawn(apps, {
-        PMIX_NOTIFY_COMPLETION: true,
-        PMIX_SPAWN_CHILD_SEP: true,
-        ...directives,
-        ...given,
-      });
+      // Without these, launchers end the caller's job when this one fails, or do not say when it ends.
+      const apart = { PMIX_NOTIFY_COMPLETION: true, PMIX_SPAWN_CHILD_SEP: true };
+      job = await pmix.spawn(apps, withDefaults({ ...apart, ...directives }, given));
     } catch (cause) {
       if (!hasCode(cause, 'PMIX_ERR_JOB_FAILED_TO_MAP')) throw cause;
       const detail = `The launcher found no room for ${show(name)} on ${show(hosts)}. The option oversubscribe lifts the limit on slots.`;

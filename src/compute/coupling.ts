@@ -94,14 +94,16 @@ export async function acceptCoupling(session: Session, options?: CallOptions): P
   const { client } = session;
   const wait = { operation: 'acceptCoupling', signal: checkOptions(options) };
   const own = await session.communicator(await session.group('mpi://WORLD', options), 'coupling', options);
-  const heard = own.rank === 0 ? await waitFor(nextRequest(session, options), wait) : undefined;
-  const request = await own.broadcast(heard, options);
-  const [first, second] = request.jobs.map((nspace) => new Proc(nspace)) as [Proc, Proc];
-  const both = await (first.equals(client.job)
-    ? own.meet('accept', request.port, [second], options)
-    : own.meet('connect', request.port, [first], options));
-  if (both.rank === 0) await send(client, { ...request, kind: 'done' });
-  // Neither block may end before that is on its way.
-  await Promise.all([both.barrier(options), own.free(options)]);
-  return both;
+  return own.usedFor(async () => {
+    const heard = own.rank === 0 ? await waitFor(nextRequest(session, options), wait) : undefined;
+    const request = await own.broadcast(heard, options);
+    const [first, second] = request.jobs.map((nspace) => new Proc(nspace)) as [Proc, Proc];
+    const both = await (first.equals(client.job)
+      ? own.meet('accept', request.port, [second], options)
+      : own.meet('connect', request.port, [first], options));
+    if (both.rank === 0) await send(client, { ...request, kind: 'done' });
+    // Neither block may end before that is on its way.
+    await Promise.all([both.barrier(options), own.free(options)]);
+    return both;
+  });
 }

@@ -1,8 +1,9 @@
 import { encodeApps, type App } from '../core/apps.js';
 import { Encoder } from '../core/encode.js';
+import { checkFields } from '../core/fields.js';
 import { checkList } from '../core/proc.js';
 import { show } from '../core/show.js';
-import { checkCount, checkFields, checkName } from './checks.js';
+import { checkCount, checkName } from './checks.js';
 
 /** A program, and how many of it. It gives at most one of the four numbers; with none it runs once. */
 export interface Application extends Pick<App, 'command' | 'args' | 'env' | 'cwd'> {

@@ -1,11 +1,12 @@
 import { waitFor, type CallOptions } from '../core/calls.js';
+import { checkFields } from '../core/fields.js';
 import { checkList } from '../core/proc.js';
 import { show } from '../core/show.js';
 import { checkText } from '../core/text.js';
 import type { Client } from '../client/client.js';
 import type { Tool } from '../tool/tool.js';
 import { checkHandle, survey } from './allocation.js';
-import { checkCount, checkFields, checkName } from './checks.js';
+import { checkCount, checkName } from './checks.js';
 import { choose, type Selection } from './selection.js';
 
 /** These hosts, or any this many nodes. Nothing else may run on `dedicated` ones; the default is shared. */

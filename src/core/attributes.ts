@@ -65,7 +65,8 @@ export interface Attribute {
 const attributes = new Map<string, Attribute>();
 let namesByKey: Map<string, AttributeName> | undefined;
 
-export function nameOfKey(key: string): AttributeName | undefined {
+/** The attribute that a key stands for: `'PMIX_JOB_SIZE'` for `'pmix.job.size'`. Undefined for any other key. */
+export function attributeName(key: string): AttributeName | undefined {
   namesByKey ??= new Map([
     ...Object.entries(olderKeys).map(([name, older]) => [older.key, name] as const),
     ...Object.entries(attributeTable)
@@ -118,7 +119,7 @@ export function attributeOf(nameOrKey: unknown): Attribute {
   if (isAttributeName(nameOrKey)) return attributeNamed(nameOrKey);
   const key = checkKey(nameOrKey);
   if (key.startsWith('PMIX_')) throw unknownAttribute(key);
-  const name = nameOfKey(key);
+  const name = attributeName(key);
   return name ? attributeNamed(name) : { name: key, key, types: undefined };
 }
 
@@ -127,6 +128,3 @@ export function attributeKey(name: AttributeName): string {
   if (!isAttributeName(name)) throw unknownAttribute(String(name));
   return attributeNamed(name).key;
 }
-
-/** The attribute that a key stands for: `'PMIX_JOB_SIZE'` for `'pmix.job.size'`. Undefined for any other key. */
-export const attributeName = (key: string): AttributeName | undefined => nameOfKey(key);

@@ -29,7 +29,7 @@ export interface Wait extends CallOptions {
 
 /** Lets the launcher's own time-out, which also clears its state, come first. */
 const graceMilliseconds = 500;
-const longestTimer = 2 ** 31 - 1;
+export const longestTimer = 2 ** 31 - 1;
 
 const quick = new Set(['get', 'getBlocking', 'getMany', 'put', 'commit', 'fence']);
 

@@ -1,7 +1,7 @@
 // From the addon's positional form to the values that users see.
 import { asSent, withoutInterim } from '../compat/values.js';
 import type { WireArray, WireInfo, WireProc, WireValue } from '../native.js';
-import { attributeNamed, nameOfKey, type Attribute, type Info } from './attributes.js';
+import { attributeNamed, attributeName, type Attribute, type Info } from './attributes.js';
 import { infoFlags } from './generated/constants.js';
 import { decodeProc } from './proc.js';
 import { show } from './show.js';
@@ -67,11 +67,11 @@ export function decodeTyped(received: WireValue, attribute?: Attribute, flags = 
   const [code, payload] = wire;
   const nameOf = (type: number) => layoutOfCode(type)?.name ?? 'undefined';
   const type = code === typeCodes.array && payload ? `${nameOf((payload as WireArray)[0])}[]` : nameOf(code);
-  return new Typed(type as TypeName, decodeValue(wire, attribute), withoutInterim(received), flags);
+  return Typed.of(type as TypeName, decodeValue(wire, attribute), withoutInterim(received), flags);
 }
 
 function attributeOfKey(key: string): Attribute | undefined {
-  const name = nameOfKey(key);
+  const name = attributeName(key);
   return name && attributeNamed(name);
 }
 

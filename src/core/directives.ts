@@ -1,6 +1,11 @@
 // Reading and editing directives after they have been checked and encoded.
 import type { WireInfo, WireValue } from '../native.js';
-import { attributeNamed, type AttributeName, type AttributeValue } from './attributes.js';
+import {
+  attributeNamed,
+  type AttributeName,
+  type AttributeValue,
+  type DirectiveObject,
+} from './attributes.js';
 import { checkOptions, type CallOptions, type Wait } from './calls.js';
 import { decodeValue } from './decode.js';
 import { typeCodes } from './types.js';
@@ -37,3 +42,9 @@ export function waitOf(
 ): Wait {
   return { operation, subject, signal: checkOptions(options), timeout: directive(info, 'PMIX_TIMEOUT') };
 }
+
+/** `given` over `defaults`. One that is undefined counts as left out, as everywhere. */
+export const withDefaults = (defaults: DirectiveObject, given: DirectiveObject = {}): DirectiveObject => ({
+  ...defaults,
+  ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
+});

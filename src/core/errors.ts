@@ -47,3 +47,14 @@ PmixError.prototype.name = 'PmixError';
 /** Whether `error` is a `PmixError` with one of these codes. */
 export const hasCode = (error: unknown, ...codes: StatusName[]): error is PmixError =>
   error instanceof PmixError && codes.includes(error.code);
+
+/** For disposal: what a finalized handle had is gone already. */
+export function unlessFinalized(error: unknown): void {
+  if (!hasCode(error, 'PMIX_ERR_INIT')) throw error;
+}
+
+/** For a get whose value, or whose job, may not be there. */
+export function absent(error: unknown): undefined {
+  if (hasCode(error, 'PMIX_ERR_NOT_FOUND', 'PMIX_ERR_INVALID_NAMESPACE')) return undefined;
+  throw error;
+}

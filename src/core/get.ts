@@ -68,12 +68,19 @@ export async function readOne({ proc, attribute }: Wanted, info: readonly WireIn
   return found(await start<WireValue | null>(name, args, owner));
 }
 
-export async function readMany(wanted: readonly Wanted[], info: readonly WireInfo[]): Promise<Found[]> {
-  if (wanted.some(({ proc, attribute }) => needsBlockingGet(proc, attribute.name, info))) {
-    const results: Found[] = [];
-    for (const one of wanted) results.push(await readOne(one, info));
-    return results;
+/** A process that has ended fails the call, so that status stands for those after it too. */
+async function readInTurn(wanted: readonly Wanted[], info: readonly WireInfo[]): Promise<Found[]> {
+  const results: Found[] = [];
+  for (const one of wanted) {
+    const last = results.at(-1);
+    results.push(last === statusTable.PMIX_ERR_PROC_ABORTED ? last : await readOne(one, info));
   }
+  return results;
+}
+
+export async function readMany(wanted: readonly Wanted[], info: readonly WireInfo[]): Promise<Found[]> {
+  if (wanted.some(({ proc, attribute }) => needsBlockingGet(proc, attribute.name, info)))
+    return readInTurn(wanted, info);
   const places = new Map<WireProc, number>();
   const indexes = wanted.map(({ proc }) => places.get(proc) ?? places.set(proc, places.size).size - 1);
   const args = [[...places.keys()], indexes, wanted.map(({ attribute }) => attribute.key), info];
@@ -82,6 +89,8 @@ export async function readMany(wanted: readonly Wanted[], info: readonly WireInf
   begun++;
   const { status, payload: results } = await started;
   underWay--;
+  // The process that has ended may be one that has answered.
+  if (status === statusTable.PMIX_ERR_PROC_ABORTED) return readInTurn(wanted, info);
   if (status !== 0) return wanted.map(() => status);
   for (let index = 0; index < results.length; index++) {
     if (results[index] !== statusTable.PMIX_ERR_NOT_FOUND) continue;

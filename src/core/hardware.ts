@@ -6,7 +6,7 @@ import { call, type CallOptions, type Wait } from './calls.js';
 import { decodeInfo, decodeItems, decodePayload } from './decode.js';
 import { directive } from './directives.js';
 import { Encoder } from './encode.js';
-import { PmixError } from './errors.js';
+import { PmixError, unlessFinalized } from './errors.js';
 import { bindEnvelopes } from './generated/constants.js';
 import { statusTable } from './generated/statuses.js';
 import { show } from './show.js';
@@ -126,6 +126,6 @@ export class Fabric implements AsyncDisposable {
 
   /** The same as `deregister`. */
   [Symbol.asyncDispose](): Promise<void> {
-    return this.deregister();
+    return this.deregister().catch(unlessFinalized);
   }
 }

@@ -64,18 +64,12 @@ export async function watchConnection(): Promise<void> {
   if (watched) return;
   watched = true;
   watchStalls();
-  const lost = statusTable.PMIX_ERR_LOST_CONNECTION;
-  await Registration.open([lost], [], (delivery) => {
-    failUnfinished(lost);
-    delivery.finish(statusTable.PMIX_EVENT_NO_ACTION_TAKEN, []);
-  });
+  await Registration.watchLoss(() => failUnfinished(statusTable.PMIX_ERR_LOST_CONNECTION));
 }
 
-/** From now on, `groupMembers` follows those who leave: a server sends only the events that have a handler. */
+/** From now on, `groupMembers` follows those who leave. */
 export function watchDepartures(): void {
   if (departuresWatched) return;
   departuresWatched = true;
-  Registration.open([statusTable.PMIX_GROUP_LEFT], [], (delivery) =>
-    delivery.finish(statusTable.PMIX_EVENT_NO_ACTION_TAKEN, []),
-  ).catch(() => (departuresWatched = false));
+  Registration.listen([statusTable.PMIX_GROUP_LEFT]).catch(() => (departuresWatched = false));
 }

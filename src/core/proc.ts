@@ -83,3 +83,9 @@ export function compareProcs(a: ProcLike, b: ProcLike): number {
 export const distinctProcs = (procs: readonly Proc[]): Proc[] => [
   ...new Map(procs.map((proc) => [String(proc), proc])).values(),
 ];
+
+/** `members`, with those that `order` names first and in that order. */
+export function inOrder(members: readonly Proc[], order: readonly Proc[]): Proc[] {
+  const present = new Set(members.map(String));
+  return distinctProcs([...order.filter((proc) => present.has(String(proc))), ...members]);
+}

@@ -1,9 +1,10 @@
 // The launcher's store of published values, where jobs that know nothing of each other can meet.
+import { dropsPartialLookups } from '../compat/services.js';
 import type { WireInfo, WireProc, WireValue } from '../native.js';
 import { start, waitFor, type Wait } from './calls.js';
 import { decodeTyped } from './decode.js';
 import type { Encoder } from './encode.js';
-import { PmixError } from './errors.js';
+import { absent, PmixError } from './errors.js';
 import { statusTable } from './generated/statuses.js';
 import { checkList, decodeProc } from './proc.js';
 import { show } from './show.js';
@@ -44,10 +45,9 @@ export async function lookup(keys: string[], info: WireInfo[], wait: Wait): Prom
   const { status, payload } = await waitFor(start<WirePublished[] | null>('lookup', [keys, info]), wait);
   const { PMIX_ERR_NOT_FOUND: none, PMIX_ERR_PARTIAL_SUCCESS: some } = statusTable;
   if (status !== 0 && status !== none && status !== some) throw new PmixError(status, { operation });
-  if (status === some && !payload?.length && keys.length > 1) {
-    // Before 6, libpmix drops the values of a partial answer.
-    const each = await Promise.allSettled(keys.map((key) => lookup([key], info, { ...wait })));
-    const found = each.flatMap((one) => (one.status === 'fulfilled' ? one.value : []));
+  if (status === some && dropsPartialLookups() && !payload?.length && keys.length > 1) {
+    const each = await Promise.all(keys.map((key) => lookup([key], info, { ...wait }).catch(absent)));
+    const found = each.flatMap((one) => one ?? []);
     if (found.length > 0) return found;
   }
   const byKey = new Map(payload?.map((entry) => [entry[1], entry]));

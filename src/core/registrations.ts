@@ -25,6 +25,7 @@ type Content = [source: WireProc | null, info: WireInfo[] | null, results: WireI
 const maxMissed = 64;
 
 const registrations = new Set<Registration>();
+let onLoss: ((server: WireProc | null) => void) | undefined;
 
 export class Registration {
   #receiver: Receiver | undefined;
@@ -63,6 +64,19 @@ export class Registration {
     }
   }
 
+  /** Tells `listener` of a lost connection before any handler, which could hold the event up or end its chain. */
+  static async watchLoss(listener: (server: WireProc | null) => void): Promise<void> {
+    onLoss = listener;
+    await Registration.listen([statusTable.PMIX_ERR_LOST_CONNECTION]);
+  }
+
+  /** For events that are only noted: a server sends just those that have a handler. */
+  static async listen(codes: number[]): Promise<void> {
+    await Registration.open(codes, [], (delivery) =>
+      delivery.finish(statusTable.PMIX_EVENT_NO_ACTION_TAKEN, []),
+    );
+  }
+
   /** The codes of each handler that libpmix has. */
   static allCodes(): Array<readonly number[]> {
     return Array.from(registrations, (registration) => registration.#codes);
@@ -70,6 +84,7 @@ export class Registration {
 
   /** libpmix drops its handlers when it is finalized. */
   static discardAll(): void {
+    onLoss = undefined;
     for (const registration of registrations) registration.#discard();
   }
 
@@ -96,6 +111,7 @@ export class Registration {
       finish: (verdict, own) => void start('reply', [request, verdict, own]),
     };
     if (status === statusTable.PMIX_GROUP_LEFT) noteDeparture(delivery.info);
+    if (status === statusTable.PMIX_ERR_LOST_CONNECTION) onLoss?.(source);
     noteDeath(status, delivery.info);
     if (this.#receiver) return this.#receiver(delivery);
     delivery.finish(statusTable.PMIX_EVENT_NO_ACTION_TAKEN, []);

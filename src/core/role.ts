@@ -3,7 +3,16 @@ import { fromOwnStore } from '../compat/get.js';
 import { harmlessEvent } from '../compat/slurm.js';
 import type { WireInfo, WireValue } from '../native.js';
 import type { Attribute, CheckedKey, Directives, ValueOfKey } from './attributes.js';
-import { call, checkOptions, waitFor, type CallOptions, type Wait } from './calls.js';
+import {
+  call,
+  checkOptions,
+  start,
+  unwrap,
+  waitFor,
+  type CallOptions,
+  type Outcome,
+  type Wait,
+} from './calls.js';
 import { decodeTyped, decodeValue } from './decode.js';
 import { waitOf } from './directives.js';
 import { encodeDirectives } from './encode.js';
@@ -28,7 +37,6 @@ import {
   valueOrThrow,
   type Wanted,
 } from './get.js';
-import { releaseRole } from './lifecycle.js';
 import { encodeProc, type Proc, type ProcLike } from './proc.js';
 import { encodeNamed } from './scalars.js';
 import { Services } from './services.js';
@@ -50,7 +58,7 @@ export abstract class Role extends Services implements AsyncDisposable {
   /** This process. */
   readonly self: Proc;
   readonly #resources = new Set<{ close(): unknown }>();
-  #finalizing: Promise<unknown> | undefined;
+  #finalizing: Promise<Outcome> | undefined;
 
   protected constructor(self: Proc) {
     super();
@@ -163,11 +171,9 @@ export abstract class Role extends Services implements AsyncDisposable {
     const signal = checkOptions(options);
     if (!this.#finalizing) {
       const closing = Array.from(this.#resources, (resource) => resource.close());
-      this.#finalizing = Promise.allSettled(closing).then(() =>
-        releaseRole({ operation: 'finalize', signal }),
-      );
+      this.#finalizing = Promise.allSettled(closing).then(() => start('release', []));
     }
-    await this.#finalizing;
+    unwrap(await waitFor(this.#finalizing, { operation: 'finalize', signal }), 'finalize');
   }
 
   /** Ends this at the close of an `await using` block. */

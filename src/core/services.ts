@@ -12,6 +12,7 @@ import { attributeOf, type CheckedKey, type Directives, type Info } from './attr
 import { call, type CallOptions, type Wait } from './calls.js';
 import { decodeInfo } from './decode.js';
 import { encodeDirectives, Encoder } from './encode.js';
+import { translateProc } from './group-names.js';
 import * as hardware from './hardware.js';
 import { Fabric, type BindEnvelope } from './hardware.js';
 import { decompress, pack, unpack, type PackOptions, type Unpacked } from './packing.js';
@@ -43,7 +44,7 @@ export abstract class Services {
     options?: CallOptions,
   ): Promise<void> {
     const attribute = attributeOf(key);
-    const args = [encodeProc(proc), attribute.key, new Encoder().attribute(attribute, value)];
+    const args = [translateProc(encodeProc(proc)), attribute.key, new Encoder().attribute(attribute, value)];
     await call('storeInternal', args, this.begin('storeInternal', [], options));
   }
 

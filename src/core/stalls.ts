@@ -15,9 +15,7 @@ let listening = false;
 function listen(): void {
   if (listening) return;
   listening = true;
-  Registration.open([...deathNumbers], [], (delivery) =>
-    delivery.finish(statusTable.PMIX_EVENT_NO_ACTION_TAKEN, []),
-  ).catch(() => {});
+  Registration.listen([...deathNumbers]).catch(() => {});
 }
 
 function patrol(): void {

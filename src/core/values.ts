@@ -85,7 +85,11 @@ export class Typed<Type extends TypeName = TypeName> {
   readonly #received: WireValue | undefined;
 
   /** @internal */
-  constructor(type: Type, value: unknown, received?: WireValue, flags = 0) {
+  static of<Type extends TypeName>(type: Type, value: unknown, received?: WireValue, flags = 0): Typed<Type> {
+    return new Typed(type, value, received, flags);
+  }
+
+  private constructor(type: Type, value: unknown, received: WireValue | undefined, flags: number) {
     this.type = type;
     this.value = value as Value;
     this.flags = flags;
@@ -111,7 +115,7 @@ export function typed<Type extends TypeName>(type: Type, value: InputOfType<Type
       `typed takes the name of a type first, such as 'uint32' or 'string[]'; got ${show(type)}`,
     );
   }
-  return new Typed(type, value);
+  return Typed.of(type, value);
 }
 
 /** A directive's value with flags. Make one with `required` or `qualifier`. */

@@ -1,10 +1,10 @@
 // Checks what users give the host, before anything is started.
-import { constants } from 'node:os';
 import { resolve } from 'node:path';
+import { checkFields } from '../core/fields.js';
 import { checkList } from '../core/proc.js';
 import { show } from '../core/show.js';
 import { checkNspace, checkText } from '../core/text.js';
-import type { Environment, HostApp, LaunchOptions } from './types.js';
+import type { Environment, HostApp, LocalLaunchOptions } from './types.js';
 
 export const maxRanks = 4096;
 /** A Node timer's limit. */
@@ -16,17 +16,6 @@ export interface CheckedApp extends HostApp {
   pset: readonly string[];
   env: Environment;
   cwd: string;
-}
-
-export function checkFields<Shape extends object>(value: Shape, what: string, fields: string[]): Shape {
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
-    throw new TypeError(`${what} takes an object { ${fields.join(', ')} }; got ${show(value)}`);
-  }
-  const stray = Object.keys(value).find((name) => !fields.includes(name));
-  if (stray !== undefined) {
-    throw new TypeError(`${what} has no field ${show(stray)}. It takes ${fields.join(', ')}`);
-  }
-  return value;
 }
 
 export function checkEnvironment(env: unknown, what: string): Environment {
@@ -49,16 +38,8 @@ export function checkPsetName(name: unknown, what = "A process set's name"): str
   throw new TypeError(`${what} cannot hold a comma, which PMIx puts between names; got ${show(text)}`);
 }
 
-export function checkSignal(signal: unknown): number {
-  const signals: Partial<Record<string, number>> = { ...constants.signals };
-  const number = typeof signal === 'string' && Object.hasOwn(signals, signal) ? signals[signal] : signal;
-  if (Number.isInteger(number) && (number as number) >= 1 && (number as number) <= 64)
-    return number as number;
-  throw new TypeError(`A signal is a name such as 'SIGTERM' or a number from 1 to 64; got ${show(signal)}`);
-}
-
 function checkApp(app: HostApp, what: string): CheckedApp {
-  checkFields(app, what, ['command', 'args', 'count', 'pset', 'env', 'cwd']);
+  checkFields(app, ['command', 'args', 'count', 'pset', 'env', 'cwd'], what);
   const { command, args = [], count = 1, pset = [], env = {}, cwd = '.' } = app;
   if (checkText(command, `${what}.command`) === '') throw new TypeError(`${what}.command cannot be empty`);
   if (!Number.isInteger(count) || count < 1) {
@@ -87,8 +68,8 @@ export function checkApps(apps: readonly HostApp[]): CheckedApp[] {
   throw new RangeError(`A job has at most ${maxRanks} processes; got ${sizeOf(checked)}`);
 }
 
-export function checkLaunchOptions(options: LaunchOptions, size: number): LaunchOptions {
-  checkFields(options, 'The second argument of launch', ['recoverable', 'pmi', 'stdin', 'grace', 'timeout']);
+export function checkLaunchOptions(options: LocalLaunchOptions, size: number): LocalLaunchOptions {
+  checkFields(options, ['recoverable', 'pmi', 'stdin', 'grace', 'timeout'], 'The second argument of launch');
   const { recoverable = false, pmi = 'auto', stdin = 'none' } = options;
   if (!['auto', 'pmix', 'pmi1'].includes(pmi)) {
     throw new RangeError(`pmi takes 'auto', 'pmix' or 'pmi1'; got ${show(pmi)}`);

@@ -1,15 +1,18 @@
 // One attempt at forming a group. libpmix counts the members of an ordinary construct, and none of a bootstrap.
+import { longestTimer } from '../core/calls.js';
 import { addedMembersCall } from '../compat/host.js';
 import type { AttributeName, AttributeValue } from '../core/attributes.js';
 import { PmixError } from '../core/errors.js';
 import { compareProcs, type Proc } from '../core/proc.js';
-import type { GroupRequest, GroupResult, Request } from '../server/requests.js';
+import type { GroupRequest, GroupResult, WithDirectives } from '../server/requests.js';
 import { announce } from './announcements.js';
 import type { Host } from './host.js';
-import { longestTimer } from './published.js';
 
 /** Every value of a directive. In an ordinary construct each member may have given one. */
-export function valuesOf<Name extends AttributeName>(request: Request, name: Name): AttributeValue<Name>[] {
+export function valuesOf<Name extends AttributeName>(
+  request: WithDirectives,
+  name: Name,
+): AttributeValue<Name>[] {
   return request.rawDirectives.flatMap(([key, { value }]) =>
     key === name ? [value as AttributeValue<Name>] : [],
   );

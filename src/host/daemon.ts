@@ -2,7 +2,7 @@
 import { Host } from './host.js';
 import type { Job } from './job.js';
 import { outputWindow, packError, type Call, type Calls, type Reply } from './protocol.js';
-import type { OutputChunk } from './types.js';
+import type { LocalOutputChunk } from './types.js';
 
 function send(reply: Reply): void {
   if (process.connected) process.send!(reply, () => {});
@@ -37,7 +37,7 @@ const calls: Calls = {
   async launch(number, apps, options) {
     const window = new Window();
     windows.set(number, window);
-    const output = (chunk: OutputChunk) => {
+    const output = (chunk: LocalOutputChunk) => {
       send({ job: number, chunk });
       return window.take(chunk.data.length);
     };

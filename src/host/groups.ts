@@ -3,12 +3,12 @@ import { checkBootstrapWorks } from '../compat/host.js';
 import { PmixError } from '../core/errors.js';
 import { statusTable } from '../core/generated/statuses.js';
 import type { Proc } from '../core/proc.js';
-import type { GroupRequest, GroupResult, NotifyEventRequest, Request } from '../server/requests.js';
+import type { GroupRequest, GroupResult, NotifyEventRequest, WithDirectives } from '../server/requests.js';
 import { Construction, callerOf } from './construction.js';
 import type { Host } from './host.js';
 
 /** Throws the status with which libpmix reports that a participant was lost. */
-export function checkParticipants({ directives }: Request): void {
+export function checkParticipants({ directives }: WithDirectives): void {
   const status = directives.PMIX_LOCAL_COLLECTIVE_STATUS ?? 0;
   if (status !== 0 && !directives.PMIX_GROUP_FT_COLLECTIVE) throw new PmixError(status);
 }

@@ -5,6 +5,7 @@ import { isIP } from 'node:net';
 import { constants, hostname, tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { tuneServer } from '../compat/host.js';
 import { PmixError } from '../core/errors.js';
 import { ranks as specialRanks } from '../core/generated/constants.js';
 import type { Proc, ProcLike } from '../core/proc.js';
@@ -23,7 +24,7 @@ import { Published } from './published.js';
 import type { Rank } from './rank.js';
 import { Terminator } from './terminator.js';
 import { Tools } from './tools.js';
-import type { HostApp, LaunchOptions } from './types.js';
+import type { HostApp, LocalLaunchOptions } from './types.js';
 
 /** How many ended jobs stay known, so that others can still read their data and exit status. */
 const keptJobs = 64;
@@ -68,10 +69,7 @@ export class Host {
   static async start(survivesRanks: boolean, parentDirectory = tmpdir()): Promise<Host> {
     for (const name of Object.keys(process.env))
       if (outerLauncherVariable.test(name)) delete process.env[name];
-    // The stores in shared memory need clients of the server's version, and a free address range in each.
-    process.env['PMIX_MCA_gds'] ??= 'hash';
-    // Left to itself, libpmix counts a dead member out and reports success.
-    if (survivesRanks) process.env['PMIX_MCA_pmix_server_fence_localonly_opt'] ??= '0';
+    tuneServer(survivesRanks);
     const host = new Host(parentDirectory);
     try {
       host.server = await Server.start(handlersOf(host), {
@@ -102,7 +100,11 @@ export class Host {
   }
 
   /** Resolves once every rank has been started. `origin` is for what only the host's own code may say. */
-  async launch(apps: readonly HostApp[], options: LaunchOptions = {}, origin: JobOptions = {}): Promise<Job> {
+  async launch(
+    apps: readonly HostApp[],
+    options: LocalLaunchOptions = {},
+    origin: JobOptions = {},
+  ): Promise<Job> {
     const checked = checkApps(apps);
     const size = sizeOf(checked);
     const jobOptions = { ...checkLaunchOptions(options, size), ...origin };
@@ -174,8 +176,11 @@ export class Host {
     await this.tools.endOutput(job);
     announceJob(this, job, 'PMIX_EVENT_JOB_END');
     this.#ended.push(job);
-    if (this.#ended.length > keptJobs) {
-      const oldest = this.#ended.shift()!;
+    // A job stands for those that it has spawned, for as long as they run.
+    const index =
+      this.#ended.length > keptJobs ? this.#ended.findIndex(({ children }) => children.size === 0) : -1;
+    if (index >= 0) {
+      const oldest = this.#ended.splice(index, 1)[0]!;
       this.jobs.delete(oldest.nspace);
       this.#release(oldest);
     }

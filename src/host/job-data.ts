@@ -1,6 +1,7 @@
 // What a rank learns about its session, job, application, node and itself.
 import { availableParallelism, totalmem } from 'node:os';
 import { join } from 'node:path';
+import { forOpenMpi4 } from '../compat/host.js';
 import type { DirectiveObject, DirectivePairs } from '../core/attributes.js';
 import { typed } from '../core/values.js';
 import { encodeProcessMapping } from '../pmi1/mapping.js';
@@ -17,8 +18,7 @@ export const slotsOf = (host: Host): number => Math.max(availableParallelism(), 
 
 export function rankEnvironment(job: Job, rank: Rank): Record<string, string> {
   return {
-    // Open MPI 4 otherwise looks for its own launcher, and makes each rank a job of one.
-    OMPI_MCA_schizo: '^orte',
+    ...forOpenMpi4,
     // Ranks that spin while they wait would starve those that have work.
     ...(job.ranks.length > availableParallelism() && { OMPI_MCA_mpi_yield_when_idle: '1' }),
     ...rank.program.env,

@@ -12,7 +12,7 @@ import { rankEnvironment } from './job-data.js';
 import { Pmi1Service } from './pmi1.js';
 import type { Program } from './programs.js';
 import { Rank } from './rank.js';
-import type { JobFailure, JobResult, LaunchOptions, OutputChunk } from './types.js';
+import type { JobFailure, LocalJobResult, LocalLaunchOptions, LocalOutputChunk } from './types.js';
 
 /** How long ranks may stay connected after a peer has gone without ever initialising. */
 const absenceMilliseconds = 2000;
@@ -21,9 +21,9 @@ const timeoutStatus = 124;
 
 const { SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM } = constants.signals;
 
-export interface JobOptions extends LaunchOptions {
+export interface JobOptions extends LocalLaunchOptions {
   /** Takes the ranks' output. They are held up while its promise is pending. */
-  output?: ((chunk: OutputChunk) => Promise<unknown> | undefined) | undefined;
+  output?: ((chunk: LocalOutputChunk) => Promise<unknown> | undefined) | undefined;
   /** The client or tool that asked for the job. */
   spawner?: Proc | undefined;
   /** The job of a spawner that is a client. It waits for this one. */
@@ -33,7 +33,7 @@ export interface JobOptions extends LaunchOptions {
   /** Whether this job goes on when its parent fails. */
   outlivesParent?: boolean | undefined;
   /** The streams that the spawner gets from the start. */
-  forwarded?: ReadonlyArray<OutputChunk['stream']> | undefined;
+  forwarded?: ReadonlyArray<LocalOutputChunk['stream']> | undefined;
   /** For a job that was spawned through PMI-1: what its store starts with. */
   pmi1Values?: Readonly<Record<string, string>> | undefined;
 }
@@ -50,13 +50,14 @@ export class Job {
   /** Whether its own ranks have all gone. */
   hasEnded = false;
   /** Settles once the jobs that it spawned have ended too, and all output has been delivered. */
-  readonly finished: Promise<JobResult>;
+  readonly finished: Promise<LocalJobResult>;
   readonly #host: Host;
   readonly #timers: NodeJS.Timeout[] = [];
   readonly #lives: Promise<void>[] = [];
-  #finish!: (result: JobResult) => void;
+  #finish!: (result: LocalJobResult) => void;
   #pmi1: Pmi1Service | undefined;
   #endingSignal: number | undefined;
+  #hasCollapsed = false;
   #absentee: Rank | undefined;
   #absenceTimer: NodeJS.Timeout | undefined;
 
@@ -104,9 +105,7 @@ export class Job {
       }
       announceJob(this.#host, this, 'PMIX_EVENT_JOB_START');
       announceJob(this.#host, this, 'PMIX_LAUNCH_COMPLETE');
-      const message = `the job did not end within ${timeout} s`;
-      if (timeout)
-        this.#after(timeout, () => this.fail(this.proc, timeoutStatus, 'PMIX_ERR_TIMEOUT', message));
+      if (timeout) this.#after(timeout, () => this.#timeOut(timeout));
     } catch (error) {
       // The spawner gets the error, and decides what it means.
       this.options.failsParent = false;
@@ -157,7 +156,7 @@ export class Job {
     this.#collapse();
   }
 
-  async write(chunk: OutputChunk): Promise<void> {
+  async write(chunk: LocalOutputChunk): Promise<void> {
     await Promise.all([this.options.output?.(chunk), this.#host.tools.forward(this, chunk)]);
   }
 
@@ -180,6 +179,19 @@ export class Job {
       const message = `${this.describe(absentee.proc)} exited without initialising, which leaves its peers waiting`;
       this.fail(absentee.proc, 1, 'PMIX_ERR_JOB_TERM_WO_SYNC', message);
     });
+  }
+
+  #timeOut(seconds: number): void {
+    this.fail(this.proc, timeoutStatus, 'PMIX_ERR_TIMEOUT', `the job did not end within ${seconds} s`);
+    this.#endDescendants();
+  }
+
+  /** Also those that were spawned to outlive their parent. */
+  #endDescendants(): void {
+    for (const child of this.children) {
+      if (!child.isEnding) child.end();
+      child.#endDescendants();
+    }
   }
 
   #after(seconds: number, action: () => void): NodeJS.Timeout {
@@ -205,8 +217,9 @@ export class Job {
   }
 
   #collapse(): void {
-    if (this.isEnding) return;
-    this.end();
+    if (this.#hasCollapsed) return;
+    this.#hasCollapsed = true;
+    if (!this.isEnding) this.end();
     this.#endingSignal ??= SIGTERM;
     for (const child of this.children) if (!child.options.outlivesParent) child.#collapse();
     const { parent, failsParent } = this.options;
@@ -252,9 +265,9 @@ export class Job {
       this.#record(this.proc, 128 + this.#endingSignal!, 'PMIX_ERR_JOB_KILLED_BY_CMD', message);
     }
     this.hasEnded = true;
-    for (const timer of this.#timers) clearTimeout(timer);
     await this.#host.jobEnded(this);
     for (const child of this.children) await child.finished;
+    for (const timer of this.#timers) clearTimeout(timer);
     this.options.parent?.children.delete(this);
     this.#finish({ status: this.status, failures: this.failures });
   }

@@ -3,14 +3,14 @@ import { fork, type ChildProcess } from 'node:child_process';
 import { join } from 'node:path';
 import { PmixError } from '../core/errors.js';
 import { unpackError, type Calls, type Reply } from './protocol.js';
-import type { Environment, OutputChunk } from './types.js';
+import type { Environment, LocalOutputChunk } from './types.js';
 
 /** How long a host may take to stop before it is killed. */
 const stopMilliseconds = 10_000;
 
 export class Link {
   /** Where each job's output goes. */
-  readonly sinks = new Map<number, (chunk: OutputChunk) => void>();
+  readonly sinks = new Map<number, (chunk: LocalOutputChunk) => void>();
   readonly #child: ChildProcess;
   readonly #pending = new Map<number, (reply: Reply | undefined) => void>();
   readonly #closed: Promise<void>;

@@ -1,18 +1,12 @@
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
+import { checkFields } from '../core/fields.js';
 import { copyProcs, type ProcLike } from '../core/proc.js';
 import { checkText } from '../core/text.js';
-import {
-  checkApps,
-  checkEnvironment,
-  checkFields,
-  checkLaunchOptions,
-  checkPsetName,
-  sizeOf,
-} from './checks.js';
+import { checkApps, checkEnvironment, checkLaunchOptions, checkPsetName, sizeOf } from './checks.js';
 import { Link } from './link.js';
 import { LocalJob, Output } from './local-job.js';
-import type { Environment, HostApp, LaunchOptions } from './types.js';
+import type { Environment, HostApp, LocalLaunchOptions } from './types.js';
 
 /** What `LocalHost.start` takes. */
 export interface LocalHostOptions {
@@ -45,7 +39,8 @@ export class LocalHost implements AsyncDisposable {
 
   /** Starts a host. It keeps Node alive until `stop` or `unref`. */
   static async start(options: LocalHostOptions = {}): Promise<LocalHost> {
-    const { env = {}, tmpdir: given } = checkFields(options, 'LocalHost.start', ['tmpdir', 'env']);
+    checkFields(options, ['tmpdir', 'env'], 'LocalHost.start');
+    const { env = {}, tmpdir: given } = options;
     const variables = checkEnvironment(env, 'env');
     const directory = resolve(checkText(given ?? variables['TMPDIR'] ?? tmpdir(), 'tmpdir'));
     const link = new Link({ ...process.env, ...variables });
@@ -58,7 +53,7 @@ export class LocalHost implements AsyncDisposable {
   }
 
   /** Starts one job, whose ranks are numbered through `apps` in order. Resolves once all have been started. */
-  async launch(apps: readonly HostApp[], options: LaunchOptions = {}): Promise<LocalJob> {
+  async launch(apps: readonly HostApp[], options: LocalLaunchOptions = {}): Promise<LocalJob> {
     const checked = checkApps(apps);
     const checkedOptions = checkLaunchOptions(options, sizeOf(checked));
     const [link, number] = [this.#link, ++this.#lastJob];
@@ -70,6 +65,7 @@ export class LocalHost implements AsyncDisposable {
         number,
         await link.hold(link.call('launch', number, checked, checkedOptions)),
         output,
+        (checkedOptions.stdin ?? 'none') !== 'none',
       );
     } catch (error) {
       link.sinks.delete(number);

@@ -1,9 +1,10 @@
 import { Writable } from 'node:stream';
+import { checkOptions, waitFor, type CallOptions } from '../core/calls.js';
 import { PmixError } from '../core/errors.js';
 import { Proc } from '../core/proc.js';
-import { checkSignal } from './checks.js';
+import { signalNumber } from '../core/signals.js';
 import type { Link } from './link.js';
-import type { JobResult, OutputChunk } from './types.js';
+import type { LocalJobResult, LocalOutputChunk } from './types.js';
 
 /** How much output is kept for a reader that has not started yet. */
 const keptBytes = 16 * 2 ** 20;
@@ -13,7 +14,7 @@ export class Output {
   readonly #link: Link;
   readonly #job: number;
   /** `isCredited` says that the host has been told to go on regardless of this chunk. */
-  #queue: Array<{ chunk: OutputChunk; isCredited: boolean }> = [];
+  #queue: Array<{ chunk: LocalOutputChunk; isCredited: boolean }> = [];
   #bytes = 0;
   #reader: 'awaited' | 'reading' | 'gone' = 'awaited';
   #hasEnded = false;
@@ -25,7 +26,7 @@ export class Output {
     this.#job = job;
   }
 
-  push(chunk: OutputChunk): void {
+  push(chunk: LocalOutputChunk): void {
     if (this.#reader === 'awaited' && (this.#bytes += chunk.data.length) > keptBytes) {
       const detail =
         'More than 16 MiB came before anyone read it, and the rest is lost. Read it as the job runs.';
@@ -44,7 +45,7 @@ export class Output {
     this.#wake();
   }
 
-  async *read(): AsyncGenerator<OutputChunk, void, undefined> {
+  async *read(): AsyncGenerator<LocalOutputChunk, void, undefined> {
     this.#reader = 'reading';
     let owed = 0;
     try {
@@ -69,32 +70,40 @@ export class Output {
   }
 }
 
-/** A job that a `LocalHost` runs. */
-export class LocalJob {
-  /** The job's name. */
-  readonly nspace: string;
+/** A job that a `LocalHost` runs. As a process it is the job's wildcard. */
+export class LocalJob extends Proc {
   /** The ranks' process ids, by rank. Each is also the id of that rank's process group. */
   readonly pids: readonly number[];
   /**
    * What the ranks write, and those of the jobs that they spawn. It can be read once, and the ranks keep to its
    * reader's pace. Until reading starts 16 MiB are kept; past that the reader gets an error after the last of them.
    */
-  readonly output: AsyncIterableIterator<OutputChunk>;
+  readonly output: AsyncIterableIterator<LocalOutputChunk>;
   /** The standard input of the ranks that the option `stdin` named. */
   readonly stdin: Writable;
   readonly #link: Link;
   readonly #number: number;
-  readonly #result: Promise<JobResult>;
+  readonly #result: Promise<LocalJobResult>;
 
   /** @internal */
-  constructor(link: Link, number: number, started: { nspace: string; pids: number[] }, output: Output) {
-    this.nspace = started.nspace;
+  constructor(
+    link: Link,
+    number: number,
+    started: { nspace: string; pids: number[] },
+    output: Output,
+    readsInput: boolean,
+  ) {
+    super(started.nspace);
     this.pids = started.pids;
     this.output = output.read();
     this.#link = link;
     this.#number = number;
     const write = (data: Uint8Array, done: (error?: Error) => void) =>
-      void link.hold(link.call('writeInput', number, data)).then(() => done(), done);
+      data.length > 0 && !readsInput
+        ? done(
+            new TypeError("No rank reads this job's input. Launch it with { stdin: 0 } or { stdin: 'all' }"),
+          )
+        : void link.hold(link.call('writeInput', number, data)).then(() => done(), done);
     this.stdin = new Writable({
       write: (data: Buffer, _encoding, done) => (data.length > 0 ? write(data, done) : done()),
       final: (done) => write(new Uint8Array(), done),
@@ -118,12 +127,14 @@ export class LocalJob {
    * Signals every rank, those of spawned jobs too. After SIGTERM, SIGINT, SIGHUP or SIGQUIT, the ranks that are
    * left after the grace period get SIGKILL. Does nothing once the job has ended.
    */
-  kill(signal: NodeJS.Signals | number = 'SIGTERM'): void {
-    this.#link.call('kill', this.#number, checkSignal(signal)).catch(() => {});
+  async kill(signal: NodeJS.Signals | number = 'SIGTERM'): Promise<void> {
+    // A host that is lost has ended its jobs, which `wait` reports.
+    await this.#link.hold(this.#link.call('kill', this.#number, signalNumber(signal))).catch(() => {});
   }
 
   /** Resolves once this job and those that it spawned have ended. Rejects only if the host is lost. */
-  wait(): Promise<JobResult> {
-    return this.#link.hold(this.#result);
+  async wait(options?: CallOptions): Promise<LocalJobResult> {
+    const wait = { operation: 'wait', subject: this.nspace, signal: checkOptions(options) };
+    return this.#link.hold(waitFor(this.#result, wait));
   }
 }

@@ -17,10 +17,10 @@ export interface Program extends CheckedApp {
 /** What another launcher has told its ranks. Settings such as PMIX_MCA_* are the user's, and stay. */
 export const outerLauncherVariable = new RegExp(
   '^(PMIX_(NAMESPACE|RANK|ID|VERSION|HOSTNAME|SECURITY_MODE|GDS_MODULE|BFROP_BUFFER_TYPE|SYSTEM_TMPDIR)' +
-    '|PMIX_(SERVER|DSTORE)_.*|PMI_(FD|PORT|ID|RANK|SIZE|SPAWNED)|PRTE_LAUNCHED|OMPI_COMM_WORLD_.*)$',
+    '|PMIX_(SERVER|DSTORE)_.*|PMI_(FD|PORT|ID|RANK|SIZE|SPAWNED)|PRTE_LAUNCHED|OMPI_COMM_WORLD_.*|OMPI_MCA_orte_hnp_uri)$',
 );
 
-export function mergeEnvironments(...layers: Environment[]): Record<string, string> {
+function mergeEnvironments(...layers: Environment[]): Record<string, string> {
   const merged = new Map(layers.flatMap((layer) => Object.entries(layer)));
   return Object.fromEntries(
     [...merged].filter(([name, value]) => value !== undefined && !outerLauncherVariable.test(name)),

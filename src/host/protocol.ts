@@ -1,12 +1,16 @@
 // The messages between a LocalHost and the child process that runs its server.
 import { PmixError } from '../core/errors.js';
 import type { ProcLike } from '../core/proc.js';
-import type { HostApp, LaunchOptions, OutputChunk } from './types.js';
+import type { HostApp, LocalLaunchOptions, LocalOutputChunk } from './types.js';
 
 /** What the child can be asked. `job` is the number that the parent gave at launch. */
 export interface Calls {
   start(tmpdir: string): Promise<{ uri: string; nspace: string }>;
-  launch(job: number, apps: HostApp[], options: LaunchOptions): Promise<{ nspace: string; pids: number[] }>;
+  launch(
+    job: number,
+    apps: HostApp[],
+    options: LocalLaunchOptions,
+  ): Promise<{ nspace: string; pids: number[] }>;
   wait(job: number): Promise<{
     status: number;
     failures: ReadonlyArray<{ proc: ProcLike; status: number; message: string }>;
@@ -32,7 +36,9 @@ export interface SentError {
 }
 
 export type Reply =
-  { id: number; value: unknown } | { id: number; error: SentError } | { job: number; chunk: OutputChunk };
+  | { id: number; value: unknown }
+  | { id: number; error: SentError }
+  | { job: number; chunk: LocalOutputChunk };
 
 /** How many bytes of a job's output may be on their way to the parent. */
 export const outputWindow = 2 ** 20;

@@ -1,4 +1,5 @@
 // The values that processes publish and look up.
+import { longestTimer } from '../core/calls.js';
 import type { Info } from '../core/attributes.js';
 import { PmixError } from '../core/errors.js';
 import { persistences, ranges } from '../core/generated/constants.js';
@@ -23,7 +24,6 @@ interface Waiter {
 }
 
 /** A Node timer's limit. */
-export const longestTimer = 2 ** 31 - 1;
 
 /** On one node, a range wider than a job is everybody. */
 function rangeOf({ PMIX_RANGE: range }: Wishes): number {
@@ -121,10 +121,10 @@ export class Published {
     const appNumber = this.#host.rank(gone)?.appNumber;
     const isOfApp = (proc: Proc) =>
       proc.nspace === gone.nspace && this.#host.rank(proc)?.appNumber === appNumber;
-    const appHasEnded = () => !this.#host.liveRanks().some(({ proc }) => isOfApp(proc));
+    const appHasEnded = !this.#host.liveRanks().some(({ proc }) => isOfApp(proc));
     this.#remove(({ proc, persistence }) => {
       if (persistence === persistences.PMIX_PERSIST_PROC) return gone.covers(proc);
-      if (persistence === persistences.PMIX_PERSIST_APP) return isOfApp(proc) && appHasEnded();
+      if (persistence === persistences.PMIX_PERSIST_APP) return isOfApp(proc) && appHasEnded;
       return persistence === persistences.PMIX_PERSIST_NSPACE && gone.isWildcard && gone.covers(proc);
     });
   }

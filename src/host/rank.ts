@@ -12,7 +12,7 @@ import { openPipes, PipeReader } from './pipes.js';
 import { groupIsAlive, signalGroup } from './process-groups.js';
 import type { Pmi1Service } from './pmi1.js';
 import type { Program } from './programs.js';
-import type { OutputChunk } from './types.js';
+import type { LocalOutputChunk } from './types.js';
 
 /** How long a rank's children may go on writing after it has gone. */
 const lingerMilliseconds = 1000;
@@ -64,7 +64,7 @@ export class Rank implements Placement {
   async start(
     env: Record<string, string>,
     readsInput: boolean,
-    sink: (chunk: OutputChunk) => Promise<unknown>,
+    sink: (chunk: LocalOutputChunk) => Promise<unknown>,
     pmi1: Pmi1Service | undefined,
   ): Promise<void> {
     const [output, errors, input] = await openPipes(readsInput ? 3 : 2);

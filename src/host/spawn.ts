@@ -2,10 +2,10 @@
 import type { AttributeName } from '../core/attributes.js';
 import { PmixError } from '../core/errors.js';
 import type { Envar } from '../core/structs.js';
-import type { Request, SpawnApp, SpawnRequest } from '../server/requests.js';
+import type { WithDirectives, SpawnApp, SpawnRequest } from '../server/requests.js';
 import { valuesOf } from './construction.js';
 import type { Host } from './host.js';
-import type { Environment, HostApp, LaunchOptions } from './types.js';
+import type { Environment, HostApp, LocalLaunchOptions } from './types.js';
 
 /** The directives that are honoured. Others are ignored, unless they are marked as required. */
 export const spawnDirectives: readonly AttributeName[] = [
@@ -31,7 +31,7 @@ export const spawnDirectives: readonly AttributeName[] = [
   'PMIX_FWD_STDERR',
 ];
 
-function checkDirectives(host: Host, request: Request): void {
+function checkDirectives(host: Host, request: WithDirectives): void {
   const isHonoured = (name: string) => spawnDirectives.includes(name as AttributeName);
   if (request.rawDirectives.some(([name, value]) => value.required && !isHonoured(name))) {
     throw new PmixError('PMIX_ERR_NOT_SUPPORTED');
@@ -62,7 +62,7 @@ function environmentOf(app: SpawnApp, job: SpawnRequest, inherited: Environment)
   return Object.fromEntries(changes);
 }
 
-function stdinOf({ directives }: SpawnRequest): LaunchOptions['stdin'] {
+function stdinOf({ directives }: SpawnRequest): LocalLaunchOptions['stdin'] {
   const target: unknown = directives.PMIX_STDIN_TGT;
   if (target === undefined) return directives.PMIX_FWD_STDIN ? 0 : 'none';
   return target === 'all' || target === 'none' ? target : Number(target);

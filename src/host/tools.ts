@@ -1,16 +1,16 @@
 // Tools: who may attach, and which output they get.
 import { PmixError } from '../core/errors.js';
 import { Proc } from '../core/proc.js';
-import type { IofPullRequest, ToolRequest } from '../server/requests.js';
+import type { IofChannel, IofPullRequest, ToolRequest } from '../server/requests.js';
 import type { Host } from './host.js';
 import type { Job } from './job.js';
-import type { OutputChunk } from './types.js';
+import type { LocalOutputChunk } from './types.js';
 
 export class Tools {
   readonly #host: Host;
   readonly #attached = new Map<string, Proc>();
   /** libpmix does not say whose a pull is, so these go only when the last tool has. */
-  readonly #pulls = new Map<string, Proc>();
+  readonly #pulls = new Map<string, { source: Proc; channel: IofChannel }>();
   #everAttached = 0;
 
   constructor(host: Host) {
@@ -51,12 +51,15 @@ export class Tools {
     this.#host.tidyUp();
   }
 
-  pull({ sources, directives }: IofPullRequest): void {
-    if (!directives.PMIX_IOF_STOP) for (const source of sources) this.#pulls.set(String(source), source);
+  pull({ sources, channels, directives }: IofPullRequest): void {
+    if (directives.PMIX_IOF_STOP) return;
+    for (const source of sources) {
+      for (const channel of channels) this.#pulls.set(`${channel} ${String(source)}`, { source, channel });
+    }
   }
 
   /** Only what somebody wants, because libpmix would keep the rest in memory. */
-  async forward(job: Job, { nspace, rank, stream, data }: OutputChunk): Promise<void> {
+  async forward(job: Job, { nspace, rank, stream, data }: LocalOutputChunk): Promise<void> {
     const source = new Proc(nspace, rank);
     if (this.#isWanted(job, source, stream)) await this.#deliver(source, stream, data);
   }
@@ -69,12 +72,18 @@ export class Tools {
     }
   }
 
-  #isWanted({ options: { spawner, forwarded } }: Job, source: Proc, stream: OutputChunk['stream']): boolean {
+  #isWanted(
+    { options: { spawner, forwarded } }: Job,
+    source: Proc,
+    stream: LocalOutputChunk['stream'],
+  ): boolean {
     if (spawner && this.named(spawner) && forwarded?.includes(stream)) return true;
-    return [...this.#pulls.values()].some((pulled) => pulled.nspace === '' || pulled.covers(source));
+    return [...this.#pulls.values()].some(
+      ({ source: pulled, channel }) => channel === stream && (pulled.nspace === '' || pulled.covers(source)),
+    );
   }
 
-  async #deliver(source: Proc, stream: OutputChunk['stream'], data: Uint8Array): Promise<void> {
+  async #deliver(source: Proc, stream: LocalOutputChunk['stream'], data: Uint8Array): Promise<void> {
     const directives = { PMIX_IOF_LOCAL_OUTPUT: false, PMIX_IOF_COMPLETE: data.length === 0 || undefined };
     // A tool that has just gone is no reason to stop the job.
     await this.#host.server.iofDeliver(source, stream, data, directives).catch(() => {});

@@ -21,7 +21,7 @@ export interface HostApp {
 }
 
 /** How a job is run. */
-export interface LaunchOptions {
+export interface LocalLaunchOptions {
   /** Lets the other ranks go on when one fails. */
   recoverable?: boolean | undefined;
   /** Who reads the job's standard input. The others, by default all, read an empty one. */
@@ -35,7 +35,7 @@ export interface LaunchOptions {
 }
 
 /** Bytes that a rank has written, in the order in which it wrote them to that stream. */
-export interface OutputChunk {
+export interface LocalOutputChunk {
   /** The job's own, or that of a job which it spawned. */
   readonly nspace: string;
   readonly rank: number;
@@ -53,7 +53,7 @@ export interface JobFailure {
 }
 
 /** How a job and the jobs that it spawned have ended. */
-export interface JobResult {
+export interface LocalJobResult {
   /** That of the first failure, as a shell would give it: 128 plus the number for a signal. Otherwise 0. */
   readonly status: number;
   /** In order. Ranks that were ended because another had failed are not among them. */

@@ -44,5 +44,5 @@ export function loadLibrary(serverPid?: number): Library {
   });
 }
 
-/** Describes the libpmix in use, loading it if no role has yet. */
+/** Describes the libpmix in use, loading it if no role has yet. A tool calls it after attaching, which chooses. */
 export const library = (): Library => loadLibrary();

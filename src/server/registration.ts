@@ -1,5 +1,5 @@
 // Checks on the data that a host registers. libpmix reads its arrays and maps without looking at their size.
-import { attributeKey, nameOfKey, type AttributeName, type Directives } from '../core/attributes.js';
+import { attributeKey, attributeName, type AttributeName, type Directives } from '../core/attributes.js';
 import { encodeDirectives } from '../core/encode.js';
 import { typeCodes } from '../core/types.js';
 import type { WireArray, WireInfo, WireValue } from '../native.js';
@@ -25,7 +25,7 @@ function entriesOf([type, payload]: WireValue): WireInfo[] | undefined {
 
 function check(info: readonly WireInfo[]): void {
   for (const [key, , value] of info) {
-    const name = nameOfKey(key);
+    const name = attributeName(key);
     if (!name) continue;
     if (value[0] === typeCodes.regex && !isWholeMap(value[1] as Uint8Array)) {
       throw new TypeError(`${name} takes a string, or a whole map from generateRegex or generatePpn`);

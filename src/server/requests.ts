@@ -5,8 +5,8 @@ import type { Typed } from '../core/values.js';
 /** An output or input stream of a process. */
 export type IofChannel = 'stdin' | 'stdout' | 'stderr' | 'stddiag';
 
-/** What every request has. */
-export interface Request {
+/** The directives of a request, or of one of its parts. */
+export interface WithDirectives {
   /** The caller's directives, by attribute name. Of a repeated one, the last. */
   readonly directives: Info;
   /** The same in order, with repeats, C types and `required` marks, ready to be passed on. */
@@ -14,12 +14,12 @@ export interface Request {
 }
 
 /** A request from one client or tool. */
-export interface ClientRequest extends Request {
+export interface ClientRequest extends WithDirectives {
   readonly proc: Proc;
 }
 
 /** A request that libpmix raises once all local members have called. */
-export interface CollectiveRequest extends Request {
+export interface CollectiveRequest extends WithDirectives {
   readonly procs: readonly Proc[];
 }
 
@@ -38,7 +38,7 @@ export interface FenceRequest extends CollectiveRequest {
 }
 
 /** See `Handlers.directModex`. */
-export interface DirectModexRequest extends Request {
+export interface DirectModexRequest extends WithDirectives {
   /** Whose data is wanted. */
   readonly target: Proc;
 }
@@ -69,7 +69,7 @@ export interface UnpublishRequest extends ClientRequest {
 }
 
 /** One application of a job to be spawned. */
-export interface SpawnApp extends Request {
+export interface SpawnApp extends WithDirectives {
   readonly command: string;
   /** Without the program's own name. */
   readonly args: readonly string[];
@@ -89,10 +89,10 @@ export interface DeregisterEventsRequest {
 }
 
 /** See `Handlers.registerEvents`. */
-export interface RegisterEventsRequest extends DeregisterEventsRequest, Request {}
+export interface RegisterEventsRequest extends DeregisterEventsRequest, WithDirectives {}
 
 /** See `Handlers.notifyEvent`. */
-export interface NotifyEventRequest extends Request {
+export interface NotifyEventRequest extends WithDirectives {
   readonly status: number;
   readonly source: Proc;
   /** One of `ranges`. */
@@ -114,7 +114,7 @@ export interface QueryRequest {
 }
 
 /** See `Handlers.toolConnected`. The directives have `PMIX_USERID`, and `PMIX_NSPACE` if it has a name. */
-export type ToolRequest = Request;
+export type ToolRequest = WithDirectives;
 
 /** See `Handlers.log`. */
 export interface LogRequest extends ClientRequest {
@@ -124,7 +124,7 @@ export interface LogRequest extends ClientRequest {
 /** See `Handlers.allocate`. */
 export interface AllocateRequest extends ClientRequest {
   /** One of `allocDirectives`. */
-  readonly directive: number;
+  readonly action: number;
 }
 
 /** See `Handlers.jobControl`. */
@@ -153,7 +153,7 @@ export interface ValidateCredentialRequest extends ClientRequest {
 }
 
 /** See `Handlers.iofPull`. The directives have `PMIX_IOF_STOP` when a pull ends. */
-export interface IofPullRequest extends Request {
+export interface IofPullRequest extends WithDirectives {
   readonly sources: readonly Proc[];
   readonly channels: readonly IofChannel[];
 }
@@ -199,7 +199,7 @@ export interface SessionControlRequest extends ClientRequest {
 /** See `Handlers.resourceBlock`. */
 export interface ResourceBlockRequest extends ClientRequest {
   /** One of `resourceBlockDirectives`. */
-  readonly directive: number;
-  readonly block: string;
+  readonly action: number;
+  readonly name: string;
   readonly units: ReadonlyArray<{ readonly type: number; readonly count: number }>;
 }

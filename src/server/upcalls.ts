@@ -1,6 +1,6 @@
 // For each upcall: from the addon's positional form to the request, and from the handler's result back.
 import { partialLookupStatus } from '../compat/server-module.js';
-import { nameOfKey } from '../core/attributes.js';
+import { attributeName } from '../core/attributes.js';
 import { decodeInfo, decodeItems, typedEntries } from '../core/decode.js';
 import { encodeDirectives, Encoder } from '../core/encode.js';
 import { PmixError } from '../core/errors.js';
@@ -13,7 +13,13 @@ import type { WireInfo, WireProc } from '../native.js';
 import { channelsOf } from './channels.js';
 import { decodeEnv } from './environment.js';
 import type { Handlers } from './handlers.js';
-import type { ClientRequest, CredentialResult, PublishedValue, Request, SpawnApp } from './requests.js';
+import type {
+  ClientRequest,
+  CredentialResult,
+  PublishedValue,
+  WithDirectives,
+  SpawnApp,
+} from './requests.js';
 
 /** A status, and the data that its callback takes. */
 export type Reply = readonly [status: number, ...data: unknown[]];
@@ -27,7 +33,7 @@ export interface Upcall<R> {
   reply?(result: unknown, request: R): Reply;
 }
 
-export function withDirectives(info: readonly WireInfo[] | null): Request {
+export function withDirectives(info: readonly WireInfo[] | null): WithDirectives {
   const directives = decodeInfo(info);
   return { directives, rawDirectives: typedEntries(directives) };
 }
@@ -43,7 +49,7 @@ const collective = (info: WireInfo[], _: WireProc, procs: WireProc[]) => ({
 });
 
 /** A collective that has lost a local member is no success, whatever the handler makes of it. */
-const localStatus = ({ directives }: Request): number => directives.PMIX_LOCAL_COLLECTIVE_STATUS ?? 0;
+const localStatus = ({ directives }: WithDirectives): number => directives.PMIX_LOCAL_COLLECTIVE_STATUS ?? 0;
 
 const withKeys = (info: WireInfo[], proc: WireProc, keys: string[]) => ({ ...fromClient(info, proc), keys });
 
@@ -138,7 +144,7 @@ export const upcalls: { [Name in Exclude<keyof Handlers, 'group'>]: Upcall<Reque
     request: (_, proc, queries: Array<[string[], WireInfo[]]>) => ({
       proc: decodeProc(proc),
       queries: queries.map(([keys, qualifiers]) => ({
-        keys: keys.map((key) => nameOfKey(key) ?? key),
+        keys: keys.map((key) => attributeName(key) ?? key),
         qualifiers: decodeInfo(qualifiers),
       })),
     }),
@@ -158,7 +164,7 @@ export const upcalls: { [Name in Exclude<keyof Handlers, 'group'>]: Upcall<Reque
   },
   log: { request: (info, proc, data: WireInfo[]) => ({ ...fromClient(info, proc), data: decodeInfo(data) }) },
   allocate: {
-    request: (info, proc, directive: number) => ({ ...fromClient(info, proc), directive }),
+    request: (info, proc, action: number) => ({ ...fromClient(info, proc), action }),
     reply: infoReply,
   },
   jobControl: {
@@ -213,10 +219,10 @@ export const upcalls: { [Name in Exclude<keyof Handlers, 'group'>]: Upcall<Reque
     reply: infoReply,
   },
   resourceBlock: {
-    request: (info, proc, directive: number, block: string | null, units: unknown[]) => ({
+    request: (info, proc, action: number, name: string | null, units: unknown[]) => ({
       ...fromClient(info, proc),
-      directive,
-      block: block ?? '',
+      action,
+      name: name ?? '',
       units: decodeItems(typeCodes.resourceUnit, units) as ResourceUnit[],
     }),
   },

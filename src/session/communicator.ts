@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import type { App } from '../core/apps.js';
 import type { DirectiveObject } from '../core/attributes.js';
 import { waitFor, type CallOptions } from '../core/calls.js';
-import { hasCode, PmixError } from '../core/errors.js';
+import { withDefaults } from '../core/directives.js';
+import { hasCode, PmixError, unlessFinalized } from '../core/errors.js';
 import { checkList, Proc } from '../core/proc.js';
 import { show } from '../core/show.js';
 import { checkKey } from '../core/text.js';
@@ -180,9 +181,7 @@ export class Communicator implements AsyncDisposable {
 
   /** Frees it, unless its session has been finalized. */
   async [Symbol.asyncDispose](): Promise<void> {
-    await this.free().catch((error: unknown) => {
-      if (!hasCode(error, 'PMIX_ERR_INIT')) throw error;
-    });
+    await this.free().catch(unlessFinalized);
   }
 
   #run<T>(operation: string, options: CallOptions | undefined, work: (channel: Channel) => Promise<T>) {
@@ -195,6 +194,16 @@ export class Communicator implements AsyncDisposable {
   async #derive(operation: string, id: string, members: readonly Proc[], lineage?: string) {
     const channel = await new Channel(this.#channel.handles, id, members).open(operation);
     return new Communicator(channel, this.tag, this.remote, lineage);
+  }
+
+  /** @internal Runs `work` on a communicator that only serves it, and ends that in this process if it fails. */
+  async usedFor<T>(work: () => Promise<T>): Promise<T> {
+    try {
+      return await work();
+    } catch (error) {
+      this.#channel.close();
+      throw error;
+    }
   }
 
   /** @internal Gives up if one of the `awaited` ends. */
@@ -239,7 +248,7 @@ export class Communicator implements AsyncDisposable {
     }));
     // Without these, launchers end the parents when the new job fails, or do not tell them.
     const apart = { PMIX_NOTIFY_COMPLETION: true, PMIX_SPAWN_CHILD_SEP: true };
-    const { nspace } = await client.spawn(told, { ...apart, ...directives });
+    const { nspace } = await client.spawn(told, withDefaults(apart, directives));
     return { nspace, port };
   }
 }

@@ -1,5 +1,6 @@
 // Which processes have ended. Launchers tell by event only sometimes, so a long wait also asks.
 import { forgetsRunningJobs } from '../compat/launchers.js';
+import { deathCodes } from '../core/deaths.js';
 import { PmixError } from '../core/errors.js';
 import type { PmixEvent } from '../core/events.js';
 import { Proc } from '../core/proc.js';
@@ -40,13 +41,7 @@ function onEvent({ code, info, source }: PmixEvent): void {
 
 /** Listens until `pmix` is finalized. */
 export async function followEndings(pmix: Handle): Promise<void> {
-  const codes = [
-    'PMIX_EVENT_JOB_END',
-    'PMIX_EVENT_PROC_TERMINATED',
-    'PMIX_ERR_PROC_TERM_WO_SYNC',
-    'PMIX_ERR_PROC_ABORTED_BY_SIG',
-  ] as const;
-  (await pmix.on(codes, onEvent).catch(unknown))?.unref();
+  (await pmix.on(['PMIX_EVENT_JOB_END', ...deathCodes], onEvent).catch(unknown))?.unref();
 }
 
 const isOver = ({ exitCode, state }: ProcessInfo) => exitCode !== null && state !== 'migrating';

@@ -7,7 +7,7 @@ import { hasCode, PmixError } from '../core/errors.js';
 import { ask as query } from '../core/queries.js';
 import { parseUri, type ServerInfo } from '../tool/discover.js';
 import { tableOf, type ProcessInfo } from '../tool/inspect.js';
-import { byUri } from '../tool/locate.js';
+import { serverAt } from '../tool/locate.js';
 import type { Tool } from '../tool/tool.js';
 
 export type Handle = Client | Tool;
@@ -45,17 +45,7 @@ export async function serverOf(pmix: Handle): Promise<ServerInfo> {
     throw new PmixError('PMIX_ERR_UNREACH', { detail: 'This tool has no server. Call attachToServer.' });
   }
   const uri = process.env['PMIX_SERVER_URI41'] ?? process.env['PMIX_SERVER_URI4'] ?? '';
-  const { nspace = '', rank = 0 } = parseUri(uri) ?? {};
-  const nameOnly = {
-    nspace,
-    rank,
-    uri,
-    pid: undefined,
-    program: undefined,
-    version: undefined,
-    file: undefined,
-  };
-  return (ownServer ??= byUri(uri).catch(() => nameOnly));
+  return (ownServer ??= serverAt(uri, parseUri(uri) ?? { nspace: '', rank: 0 }));
 }
 
 /** Empty for a job of which the launcher has no table. */

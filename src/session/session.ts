@@ -121,10 +121,15 @@ export class Session implements AsyncDisposable {
       throw new PmixError('PMIX_ERR_EXISTS', { operation: 'parent', detail });
     }
     parentTaken = true;
-    const world = await this.communicator(await this.group('mpi://WORLD', options), port, options);
-    const joined = await world.connect(port, options);
-    await world.free(options);
-    return joined;
+    try {
+      const world = await this.communicator(await this.group('mpi://WORLD', options), port, options);
+      const joined = await world.usedFor(() => world.connect(port, options));
+      await world.free(options);
+      return joined;
+    } catch (error) {
+      parentTaken = false;
+      throw error;
+    }
   }
 
   /**

@@ -4,7 +4,6 @@ import { inspect } from 'node:util';
 export class RankError extends Error {
   readonly rank: number;
 
-  /** @internal */
   constructor(rank: number, message: string, options?: { cause: unknown }) {
     super(message, options);
     this.rank = rank;
@@ -27,8 +26,7 @@ export class JobTimeoutError extends Error {
   /** What each rank was doing, such as `'waits in fence'`, by rank. */
   readonly states: readonly string[];
 
-  /** @internal */
-  constructor(milliseconds: number, states: readonly string[], output: string) {
+  constructor(milliseconds: number, states: readonly string[], output = '') {
     const ranksByState = new Map<string, number[]>();
     states.forEach((state, rank) => ranksByState.set(state, [...(ranksByState.get(state) ?? []), rank]));
     const lines = Array.from(ranksByState, ([state, ranks]) => `  rank ${ranks.join(', ')}: ${state}`);

@@ -24,11 +24,15 @@ export interface JobSettings {
 /** A job that a harness has launched. */
 export class Job<Result = unknown> {
   /** The job's namespace. PRRTE and Slurm do not tell it for a job of direct commands, so there it is empty. */
-  nspace = '';
+  get nspace(): string {
+    return this.#nspace;
+  }
+
   readonly ranks: readonly Rank<Result>[];
   readonly #settings: JobSettings;
   readonly #changes = new EventEmitter().setMaxListeners(0);
   readonly #output = { stdout: [] as Uint8Array[], stderr: [] as Uint8Array[] };
+  #nspace = '';
   #launch: Launch | undefined;
   #status: number | undefined;
   #failure: RankError | undefined;
@@ -109,7 +113,7 @@ export class Job<Result = unknown> {
       throw error;
     });
     this.#launch = launch;
-    this.nspace ||= launch.nspace ?? '';
+    this.#nspace ||= launch.nspace ?? '';
     this.setTimeout(this.#settings.timeout);
     void launch.ended.then((status) => {
       this.#status = status;
@@ -129,7 +133,7 @@ export class Job<Result = unknown> {
   attach(line: RankLine, hello: Hello): void {
     const rank = this.ranks[hello.rank];
     if (!rank || this.#killing || this.ended) return void line.socket.destroy();
-    this.nspace ||= hello.nspace;
+    this.#nspace ||= hello.nspace;
     rank.attach(line, hello);
     // PRRTE 3 takes a rank that ends while others are being started for a failed launch.
     if (!this.#released && this.ranks.every(({ launched }) => launched)) {

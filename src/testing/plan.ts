@@ -1,6 +1,7 @@
 // Turns a test's applications into what the launcher starts and what each rank is told.
 import { join, resolve } from 'node:path';
 import { serialize } from 'node:v8';
+import { checkFields } from '../core/fields.js';
 import { show } from '../core/show.js';
 import { checkText } from '../core/text.js';
 import type { Program } from './launchers/launcher.js';
@@ -13,14 +14,6 @@ import type { Command, Task } from './wire.js';
 const maxRanks = 4096;
 const appFields = ['command', 'args', 'run', 'main', 'count', 'pset', 'env', 'cwd'];
 const jobFields = ['scope', 'env', 'timeout', 'recoverable', 'delays', 'direct', 'execArgv', 'launcherArgs'];
-
-export function checkFields(object: unknown, fields: readonly string[], what: string): void {
-  if (typeof object !== 'object' || object === null) {
-    throw new TypeError(`${what} takes an object; got ${show(object)}`);
-  }
-  const stray = Object.keys(object).find((name) => !fields.includes(name));
-  if (stray) throw new TypeError(`${what} has no field ${show(stray)}. It takes ${fields.join(', ')}`);
-}
 
 function checkWhole(value: unknown, least: number, most: number, what: string): number {
   if (typeof value === 'number' && Number.isInteger(value) && value >= least && value <= most) return value;

@@ -22,7 +22,11 @@ const answerMilliseconds = 2000;
 export class Rank<Result = unknown> {
   readonly rank: number;
   /** The process id, on its node; undefined until it has started, and for a direct command. */
-  pid: number | undefined;
+  get pid(): number | undefined {
+    return this.#pid;
+  }
+
+  #pid: number | undefined;
   /** @internal */
   inBarrier = false;
   readonly #plan: RankPlan;
@@ -148,7 +152,7 @@ export class Rank<Result = unknown> {
       this.#onChange();
     });
     if (part === 'watcher') return;
-    this.pid = pid;
+    this.#pid = pid;
     if (this.#plan.command) void line.send({ type: 'task', task: this.#plan.task!, delay: 0 });
     for (const message of this.#unsent.splice(0)) void line.send(message);
   }
@@ -214,7 +218,7 @@ export class Rank<Result = unknown> {
       case 'state':
         return this.#onState(message.text);
       case 'started':
-        this.pid = message.pid;
+        this.#pid = message.pid;
         break;
       case 'exit':
         // A process can still crash after its 'exit' event, which only a watcher sees.

@@ -48,6 +48,10 @@ export const unpack = (root: unknown): unknown =>
   copyWith((value, copy) => {
     if (!(tag in value)) return value;
     const packed = value as { [tag]: keyof typeof classes; fields: Fields; hidden: Fields };
+    if (packed[tag] === 'Typed') {
+      const { type, value: inner, flags } = copy(packed.fields) as Typed;
+      return Typed.of(type, inner, undefined, flags);
+    }
     const result = 'message' in packed.hidden ? new Error() : {};
     for (const [key, inner] of Object.entries(packed.hidden)) {
       Object.defineProperty(result, key, { value: copy(inner), writable: true, configurable: true });

@@ -27,19 +27,28 @@ export class Connection {
   readonly server: ServerInfo;
   /** The server by the name that libpmix has for it. */
   readonly name: Proc;
-  readonly ended: Promise<Ending>;
   readonly told = new Set<string>();
   ending: Ending | undefined;
-  #resolve!: (ending: Ending) => void;
+  readonly #listeners = new Set<(ending: Ending) => void>();
 
   constructor(server: ServerInfo, name: Proc) {
     this.server = server;
     this.name = name;
-    this.ended = new Promise((resolve) => (this.#resolve = resolve));
   }
 
   end(ending: Ending): void {
-    this.#resolve((this.ending ??= ending));
+    this.ending ??= ending;
+    for (const listener of this.#listeners) listener(this.ending);
+    this.#listeners.clear();
+  }
+
+  /** Settles as `work` does, or as `otherwise` if the connection ends first. It keeps neither afterwards. */
+  race<T>(work: Promise<T>, otherwise: (ending: Ending) => T): Promise<T> {
+    let listener!: (ending: Ending) => void;
+    const ended = new Promise<Ending>((resolve) => (listener = resolve));
+    if (this.ending) listener(this.ending);
+    else this.#listeners.add(listener);
+    return Promise.race([work, ended.then(otherwise)]).finally(() => this.#listeners.delete(listener));
   }
 
   /** Why a call cannot be made any more. */
@@ -113,10 +122,7 @@ export async function openHandle(
   if (!survivesRestart()) await acquireRole('tool', args, { operation: wait.operation });
   const setUp = async () => {
     await freeDefaultOutputHandler(self, (await connectedServers(self)).map((name) => encodeProc(name))[0]);
-    await Registration.open([statusTable.PMIX_ERR_LOST_CONNECTION], [], (delivery) => {
-      void onLost(delivery.source);
-      delivery.finish(statusTable.PMIX_EVENT_NO_ACTION_TAKEN, []);
-    });
+    await Registration.watchLoss((server) => void onLost(server));
   };
   await waitFor(setUp(), { operation: wait.operation });
   return self;

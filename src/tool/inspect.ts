@@ -108,7 +108,7 @@ export async function tableOf(nspace: string, server: ServerInfo, wait: Wait): P
   return (await Promise.all(table.map(withExitCode))).sort(compareProcs);
 }
 
-export function unknownJob(nspace: string, operation: string): PmixError {
+function unknownJob(nspace: string, operation: string): PmixError {
   const detail = `The server has no job ${show(nspace)}: it has ended, or never ran there.`;
   return new PmixError('PMIX_ERR_NOT_FOUND', { operation, detail });
 }

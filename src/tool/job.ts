@@ -72,11 +72,7 @@ export class SpawnedJob extends Proc {
 
   /** @internal As `wait`, without keeping Node alive. */
   ended(): Promise<JobResult> {
-    const { connection } = this.#origin;
-    return Promise.race([
-      this.#result,
-      connection.ended.then(() => Promise.reject(connection.error('wait'))),
-    ]);
+    return this.#unlessLost(this.#result, 'wait');
   }
 
   #checkHold(operation: string): void {
@@ -88,8 +84,13 @@ export class SpawnedJob extends Proc {
 
   #until<T>(work: Promise<T>, operation: string, options: CallOptions | undefined): Promise<T> {
     const signal = checkOptions(options);
+    return waitFor(this.#unlessLost(work, operation), { operation, subject: this.nspace, signal });
+  }
+
+  #unlessLost<T>(work: Promise<T>, operation: string): Promise<T> {
     const { connection } = this.#origin;
-    const lost = connection.ended.then(() => Promise.reject(connection.error(operation)));
-    return waitFor(Promise.race([work, lost]), { operation, subject: this.nspace, signal });
+    return connection.race(work, () => {
+      throw connection.error(operation);
+    });
   }
 }

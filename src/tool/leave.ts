@@ -7,6 +7,7 @@ import type { Proc } from '../core/proc.js';
 import { disconnect, inTurn, openConnections, primaryConnection } from './connections.js';
 import { hasEnded, listJobs, type JobInfo } from './inspect.js';
 import { onJobEnd, watchJobs } from './job-events.js';
+import { isSpawning } from './output.js';
 
 /** For the job's last event to pass through the user's handlers. */
 const graceMilliseconds = 200;
@@ -20,9 +21,11 @@ const isOver = ({ kind, processes }: JobInfo) =>
 async function leaveIfIdle(self: Proc): Promise<void> {
   const connection = primaryConnection();
   if (!connection || connection.ending || !waitsForTool(connection.server, self)) return;
-  if (!(await listJobs(connection.server, { operation: 'jobs' })).every(isOver)) return;
+  const isIdle = async () => (await listJobs(connection.server, { operation: 'jobs' })).every(isOver);
+  if (!(await isIdle())) return;
   await sleep(graceMilliseconds);
-  if (connection.ending) return;
+  // The user may have answered that event by starting the next job.
+  if (connection.ending || isSpawning() || !(await isIdle()) || isSpawning()) return;
   if (openConnections().length > 1) {
     return inTurn(() => disconnect(connection, 'finished', statusTable.PMIX_ERR_LOST_CONNECTION));
   }

@@ -187,3 +187,12 @@ export async function locate(target: AttachTarget, operation: string): Promise<S
     throw error instanceof Refusal ? new PmixError(error.code, { operation, detail: error.message }) : error;
   }
 }
+
+/** The server at a URI; only its name where no more can be found out, as on another node. */
+export function serverAt(
+  uri: string,
+  { nspace, rank }: { nspace: string; rank: number },
+): Promise<ServerInfo> {
+  const unknown = { pid: undefined, program: undefined, version: undefined, file: undefined };
+  return byUri(uri).catch(() => ({ nspace, rank, uri, ...unknown }));
+}

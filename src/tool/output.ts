@@ -96,10 +96,11 @@ export class Output extends Stream<OutputChunk> implements OutputStream {
 
   /** Ends with `jobsEnded`, or with the connection. Only a server that dies is a failure. */
   endWith(jobsEnded: Promise<unknown>, connection: Connection): void {
-    void jobsEnded.then(() => this.end());
-    void connection.ended.then((how) =>
-      how === 'died' ? this.fail(connection.error('output')) : this.end(),
+    const ended = connection.race(
+      jobsEnded,
+      (how) => how === 'died' && this.fail(connection.error('output')),
     );
+    void ended.then(() => this.end());
   }
 
   async close(): Promise<void> {
@@ -119,6 +120,8 @@ let unclaimed: OutputChunk[] = [];
 let spawnsUnderWay = 0;
 let defaultHandler: Promise<unknown> | undefined;
 onRestart(() => void (defaultHandler = undefined));
+
+export const isSpawning = (): boolean => spawnsUnderWay > 0;
 
 function receiveSpawned(chunk: OutputChunk): void {
   const output = spawned.get(chunk.nspace);

@@ -1,21 +1,12 @@
 // Signals for exactly the chosen processes, also under a launcher that would send them to more.
-import { constants } from 'node:os';
 import { reachOfSignals } from '../compat/tool-prrte.js';
 import { call, type Wait } from '../core/calls.js';
 import { encodeDirectives } from '../core/encode.js';
 import { PmixError } from '../core/errors.js';
 import { encodeProcs, Proc, type ProcLike } from '../core/proc.js';
-import { show } from '../core/show.js';
 import type { ServerInfo } from './discover.js';
 import { applicationProcesses, hasEnded, isHere, rowsOf, type ProcessInfo } from './inspect.js';
 import { statusOf } from './procfs.js';
-
-export function signalNumber(signal: unknown): number {
-  const named = typeof signal === 'string' && Object.hasOwn(constants.signals, signal);
-  const number = named ? constants.signals[signal as NodeJS.Signals] : signal;
-  if (typeof number === 'number' && Number.isInteger(number) && number >= 1 && number <= 64) return number;
-  throw new TypeError(`The signal is a name such as 'SIGUSR1' or a number from 1 to 64; got ${show(signal)}`);
-}
 
 const isLive = (row: ProcessInfo) => !hasEnded(row);
 

@@ -13,11 +13,12 @@ import { copyProcs, decodeProc, encodeProc, encodeProcs, Proc, type ProcLike } f
 import { Requester } from '../core/requester.js';
 import { show } from '../core/show.js';
 import { checkNspace, checkText } from '../core/text.js';
+import { signalNumber } from '../core/signals.js';
 import type { WireInfo } from '../native.js';
 import { Dispatcher } from '../server/dispatcher.js';
 import type { Handlers } from '../server/handlers.js';
 import * as connections from './connections.js';
-import { inTurn, primaryConnection, type Connection } from './connections.js';
+import { inTurn, primaryConnection, type Connection, type Ending } from './connections.js';
 import { survey, type LocalServer, type ServerInfo } from './discover.js';
 import { inputStream, pushInput } from './input.js';
 import * as inspect from './inspect.js';
@@ -25,10 +26,10 @@ import type { JobInfo, ProcessInfo } from './inspect.js';
 import { jobEnd, watchJobs } from './job-events.js';
 import type { SpawnedJob } from './job.js';
 import { leaveWithLastJob, openHandles } from './leave.js';
-import { byUri, locate, type AttachTarget } from './locate.js';
+import { locate, serverAt, type AttachTarget } from './locate.js';
 import { encodeChannels, limitOf, pull } from './output.js';
 import type { OutputChannel, OutputOptions, OutputStream } from './output.js';
-import { sendSignal, signalNumber } from './signal.js';
+import { sendSignal } from './signal.js';
 import { spawnJob } from './spawn.js';
 
 /** What `Tool.discover` takes. */
@@ -107,15 +108,8 @@ export class Tool extends Requester {
     const [name] = primaryConnection() ? [] : await connections.connectedServers(tool.self);
     if (name) {
       const uri = await tool.get(tool.self, 'PMIX_SERVER_URI', { PMIX_OPTIONAL: true }).catch(() => '');
-      const unknown = {
-        ...name,
-        uri,
-        pid: undefined,
-        program: undefined,
-        version: undefined,
-        file: undefined,
-      };
-      connections.adopt(await byUri(uri).catch(() => unknown), name, true);
+      connections.adopt(await serverAt(uri, name), name, true);
+      await leaveWithLastJob(tool.self);
     }
     return tool;
   }
@@ -135,7 +129,8 @@ export class Tool extends Requester {
   async wait(options?: CallOptions): Promise<void> {
     const wait = { operation: 'wait', signal: checkOptions(options) };
     const connection = this.#last ?? primaryConnection();
-    if (connection && (await waitFor(connection.ended, wait)) === 'died') throw connection.error('wait');
+    const ended = connection?.race(new Promise<Ending>(() => {}), (ending): Ending => ending);
+    if (ended && (await waitFor(ended, wait)) === 'died') throw connection!.error('wait');
   }
 
   /** Attaches to one more server. Calls go to it if the tool had none, or after `setServer`. */

@@ -13,9 +13,9 @@ describe('what a client asks of its host', () => {
     const asked = host.next('allocate', () => ({ PMIX_ALLOC_ID: 'grant-1' }));
     const answer = await client.call('allocationRequest', 'PMIX_ALLOC_EXTEND', { PMIX_ALLOC_NUM_NODES: 2 });
     assert.equal(answer.PMIX_ALLOC_ID, 'grant-1');
-    const { directive, directives } = await asked;
+    const { action, directives } = await asked;
     assert.deepEqual(
-      [directive, directives.PMIX_ALLOC_NUM_NODES],
+      [action, directives.PMIX_ALLOC_NUM_NODES],
       [constants.allocDirectives.PMIX_ALLOC_EXTEND, 2n],
     );
     await assert.rejects(
@@ -63,7 +63,7 @@ describe('what a client asks of its host', () => {
     await control();
     await define();
     assert.deepEqual([(await session).sessionId, (await session).directives.PMIX_SESSION_PAUSE], [7, true]);
-    assert.deepEqual([(await block).block, (await block).units], ['gpus', [{ type: 2, count: 4 }]]);
+    assert.deepEqual([(await block).name, (await block).units], ['gpus', [{ type: 2, count: 4 }]]);
   });
 
   it('a fabric, its update and its end', async () => {

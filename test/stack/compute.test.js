@@ -39,7 +39,7 @@ async function control(pmix, { all, launch, sleeper, stop }) {
   assert.equal((await failing.wait()).status, 3);
   await assert.rejects(first.couple(failing), /'failing' ended with status 3 before it was coupled/);
   await assert.rejects(first.couple(first), RangeError);
-  await assert.rejects(first.signal('SIGNONE'), TypeError);
+  await assert.rejects(first.kill('SIGNONE'), TypeError);
 
   const refused = (code, message, ...request) => assert.rejects(launch(...request), { code, message });
   const one = [sleeper()];
@@ -61,10 +61,10 @@ async function control(pmix, { all, launch, sleeper, stop }) {
   if (!mapsApplications) await refused('PMIX_ERR_NOT_SUPPORTED', /gives perCore/, 'x', mixed);
   assert.deepEqual((await pmix.psets()).sort(), ['first', 'second']);
 
-  await first.signal();
+  await first.kill();
   assert.equal((await first.wait()).status, 143);
   assert.deepEqual(await first.processes(), []);
-  await first.signal();
+  await first.kill();
   assert.deepEqual(
     (await second.processes()).map(({ exitCode }) => exitCode),
     [null],

@@ -54,8 +54,10 @@ describe('LocalHost', () => {
 
   it('signals a job', async () => {
     const job = await host.launch([{ ...sleeper, count: 2 }]);
-    assert.throws(() => job.kill('SIGNOPE'), /A signal is a name such as 'SIGTERM'/);
-    job.kill('SIGINT');
+    await assert.rejects(job.kill('SIGNOPE'), /A signal is a name such as 'SIGTERM'/);
+    await assert.rejects(job.wait({ signal: AbortSignal.timeout(10) }), { name: 'TimeoutError' });
+    assert.match((await once(job.stdin.end('text'), 'error'))[0].message, /No rank reads this job's input/);
+    await job.kill('SIGINT');
     assert.equal((await job.wait()).status, 130);
     assert.deepEqual(job.pids.filter(stateOf), []);
   });

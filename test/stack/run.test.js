@@ -73,6 +73,31 @@ describe('pmix run', () => {
     assert.deepEqual([status, stdout], [6, 'apart\n']);
   });
 
+  for (const apart of [false, true]) {
+    it(`times out a spawned job that outlasts its parent${apart ? ', also one set apart' : ''}`, async () => {
+      const parent = client(async (pmix) => {
+        await pmix.spawn([{ command: 'sleep', args: ['100'] }], {
+          PMIX_SPAWN_CHILD_SEP: !!process.env.APART,
+        });
+        await pmix.finalize();
+      });
+      const { status, stderr } = await run(['--timeout', '3', '-x', `APART=${apart ? 1 : ''}`, ...parent]);
+      assert.deepEqual([status, stderr], [124, 'pmix run: the job did not end within 3 s\n']);
+    });
+  }
+
+  it('ends a job whose spawned job has itself terminated', async () => {
+    const child = client(
+      (pmix) => (pmix.jobControl(null, { PMIX_JOB_CTRL_TERMINATE: true }), void setInterval(() => {}, 1000)),
+    );
+    const parent = client(async (pmix) => {
+      const [command, ...args] = JSON.parse(process.env.CHILD);
+      await pmix.spawn([{ command, args }]);
+      setInterval(() => {}, 1000);
+    });
+    assert.equal((await run(['-x', `CHILD=${JSON.stringify(child)}`, ...parent])).status, 143);
+  });
+
   it('keeps a rank until its last clone has gone', async () => {
     const clone = client(async (pmix) => {
       process.send('connected');

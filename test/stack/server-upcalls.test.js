@@ -69,7 +69,7 @@ const upcalls = {
   allocate: {
     result: answer,
     printed: answer,
-    check: ({ directive }) => assert.equal(directive, constants.allocDirectives.PMIX_ALLOC_EXTEND),
+    check: ({ action }) => assert.equal(action, constants.allocDirectives.PMIX_ALLOC_EXTEND),
     wrong: 7,
   },
   jobControl: {
@@ -107,9 +107,9 @@ const upcalls = {
       check: ({ sessionId }) => assert.equal(sessionId, 77),
     },
     resourceBlock: {
-      check({ directive, block, units }) {
+      check({ action, name, units }) {
         const gpus = { type: constants.deviceTypes.PMIX_DEVTYPE_GPU, count: 4 };
-        assert.deepEqual([directive, block, units], [1, 'block', [gpus]]);
+        assert.deepEqual([action, name, units], [1, 'block', [gpus]]);
       },
     },
   }),

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { library } from 'pmix';
+import { LocalHost } from 'pmix/host';
 import { pmixCommand, stack } from '../support/stack.js';
 import { oneShotLaunchers, Site, until, useSite } from '../support/tool.js';
 
@@ -258,5 +259,20 @@ describe('the command with no server', () => {
     assert.match(text, /No server of this user is running[^]*No problem found/);
     assert.equal((await missing.ended).status, 1);
     assert.match(missing.stdout, /Problem: .*NODE_PMIX_LIBRARY[^]*\/no\/libpmix\.so/);
+  });
+});
+
+describe('the command on a host that outlives its jobs', () => {
+  const site = useSite();
+
+  it('ps --watch ends with the job that was chosen', async () => {
+    const host = await LocalHost.start({ tmpdir: site().folder });
+    const job = await host.launch([{ command: 'cat' }], { stdin: 0 });
+    const watch = site().pmix('ps', '--watch', '--json', '--interval', '0.1', '--nspace', job.nspace);
+    await watch.printed(/running/);
+    job.stdin.end();
+    assert.equal((await watch.ended).status, 0);
+    assert.equal(jsonLines(watch.stdout).at(-1)[0].exitCode, 0);
+    await host.stop();
   });
 });

@@ -26,7 +26,7 @@ async function blocksOf(pmix, folder) {
       return (await block.processes()).map(({ host }) => host).sort();
     },
     async stop(...blocks) {
-      for (const block of blocks) await block.signal('SIGKILL');
+      for (const block of blocks) await block.kill('SIGKILL');
       return Promise.all(blocks.map(async (block) => (await block.wait()).status));
     },
   };

@@ -1,5 +1,5 @@
-// libpmix 7, as in `prterun --host n1,n2 -n 2`: once a fence has collected a key, its owner no longer reads what
-// it puts. Prints "old".
+// libpmix 7, as in `prterun --host n1,n2 -n 2`: once a fence has collected a key, its owner no longer reads
+// what it puts. Prints "old".
 #include <pmix.h>
 #include <stdio.h>
 

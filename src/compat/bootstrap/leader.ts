@@ -1,6 +1,5 @@
 // What a leader knows of the other leaders, and, if it is the first of them, of the members.
-import { inOrder } from '../../client/members.js';
-import { compareProcs, decodeProc, distinctProcs, encodeProcs, type Proc } from '../../core/proc.js';
+import { compareProcs, decodeProc, distinctProcs, encodeProcs, inOrder, type Proc } from '../../core/proc.js';
 import type { Go, Message, Offer, Roll } from './messages.js';
 
 /** A leader's part of the call, with wildcards expanded. */

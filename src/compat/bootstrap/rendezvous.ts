@@ -3,8 +3,8 @@
 // fails here leaves nothing behind in libpmix, and can be made again with the same id.
 import { randomUUID } from 'node:crypto';
 import type { Client } from '../../client/client.js';
-import { deathCodes } from '../../core/deaths.js';
-import type { Wait } from '../../core/calls.js';
+import { deathCodes, hasDied } from '../../core/deaths.js';
+import { longestTimer, type Wait } from '../../core/calls.js';
 import { PmixError } from '../../core/errors.js';
 import { encodeCodes, type EventSubscription, type PmixEvent } from '../../core/events.js';
 import { statusTable } from '../../core/generated/statuses.js';
@@ -83,6 +83,8 @@ class Attempt {
 
   #repeat(delay: number): void {
     if (this.#over) return;
+    const dead = this.#known().members.find(hasDied);
+    if (dead) return this.#failFor(decodeProc(dead));
     if (this.#leader) this.#announce(this.#leader);
     else if (!this.#roll) void this.#send({ kind: 'ask' });
     if (!this.#over) this.#after(delay, () => this.#repeat(Math.min(delay * 4, milliseconds.lastRepeat)));
@@ -121,9 +123,7 @@ class Attempt {
       this.#fail(this.#error(event.status));
     } else if (deaths.includes(event.status) && !this.#over) {
       const dead = event.info.PMIX_EVENT_AFFECTED_PROC ?? event.source;
-      if (this.#known().members.some((member) => dead.covers(decodeProc(member)))) {
-        this.#failAll(statusTable.PMIX_GROUP_MEMBER_FAILED, `The member ${String(dead)} has ended.`);
-      }
+      if (this.#known().members.some((member) => dead.covers(decodeProc(member)))) this.#failFor(dead);
     }
   }
 
@@ -200,6 +200,10 @@ class Attempt {
     this.resolve({ members: members.map(decodeProc), close: this.#close });
   }
 
+  #failFor(dead: Proc): void {
+    this.#failAll(statusTable.PMIX_GROUP_MEMBER_FAILED, `The member ${String(dead)} has ended.`);
+  }
+
   #failAll(status: number, detail: string): void {
     const { offers, members } = this.#known();
     const failure: Failure = { kind: 'failure', status, detail, offers, members };
@@ -255,7 +259,7 @@ class Attempt {
         this.#timers.delete(timer);
         action();
       },
-      Math.min(delay, 2 ** 31 - 1),
+      Math.min(delay, longestTimer),
     );
     this.#timers.add(timer);
   }
