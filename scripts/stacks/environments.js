@@ -19,7 +19,8 @@ const pmix5 = {
   pmix: 5,
   prrte: 3,
   openmpi: 'openmpi5',
-  variables: () => ({ OMPI_MCA_btl: 'self,sm' }),
+  // The second is for test/upstream/missed-exit.c's fault.
+  variables: () => ({ OMPI_MCA_btl: 'self,sm', PRTE_MCA_odls_base_max_threads: '0' }),
 };
 
 const pmix6 = { needs: ['pmix6'], suites: ['stack'], conda: prefixOf('pmix6'), pmix: 6 };

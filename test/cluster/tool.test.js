@@ -12,7 +12,7 @@ onEachLauncher('a tool and remote ranks', ({ harness }) => {
     const { pid } = await harness();
     const tool = await Tool.attach({ pid });
     // The rank that exits is alone on its node: PRRTE 3 hears of a node's ranks only when all have ended.
-    const script = `TMPDIR='${site().folder}'; trap 'echo hup; exit 0' HUP; echo $$; [ $PMIX_RANK = 2 ] && exec sleep 0.3; ${gate('end')}`;
+    const script = `TMPDIR='${site().folder}'; trap 'echo hup; exit 0' HUP; echo $$; [ $PMIX_RANK = 2 ] && exit; ${gate('end')}`;
     const job = await tool.spawn([{ command: 'sh', args: ['-c', script], count: 3 }]);
     const pids = [];
     for (let count = 0; count < 3; count++) {

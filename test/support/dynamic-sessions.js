@@ -178,8 +178,7 @@ export function defineJoinTests({ launch, run }) {
 
         await assert.rejects(world.spawn([{ command: 'node', cuont: 2 }]), /has no field 'cuont'/);
         const failure = { code: 'PMIX_GROUP_MEMBER_FAILED', message: /A process of the job/ };
-        // Not `true`, whose exit PRRTE 3 can miss: see upstream/missed-exit.c.
-        await assert.rejects(world.spawn([{ command: 'sleep', args: ['0.3'] }], unbound), failure);
+        await assert.rejects(world.spawn([{ command: 'true' }], unbound), failure);
         await world.barrier();
         return words;
       },

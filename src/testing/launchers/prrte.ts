@@ -46,6 +46,8 @@ export async function startPrrte({
   const env = {
     PRTE_ALLOW_RUN_AS_ROOT: '1',
     PRTE_ALLOW_RUN_AS_ROOT_CONFIRM: '1',
+    // A daemon of PRRTE 3 that starts ranks on other threads can miss the exit of one that ends at once.
+    PRTE_MCA_odls_base_max_threads: '0',
     ...settings.env,
   };
   const [uriFile, logFile] = [join(tmpdir, 'dvm.uri'), join(tmpdir, 'dvm.log')];
