@@ -1,4 +1,6 @@
 import { EventEmitter, once } from 'node:events';
+import { waitFor } from '../core/calls.js';
+import { hasCode } from '../core/errors.js';
 import { JobTimeoutError, quote, RankError } from './errors.js';
 import { shellStatus, type Launch } from './launchers/launcher.js';
 import { checkTimeout } from './plan.js';
@@ -9,6 +11,8 @@ import type { Hello } from './wire.js';
 
 /** How long a launcher gets to notice that the ranks have been killed, and to forget their job. */
 const noticeMilliseconds = 3000;
+/** How long a launcher gets to take a job, however short the job's own limit. */
+const leastLaunchMilliseconds = 10_000;
 
 /** @internal */
 export interface JobSettings {
@@ -108,13 +112,18 @@ export class Job<Result = unknown> {
 
   /** @internal Resolves when every rank has started, or the job has ended. */
   async follow(launching: Promise<Launch>): Promise<void> {
-    const launch = await launching.catch((error: unknown) => {
+    const { timeout, onStuck } = this.#settings;
+    const launch = await waitFor(launching, {
+      operation: 'launch',
+      timeout: Math.max(timeout, leastLaunchMilliseconds) / 1000,
+    }).catch((error: unknown) => {
+      if (hasCode(error, 'PMIX_ERR_TIMEOUT')) onStuck();
       this.#status = 1;
       throw error;
     });
     this.#launch = launch;
     this.#nspace ||= launch.nspace ?? '';
-    this.setTimeout(this.#settings.timeout);
+    this.setTimeout(timeout);
     void launch.ended.then((status) => {
       this.#status = status;
       this.#update();
@@ -147,10 +156,14 @@ export class Job<Result = unknown> {
     if (!this.#launch) return;
     if (!this.ended) {
       this.#cutShort = true;
-      for (const rank of this.ranks) rank.hangUp();
-      const patience = this.ranks.every((rank) => rank.ended || rank.connected) ? noticeMilliseconds : 0;
+      if (this.#launch.endsRanksSafely) this.#launch.cancel();
+      else for (const rank of this.ranks) rank.hangUp();
+      const willNotice =
+        this.#launch.endsRanksSafely ?? this.ranks.every((rank) => rank.ended || rank.connected);
+      const patience = willNotice ? noticeMilliseconds : 0;
       const cancel = () => {
         if (patience > 0) this.#settings.onStuck();
+        for (const rank of this.ranks) rank.hangUp();
         this.#launch!.cancel();
       };
       const timers = [
@@ -173,7 +186,9 @@ export class Job<Result = unknown> {
   async #timeOut(milliseconds: number): Promise<void> {
     const states = await Promise.all(this.ranks.map((rank) => rank.state()));
     if (this.ended || this.#killing) return;
-    if (!this.ranks.every(({ launched }) => launched)) this.#settings.onStuck();
+    // Ranks that die together in a fence can wreck a server before PMIx 7.
+    if (!this.#launch!.endsRanksSafely || !this.ranks.every(({ launched }) => launched))
+      this.#settings.onStuck();
     const threw = this.#failure?.cause === undefined ? '' : `\n${this.#failure.message}`;
     this.#timedOut = new JobTimeoutError(milliseconds, states, threw + this.#printed());
     await this.kill();

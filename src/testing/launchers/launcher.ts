@@ -31,6 +31,8 @@ export interface Launch {
   ended: Promise<number>;
   /** Asks the launcher to end the job. */
   cancel(): void;
+  /** Whether `cancel` ends the ranks in a way that the server survives. */
+  endsRanksSafely?: true;
 }
 
 export interface Launcher {

@@ -21,7 +21,12 @@ export async function startLocal({ tmpdir, env }: LauncherSettings): Promise<Lau
         onOutput('stderr', Buffer.from(`${message}\n`));
         return 1;
       };
-      return { nspace: job.nspace, ended: follow().catch(lost), cancel: () => void job.kill('SIGKILL') };
+      return {
+        nspace: job.nspace,
+        ended: follow().catch(lost),
+        cancel: () => void job.kill('SIGKILL'),
+        endsRanksSafely: true,
+      };
     },
   };
 }
