@@ -24,6 +24,13 @@ export function needsBlockingGet(proc: WireProc | null, name: string, info: read
 /** Whether a get without a key can be trusted with a process's values. */
 export const listsAllValues = (): boolean => !losesResizedValues();
 
+/**
+ * The directives of that get. The shared-memory store gives collected values only for the global scope, for which
+ * libpmix 4 gives none. Neither gives what was fetched beside that store, as it is on one node.
+ */
+export const allCached = (): WireInfo[] =>
+  encodeDirectives({ PMIX_DATA_SCOPE: libraryMajor() > 4 ? 'PMIX_GLOBAL' : undefined, PMIX_OPTIONAL: true });
+
 /** libpmix honours PMIX_SESSION_INFO only as the first directive. */
 export function inGetOrder(info: WireInfo[]): WireInfo[] {
   if (info.length < 2 || info[0]![0] === attributeNamed('PMIX_SESSION_INFO').key) return info;

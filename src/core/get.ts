@@ -1,5 +1,5 @@
 // Reading values: one, or many in one crossing to libpmix.
-import { inGetOrder, listsAllValues, needsBlockingGet, pastTheCache } from '../compat/get.js';
+import { allCached, inGetOrder, listsAllValues, needsBlockingGet, pastTheCache } from '../compat/get.js';
 import type { WireInfo, WireProc, WireValue } from '../native.js';
 import { attributeOf, type Attribute } from './attributes.js';
 import { start, type Outcome } from './calls.js';
@@ -125,7 +125,7 @@ export async function readApart(
 }
 
 /** libpmix searches a process's keys one by one. From this many on, reading them all at once is quicker. */
-const fewestToSelect = 500;
+const fewestToSelect = 2000;
 
 /** The places in `wanted` of each process's own keys, for the processes of which many are wanted. */
 function crowdsIn(wanted: readonly Wanted[]): number[][] {
@@ -144,7 +144,7 @@ export async function readBulk(wanted: readonly Wanted[], info: readonly WireInf
     info.length === 0 && wanted.length >= fewestToSelect && listsAllValues() ? crowdsIn(wanted) : [];
   if (crowds.length === 0) return readMany(wanted, info);
   const results = new Array<Found | null>(wanted.length).fill(null);
-  const cached = encodeDirectives({ PMIX_DATA_SCOPE: 'PMIX_GLOBAL', PMIX_OPTIONAL: true });
+  const cached = allCached();
   const select = async (places: number[]) => {
     const [first, keys] = [wanted[places[0]!]!, places.map((at) => wanted[at]!.attribute.key)];
     // The answer to one get brings all of a process's values into the cache.

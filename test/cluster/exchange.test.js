@@ -44,7 +44,7 @@ onEachLauncher('two nodes', ({ run, launch, harness }) => {
     assert.deepEqual(hosts, ['n2', 'n2', 'n1', 'n1']);
   });
 
-  it('read hundreds of keys at once as they read them one by one', () => run(2, readInBulk, oneOnEachNode));
+  it('read thousands of keys at once as they read them one by one', () => run(2, readInBulk, oneOnEachNode));
 
   it("gather each round's own values for 1,000 rounds with a slow rank, in traffic that does not grow", async () => {
     const gather = async (pmix, { rank }) => {

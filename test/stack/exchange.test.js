@@ -5,7 +5,7 @@ import { onEachLauncher } from '../support/launch.js';
 import { stack } from '../support/stack.js';
 
 onEachLauncher('exchanging values', ({ run }) => {
-  it('reads hundreds of keys at once as it reads them one by one', () => run(2, readInBulk));
+  it('reads thousands of keys at once as it reads them one by one', () => run(2, readInBulk));
 
   it('puts, commits, fences and gets', () =>
     run(3, async (pmix, { rank }) => {

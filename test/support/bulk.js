@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 /** For two ranks: a large `getMany` gives what single gets give, however the values came and changed. */
 export async function readInBulk(pmix, { rank }) {
   const [peer] = pmix.peers;
-  const keys = Array.from({ length: 600 }, (_, index) => `key ${index}`);
+  const keys = Array.from({ length: 2001 }, (_, index) => `key ${index}`);
   const pairsOf = (owner) => keys.map((key) => [owner, key]);
   const valuesOf = (owner, round) =>
     keys.map(
