@@ -22,6 +22,11 @@ const python =
 
 const unlimited = (command) => () => ['env', 'PMIX_MCA_ptl_base_max_msg_size=128', ...command()];
 
+const inHashStore = (command) => () => ['env', 'PMIX_MCA_gds=hash', ...command()];
+
+/** Rounds after which V8 has compiled the code. */
+const warm = 1000;
+
 const against = (title, other, unit = 'µs') => ({ title, side: 'node', other, figure: 'time', unit });
 const alone = (title, figure, unit) => ({ title, side: 'node', figure, unit });
 const growth = (what, side, other) => [
@@ -60,18 +65,23 @@ export const cases = {
       alone('longest stall of the event loop in the fences', 'stall', 'ms'),
     ],
   },
-  allgather8: allgather(8),
+  allgather8: {
+    environment: 'pmix7',
+    // C's commit sends the keys of all earlier rounds again, so a warm-up would slow it.
+    sides: { ...allgather(8).sides, warmed: node(8, 'allgather', 21, warm) },
+    rows: [...allgather(8).rows, { ...against('the same, warmed up', 'c', 'ms'), side: 'warmed' }],
+  },
   allgather32: allgather(32),
   allgather64: allgather(64),
   bootstrap: {
     environment: 'pmix7',
-    sides: { node: node(4, 'bootstrap', 41), c: c(4, 'bootstrap', 41) },
-    rows: [against('native bootstrap, 4 ranks; C', 'c', 'ms')],
+    sides: { node: node(4, 'bootstrap', 41), c: c(4, 'bootstrap', 41), warmed: node(4, 'bootstrap', 41, warm), warmedC: c(4, 'bootstrap', 41, warm) },
+    rows: [against('native bootstrap, 4 ranks; C', 'c', 'ms'), { ...against('the same, both warmed up', 'warmedC', 'ms'), side: 'warmed' }],
   },
   portable: {
     environment: 'pmix5',
-    sides: { node: node(4, 'bootstrap', 41), collective: node(4, 'collective', 41) },
-    rows: [against('portable bootstrap, 4 ranks; a collective construct', 'collective', 'ms')],
+    sides: { node: node(4, 'bootstrap', 41), collective: node(4, 'collective', 41), warmed: node(4, 'bootstrap', 41, warm), warmedCollective: node(4, 'collective', 41, warm) },
+    rows: [against('portable bootstrap, 4 ranks; a collective construct', 'collective', 'ms'), { ...against('the same, both warmed up', 'warmedCollective', 'ms'), side: 'warmed' }],
   },
   large: {
     environment: 'pmix7',
@@ -105,12 +115,15 @@ export const cases = {
     sides: {
       node: node(2, 'getMany', 10_000),
       fewer: node(2, 'getMany', 1000),
-      c: c(2, 'get', 10_000),
-      fewerC: c(2, 'get', 1000),
+      c: c(2, 'getMany', 10_000),
+      fewerC: c(2, 'getMany', 1000),
+      hash: inHashStore(node(2, 'getMany', 10_000)),
+      fewerHash: inHashStore(node(2, 'getMany', 1000)),
     },
     rows: [
       ...growth('getMany per key, 10,000 keys; 1,000', 'node', 'fewer'),
-      ...growth("C's get per key, 10,000 keys; 1,000", 'c', 'fewerC'),
+      ...growth('the same with the hash store', 'hash', 'fewerHash'),
+      ...growth("C's pipelined gets per key, 10,000 keys; 1,000", 'c', 'fewerC'),
     ],
   },
   ranks: {

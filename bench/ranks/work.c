@@ -1,5 +1,7 @@
-// The C side of the benchmark. Usage: work NAME SIZE. Rank 0 prints its figures as JSON, in microseconds.
+// The C side of the benchmark. Usage: work NAME SIZE [ROUNDS OF WARM-UP].
+// Rank 0 prints its figures as JSON, in microseconds.
 #include <pmix.h>
+#include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +12,7 @@ enum { PASSES = 7, WARM_UP = 3000 };
 
 static pmix_proc_t self, job;
 static uint32_t job_size;
+static int warm_up_rounds;
 
 #define CHECK(call)                                                  \
   do {                                                               \
@@ -58,8 +61,10 @@ static void put_bytes(const char* key, char* bytes, size_t size) {
   CHECK(PMIx_Put(PMIX_GLOBAL, key, &value));
 }
 
-static double gets(int keys) {
-  char(*names)[16] = calloc(keys, sizeof *names);
+typedef char Name[16];
+
+static Name* exchange_keys(int keys) {
+  Name* names = calloc(keys, sizeof *names);
   for (int index = 0; index < keys; index++) {
     snprintf(names[index], sizeof *names, "key%d", index);
     pmix_value_t value = {.type = PMIX_STRING, .data.string = names[index]};
@@ -67,12 +72,44 @@ static double gets(int keys) {
   }
   CHECK(PMIx_Commit());
   fence(true);
+  return names;
+}
+
+static double gets(int keys) {
+  Name* names = exchange_keys(keys);
   double samples[PASSES] = {0};
   if (self.rank != 0) return 0;
   for (int index = 0; index < WARM_UP; index++) get(rank(1), names[0]);
   for (int pass = 0; pass < PASSES; pass++) {
     double start = now();
     for (int index = 0; index < keys; index++) get(rank(1), names[index]);
+    samples[pass] = (now() - start) / keys;
+  }
+  return median(samples, PASSES);
+}
+
+static sem_t all_read;
+static int unread;
+
+static void on_value(pmix_status_t outcome, pmix_value_t* value, void* unused) {
+  (void)unused;
+  CHECK(outcome);
+  PMIX_VALUE_RELEASE(value);
+  if (--unread == 0) sem_post(&all_read);
+}
+
+// The quickest way in C: all gets are started before any is waited for.
+static double pipelined_gets(int keys) {
+  Name* names = exchange_keys(keys);
+  double samples[PASSES] = {0};
+  pmix_proc_t peer = rank(1);
+  if (self.rank != 0) return 0;
+  sem_init(&all_read, 0, 0);
+  for (int pass = 0; pass < PASSES; pass++) {
+    double start = now();
+    unread = keys;
+    for (int index = 0; index < keys; index++) CHECK(PMIx_Get_nb(&peer, names[index], NULL, 0, on_value, NULL));
+    sem_wait(&all_read);
     samples[pass] = (now() - start) / keys;
   }
   return median(samples, PASSES);
@@ -120,8 +157,8 @@ static double large(int mebibytes) {
 
 // Ranks 0 and 2 lead, and each adds the next rank.
 static double bootstraps(int rounds) {
-  double samples[rounds];
-  for (int round = 0; round < rounds; round++) {
+  double samples[warm_up_rounds + rounds];
+  for (int round = 0; round < warm_up_rounds + rounds; round++) {
     char id[16];
     snprintf(id, sizeof id, "group%d", round);
     size_t leaders = 2, count = 0;
@@ -139,7 +176,7 @@ static double bootstraps(int rounds) {
     samples[round] = now() - start;
     CHECK(PMIx_Group_destruct(id, NULL, 0));
   }
-  return median(samples, rounds);
+  return median(samples + warm_up_rounds, rounds);
 }
 
 int main(int argc, char** argv) {
@@ -147,11 +184,13 @@ int main(int argc, char** argv) {
     const char* name;
     double (*run)(int);
   } works[] = {{"get", gets},
+{"getMany", pipelined_gets},
                {"fence", fences},
                {"allgather", allgathers},
                {"large", large},
                {"bootstrap", bootstraps}};
-  if (argc != 3) return 2;
+  if (argc < 3) return 2;
+  if (argc > 3) warm_up_rounds = atoi(argv[3]);
   CHECK(PMIx_Init(&self, NULL, 0));
   job = rank(PMIX_RANK_WILDCARD);
   pmix_value_t* size;

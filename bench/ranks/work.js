@@ -1,4 +1,4 @@
-// This package's side of the benchmark. Usage: work.js NAME SIZE. The work is that of work.c.
+// This package's side of the benchmark. Usage: work.js NAME SIZE [ROUNDS OF WARM-UP]. The work is that of work.c.
 import { randomBytes } from 'node:crypto';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -6,6 +6,7 @@ import { Client, Proc } from 'pmix';
 import { median } from '../statistics.js';
 
 const [passes, warmUp] = [7, 3000];
+const warmUpRounds = Number(process.argv[4] ?? 0);
 const pmix = await Client.init();
 const { rank } = pmix.self;
 const ofRank = (number) => new Proc(pmix.job.nspace, number);
@@ -14,14 +15,14 @@ const stalls = monitorEventLoopDelay({ resolution: 1 });
 
 async function medianOf(count, work, { before, after } = {}) {
   const samples = [];
-  for (let round = 0; round < count; round++) {
+  for (let round = 0; round < warmUpRounds + count; round++) {
     await before?.();
     const start = now();
     const result = await work(round);
     samples.push(now() - start);
     await after?.(result);
   }
-  return median(samples);
+  return median(samples.slice(warmUpRounds));
 }
 
 async function exchangeKeys(count) {

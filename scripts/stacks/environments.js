@@ -5,6 +5,9 @@ import { join } from 'node:path';
 import { checkout } from '../commands.js';
 import { prefixOf } from './stacks.js';
 
+/** Node reads these at each start, which can take longer than the rest of it. Only npm needs them. */
+const offline = { NODE_EXTRA_CA_CERTS: undefined };
+
 const system = {
   needs: [],
   suites: ['unit', 'stack', 'package'],
@@ -19,11 +22,11 @@ const pmix5 = {
   pmix: 5,
   prrte: 3,
   openmpi: 'openmpi5',
-  // The second is for test/upstream/missed-exit.c's fault.
-  variables: () => ({ OMPI_MCA_btl: 'self,sm', PRTE_MCA_odls_base_max_threads: '0' }),
+  // The last is for test/upstream/missed-exit.c's fault.
+  variables: () => ({ ...offline, OMPI_MCA_btl: 'self,sm', PRTE_MCA_odls_base_max_threads: '0' }),
 };
 
-const pmix6 = { needs: ['pmix6'], suites: ['stack'], conda: prefixOf('pmix6'), pmix: 6 };
+const pmix6 = { needs: ['pmix6'], suites: ['stack'], conda: prefixOf('pmix6'), pmix: 6, variables: () => offline };
 
 const pmix7 = {
   needs: ['pmix7'],
@@ -33,8 +36,7 @@ const pmix7 = {
   pmix: 7,
   prrte: 5,
   openmpi: 'openmpi6',
-  // Node warns about certificates that this root's /etc lacks.
-  variables: () => ({ OMPI_MCA_btl: 'self,sm', NODE_EXTRA_CA_CERTS: undefined }),
+  variables: () => ({ ...offline, OMPI_MCA_btl: 'self,sm' }),
 };
 
 /** The script that runs a command on a node of a cluster, in place of ssh. */
@@ -82,6 +84,7 @@ const sanitize = {
     const reports = `log_path=${join(scratch, 'sanitizer')}:log_exe_name=1`;
     return {
       ...system.variables(),
+      ...offline,
       NODE_PMIX_ADDON: join(checkout, 'build/sanitize/Release/pmix.node'),
       // Node is not built with the sanitizer, whose allocator has to come before the C library's.
       LD_PRELOAD: execFileSync('c++', ['-print-file-name=libasan.so'], { encoding: 'utf8' }).trim(),

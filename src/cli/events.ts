@@ -1,5 +1,6 @@
 // `pmix events`: what a launcher and its jobs announce.
 import { parseArgs } from 'node:util';
+import { replaysKeepSource } from '../compat/tool-library.js';
 import { isPrrteRouting, toolPrefix } from '../compat/tool-prrte.js';
 import type { PmixEvent } from '../core/events.js';
 import { statusTable } from '../core/generated/statuses.js';
@@ -66,7 +67,7 @@ export async function main(args: string[]): Promise<number> {
     let replayed: Set<string> | undefined = new Set();
     const print = async (event: PmixEvent) => {
       const { status, source, info } = event;
-      const key = json([status, source, info]);
+      const key = json([status, replaysKeepSource() && source, info]);
       if (replayed?.has(key) || isAboutTools(event)) return;
       replayed?.add(key);
       const about = [source.nspace, info.PMIX_EVENT_AFFECTED_PROC?.nspace];

@@ -38,3 +38,6 @@ export async function announceHandlers(told: Set<string>): Promise<void> {
   };
   await Promise.allSettled(Registration.allCodes().map(announce));
 }
+
+/** libpmix 4 can replay one event under two sources. */
+export const replaysKeepSource = (): boolean => libraryMajor() > 4;

@@ -80,6 +80,7 @@ export class Host {
         PMIX_SERVER_TMPDIR: host.directory,
         PMIX_SYSTEM_TMPDIR: host.directory,
         PMIX_SERVER_TOOL_SUPPORT: true,
+        PMIX_SERVER_SHARE_TOPOLOGY: true,
         PMIX_SERVER_ENABLE_MONITORING: true,
         PMIX_ALLOW_CLIENT_CLONES: true,
         PMIX_IOF_LOCAL_OUTPUT: false,
