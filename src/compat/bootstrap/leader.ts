@@ -56,12 +56,17 @@ export class Leader {
     return calls ? { kind: 'roll', offers, members: encodeProcs(members) } : undefined;
   }
 
+  /** Whether this leader's latest offer says that it has heard of the sender. */
+  hasHeard({ from, nonce }: Message): boolean {
+    return this.#heard.get(String(decodeProc(from))) === nonce;
+  }
+
   /** Returns whether the offer told anything new. */
   takeOffer(message: Message & Offer): boolean {
     const { nonce, leaders } = message;
     const proc = decodeProc(message.from);
     const name = String(proc);
-    const isNew = this.#heard.get(name) !== nonce;
+    const isNew = !this.hasHeard(message);
     if (isNew) this.forget(proc);
     this.#heard.set(name, nonce);
     if (this.#confirmed.has(name) || !message.heard.includes(this.#own.nonce)) return isNew;

@@ -90,10 +90,10 @@ class Attempt {
     if (!this.#over) this.#after(delay, () => this.#repeat(Math.min(delay * 4, milliseconds.lastRepeat)));
   }
 
-  #announce(leader: Leader): void {
+  #announce(leader: Leader, withOffer = true): void {
     const conflict = leader.conflict();
     if (conflict) return this.#failAll(statusTable.PMIX_ERR_BAD_PARAM, conflict);
-    void this.#send(leader.offer());
+    if (withOffer) void this.#send(leader.offer());
     const roll = leader.roll();
     if (roll) void this.#send(roll);
     this.#goIfComplete(leader);
@@ -130,9 +130,11 @@ class Attempt {
   #onMessage(message: Message, from: Proc): void {
     const leader = this.#leader;
     switch (message.kind) {
-      case 'offer':
-        if (leader?.takeOffer(message)) this.#announce(leader);
+      case 'offer': {
+        const isKnown = leader?.hasHeard(message);
+        if (leader?.takeOffer(message)) this.#announce(leader, !isKnown);
         break;
+      }
       case 'ask': {
         const roll = leader?.roll();
         if (roll) void this.#send(roll, from);
