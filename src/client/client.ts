@@ -10,7 +10,7 @@ import { scopes } from '../core/generated/constants.js';
 import { encodeWanted, readOne, valueOrThrow, type Wanted } from '../core/get.js';
 import { translateProcs } from '../core/group-names.js';
 import { acquireRole, releaseRole, watchConnection } from '../core/lifecycle.js';
-import { encodeProcs, Proc, type ProcLike } from '../core/proc.js';
+import { encodeProc, encodeProcs, Proc, type ProcLike } from '../core/proc.js';
 import { Requester } from '../core/requester.js';
 import { encodeNamed } from '../core/scalars.js';
 import { show } from '../core/show.js';
@@ -21,7 +21,7 @@ import type { WireProc } from '../native.js';
 import { changeConnection } from './connect.js';
 import { constructGroup } from './construct.js';
 import { checkedAllgather, circleOfJob, type Circle, type Gathered } from './allgather.js';
-import { fence } from './fence.js';
+import { fence, partyOf, type Party } from './fence.js';
 import type { Group } from './group.js';
 import { decline, invite, join } from './invite.js';
 import { afterPuts, commit, replace, wasReplaced } from './puts.js';
@@ -48,6 +48,7 @@ export class Client extends Requester {
   /** How many processes this job has. */
   readonly size: number;
   #circle: Circle | undefined;
+  #wholeJob: Party | undefined;
   #ranks: readonly Proc[] | undefined;
   #peers: readonly Proc[] | undefined;
 
@@ -112,9 +113,9 @@ export class Client extends Requester {
     directives?: Directives,
     options?: CallOptions,
   ): Promise<void> {
-    const members = this.participants(procs ?? [this.job], 'fence');
+    const party = procs === null || procs === undefined ? (this.#wholeJob ??= partyOf([encodeProc(this.job)])) : partyOf(this.participants(procs, 'fence'));
     const info = encodeDirectives(directives);
-    await fence(members, info, this.begin('fence', info, options));
+    await fence(party, info, this.begin('fence', info, options));
   }
 
   /** Gives `value` to every process of this job, and returns theirs by rank. `key` names the exchange. */

@@ -11,11 +11,17 @@ export const startFence = (
 ): Promise<Outcome> =>
   isSingleton() ? Promise.resolve({ status: 0, payload: null }) : start('fence', [procs, info], needs);
 
-export async function fence(
-  procs: readonly WireProc[],
-  info: readonly WireInfo[],
-  wait: Wait,
-): Promise<void> {
+/** The processes of a fence, ready to be used again. */
+export interface Party {
+  members: readonly WireProc[];
+  lane: string;
+}
+
+export function partyOf(procs: readonly WireProc[]): Party {
   const members = canonicalProcs(procs);
-  unwrap(await collective(laneOfProcs(members), wait, () => startFence(members, info)), wait.operation);
+  return { members, lane: laneOfProcs(members) };
+}
+
+export async function fence({ members, lane }: Party, info: readonly WireInfo[], wait: Wait): Promise<void> {
+  unwrap(await collective(lane, wait, () => startFence(members, info)), wait.operation);
 }

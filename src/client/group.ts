@@ -15,7 +15,7 @@ import { show } from '../core/show.js';
 import type { Input } from '../core/values.js';
 import type { Client } from './client.js';
 import { checkedAllgather, type Gathered } from './allgather.js';
-import { fence } from './fence.js';
+import { fence, partyOf } from './fence.js';
 
 /** How a group came to be. */
 export type GroupMethod = 'collective' | 'bootstrap' | 'portable-bootstrap' | 'invite';
@@ -92,7 +92,7 @@ export class Group implements AsyncDisposable {
   async fence(directives?: Directives, options?: CallOptions): Promise<void> {
     this.#checkOpen('fence');
     const info = encodeDirectives(directives);
-    await fence(this.#procs(), info, this.#client.begin('fence', info, options, this.id));
+    await fence(partyOf(this.#procs()), info, this.#client.begin('fence', info, options, this.id));
   }
 
   /** Gives `value` to every member, and returns theirs in the order of `members`. */
@@ -121,7 +121,7 @@ export class Group implements AsyncDisposable {
       );
     };
     await (this.method === 'invite'
-      ? destructInvited(() => fence(this.#procs(), [], wait), destruct)
+      ? destructInvited(() => fence(partyOf(this.#procs()), [], wait), destruct)
       : destruct());
   }
 
