@@ -75,13 +75,29 @@ export const cases = {
   allgather64: allgather(64),
   bootstrap: {
     environment: 'pmix7',
-    sides: { node: node(4, 'bootstrap', 41), c: c(4, 'bootstrap', 41), warmed: node(4, 'bootstrap', 41, warm), warmedC: c(4, 'bootstrap', 41, warm) },
-    rows: [against('native bootstrap, 4 ranks; C', 'c', 'ms'), { ...against('the same, both warmed up', 'warmedC', 'ms'), side: 'warmed' }],
+    sides: {
+      node: node(4, 'bootstrap', 41),
+      c: c(4, 'bootstrap', 41),
+      warmed: node(4, 'bootstrap', 41, warm),
+      warmedC: c(4, 'bootstrap', 41, warm),
+    },
+    rows: [
+      against('native bootstrap, 4 ranks; C', 'c', 'ms'),
+      { ...against('the same, both warmed up', 'warmedC', 'ms'), side: 'warmed' },
+    ],
   },
   portable: {
     environment: 'pmix5',
-    sides: { node: node(4, 'bootstrap', 41), collective: node(4, 'collective', 41), warmed: node(4, 'bootstrap', 41, warm), warmedCollective: node(4, 'collective', 41, warm) },
-    rows: [against('portable bootstrap, 4 ranks; a collective construct', 'collective', 'ms'), { ...against('the same, both warmed up', 'warmedCollective', 'ms'), side: 'warmed' }],
+    sides: {
+      node: node(4, 'bootstrap', 41),
+      collective: node(4, 'collective', 41),
+      warmed: node(4, 'bootstrap', 41, warm),
+      warmedCollective: node(4, 'collective', 41, warm),
+    },
+    rows: [
+      against('portable bootstrap, 4 ranks; a collective construct', 'collective', 'ms'),
+      { ...against('the same, both warmed up', 'warmedCollective', 'ms'), side: 'warmed' },
+    ],
   },
   large: {
     environment: 'pmix7',

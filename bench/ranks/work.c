@@ -108,7 +108,8 @@ static double pipelined_gets(int keys) {
   for (int pass = 0; pass < PASSES; pass++) {
     double start = now();
     unread = keys;
-    for (int index = 0; index < keys; index++) CHECK(PMIx_Get_nb(&peer, names[index], NULL, 0, on_value, NULL));
+    for (int index = 0; index < keys; index++)
+      CHECK(PMIx_Get_nb(&peer, names[index], NULL, 0, on_value, NULL));
     sem_wait(&all_read);
     samples[pass] = (now() - start) / keys;
   }
@@ -183,12 +184,8 @@ int main(int argc, char** argv) {
   static const struct {
     const char* name;
     double (*run)(int);
-  } works[] = {{"get", gets},
-{"getMany", pipelined_gets},
-               {"fence", fences},
-               {"allgather", allgathers},
-               {"large", large},
-               {"bootstrap", bootstraps}};
+  } works[] = {{"get", gets},    {"getMany", pipelined_gets}, {"fence", fences}, {"allgather", allgathers},
+               {"large", large}, {"bootstrap", bootstraps}};
   if (argc < 3) return 2;
   if (argc > 3) warm_up_rounds = atoi(argv[3]);
   CHECK(PMIx_Init(&self, NULL, 0));

@@ -26,7 +26,13 @@ const pmix5 = {
   variables: () => ({ ...offline, OMPI_MCA_btl: 'self,sm', PRTE_MCA_odls_base_max_threads: '0' }),
 };
 
-const pmix6 = { needs: ['pmix6'], suites: ['stack'], conda: prefixOf('pmix6'), pmix: 6, variables: () => offline };
+const pmix6 = {
+  needs: ['pmix6'],
+  suites: ['stack'],
+  conda: prefixOf('pmix6'),
+  pmix: 6,
+  variables: () => offline,
+};
 
 const pmix7 = {
   needs: ['pmix7'],

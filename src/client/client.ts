@@ -113,7 +113,10 @@ export class Client extends Requester {
     directives?: Directives,
     options?: CallOptions,
   ): Promise<void> {
-    const party = procs === null || procs === undefined ? (this.#wholeJob ??= partyOf([encodeProc(this.job)])) : partyOf(this.participants(procs, 'fence'));
+    const party =
+      procs === null || procs === undefined
+        ? (this.#wholeJob ??= partyOf([encodeProc(this.job)]))
+        : partyOf(this.participants(procs, 'fence'));
     const info = encodeDirectives(directives);
     await fence(party, info, this.begin('fence', info, options));
   }

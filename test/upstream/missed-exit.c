@@ -1,6 +1,6 @@
 // PRRTE 3, as in `prterun --host n1:2 -n 1` from another node, both busy, and without the setting
-// PRTE_MCA_odls_base_max_threads=0: one thread of n1's daemon reaps a child before another has noted its pid, and
-// its job never ends. Prints the number of that job.
+// PRTE_MCA_odls_base_max_threads=0: one thread of n1's daemon reaps a child before another has noted its pid,
+// and its job never ends. Prints the number of that job.
 #include <pmix.h>
 #include <stdatomic.h>
 #include <stdio.h>
