@@ -1,34 +1,38 @@
 // When a spawned job ends, PRRTE 3 answers its spawn once more. The spawner's daemon takes that for the answer
 // to whichever request now has the same place in its table, such as a get from another node, which then hangs.
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { start, type Outcome } from '../core/calls.js';
 import { encodeDirectives, Encoder } from '../core/encode.js';
-import type { WireInfo } from '../native.js';
 import { onLaterPrrte3Node } from './launchers.js';
 
 /** A daemon fills its table from the start, so only one with this many requests at once gets that far. */
-const fewestPlaces = 64;
+const fewestPlaces = 32;
+const releaseMilliseconds = 2000;
 let spawns = 0;
 
 /** Starts a spawn, far back in that table: lookups hold the places before it while it is entered. */
-export function startSpawn(args: readonly unknown[]): Promise<Outcome<string>> {
+export async function startSpawn(args: readonly unknown[]): Promise<Outcome<string>> {
   if (!onLaterPrrte3Node()) return start('spawn', args);
-  const key = `node.spawn.${randomUUID()}`;
   const range = encodeDirectives({ PMIX_RANGE: 'PMIX_RANGE_LOCAL' });
   const waiting = [...range, ...encodeDirectives({ PMIX_WAIT: 1 })];
   // The place varies, or the end of one job could answer the spawn of the next.
-  const places = fewestPlaces + (spawns++ % fewestPlaces);
-  const lookups = Array.from({ length: places }, () => start('lookup', [[key], waiting]));
-  const release = async () => {
-    await start('catchUp', []);
-    const entry: WireInfo = [key, 0, new Encoder().value(true, key)];
-    if ((await start('publish', [[entry, ...range]])).status !== 0) return;
-    await Promise.all(lookups);
-    await start('unpublish', [[key], range]);
+  const keys = Array.from({ length: fewestPlaces + (spawns++ % 16) }, () => `node.spawn.${randomUUID()}`);
+  const lookups = keys.map((key) => start('lookup', [[key], waiting]));
+  // One at a time, for the reason in answer-turns.ts.
+  const release = async (index: number) => {
+    const { status } = await start('publish', [[[keys[index], 0, new Encoder().value(true, '')], ...range]]);
+    if (status === 0) await lookups[index];
   };
-  try {
-    return start('spawn', args);
-  } finally {
-    void release();
-  }
+  const releaseRest = async (first: Promise<void>) => {
+    await first;
+    for (let index = 1; index < keys.length; index++) await release(index);
+    await start('unpublish', [keys, range]);
+  };
+  const spawned = Promise.resolve().then(() => start<string>('spawn', args));
+  // The first goes while the spawn still has its place, and the others then take the one that this frees.
+  const first = Promise.resolve().then(() => start('catchUp', []).then(() => release(0)));
+  return spawned.finally(() =>
+    Promise.race([releaseRest(first), sleep(releaseMilliseconds, undefined, { ref: false })]),
+  );
 }

@@ -1,8 +1,10 @@
 // The launcher's store of published values, where jobs that know nothing of each other can meet.
+import { inAnswerTurn } from '../compat/answer-turns.js';
 import { dropsPartialLookups } from '../compat/services.js';
 import type { WireInfo, WireProc, WireValue } from '../native.js';
 import { start, waitFor, type Wait } from './calls.js';
 import { decodeTyped } from './decode.js';
+import { directive } from './directives.js';
 import type { Encoder } from './encode.js';
 import { absent, PmixError } from './errors.js';
 import { statusTable } from './generated/statuses.js';
@@ -42,7 +44,10 @@ export function encodeKeys(keys: unknown, operation: string): string[] {
 /** What was found, in the order of `keys`. Finding nothing is an error. */
 export async function lookup(keys: string[], info: WireInfo[], wait: Wait): Promise<Published[]> {
   const { operation } = wait;
-  const { status, payload } = await waitFor(start<WirePublished[] | null>('lookup', [keys, info]), wait);
+  const ask = () => waitFor(start<WirePublished[] | null>('lookup', [keys, info]), wait);
+  const { status, payload } = await (directive(info, 'PMIX_WAIT') === undefined
+    ? inAnswerTurn(wait, ask)
+    : ask());
   const { PMIX_ERR_NOT_FOUND: none, PMIX_ERR_PARTIAL_SUCCESS: some } = statusTable;
   if (status !== 0 && status !== none && status !== some) throw new PmixError(status, { operation });
   if (status === some && dropsPartialLookups() && !payload?.length && keys.length > 1) {

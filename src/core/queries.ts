@@ -1,3 +1,4 @@
+import { inAnswerTurn } from '../compat/answer-turns.js';
 import { checkQueries } from '../compat/services.js';
 import type { WireInfo } from '../native.js';
 import { attributeOf, type AttributeName, type Directives, type Info } from './attributes.js';
@@ -31,7 +32,7 @@ export function encodeQueries(queries: unknown): Array<[string[], WireInfo[]]> {
 
 export async function queryInfo(queries: ReturnType<typeof encodeQueries>, wait: Wait): Promise<Info> {
   checkQueries(queries, wait.operation);
-  return decodeInfo(await call<WireInfo[] | null>('queryInfo', [queries], wait));
+  return decodeInfo(await inAnswerTurn(wait, () => call<WireInfo[] | null>('queryInfo', [queries], wait)));
 }
 
 /** One answer, fresh from the launcher; undefined when it has none. */

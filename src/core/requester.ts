@@ -1,4 +1,5 @@
 // What clients and tools can both ask of a launcher.
+import { inAnswerTurn } from '../compat/answer-turns.js';
 import { startSpawn } from '../compat/spawn.js';
 import { requireCall } from '../compat/support.js';
 import type { WireInfo } from '../native.js';
@@ -52,8 +53,9 @@ export abstract class Requester extends Role {
   ): Promise<Info> {
     const procs = targets === null ? null : translateProcs(encodeProcs(targets, 'targets'));
     const info = encodeDirectives(directives);
+    const wait = this.begin('jobControl', info, options);
     return decodeInfo(
-      await call<WireInfo[] | null>('jobControl', [procs, info], this.begin('jobControl', info, options)),
+      await inAnswerTurn(wait, () => call<WireInfo[] | null>('jobControl', [procs, info], wait)),
     );
   }
 

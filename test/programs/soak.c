@@ -1,11 +1,11 @@
 // Usage, on two ranks: soak gets|events|groups COUNT
 // Does what test/soak/memory.js does, and prints by how many bytes the heap grew after warming up.
+#include <malloc.h>
 #include <pmix.h>
 #include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define CHECK(call) check(call, #call)
 enum { kEvent = -5000, kBatch = 500 };
@@ -66,6 +66,11 @@ static void cycleGroups(long count) {
   }
 }
 
+static long bytesInUse(void) {
+  struct mallinfo2 heap = mallinfo2();
+  return (long)(heap.uordblks + heap.hblkhd);
+}
+
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
   CHECK(PMIx_Init(&self, NULL, 0));
@@ -86,9 +91,9 @@ int main(int argc, char** argv) {
                                                     : cycleGroups;
   long count = atol(argv[2]);
   work(count / 5 > 2000 ? count / 5 : 2000);
-  char* before = sbrk(0);
+  long before = bytesInUse();
   work(count);
-  printf("%ld\n", (long)((char*)sbrk(0) - before));
+  printf("%ld\n", bytesInUse() - before);
   CHECK(PMIx_Fence(both, 2, NULL, 0));
   return PMIx_Finalize(NULL, 0) != PMIX_SUCCESS;
 }

@@ -3,21 +3,18 @@
 // and at least 2,000 steps, by when V8 has compiled it.
 import { Proc } from 'pmix';
 import { startHarness } from '../support/launch.js';
-import { program } from '../support/programs.js';
+import { addon, program } from '../support/programs.js';
 import { stack } from '../support/stack.js';
 
 const scale = Number(process.argv[2]);
 const counts = { gets: 1_000_000, events: 100_000, groups: 1000 };
-/** V8's compilers and collector use the C heap too, by amounts that vary from run to run. */
-const allowance = 2 ** 20;
-/** Where libpmix itself leaks, the same blocks lie less densely among Node's own. */
-const slack = 1.1;
-/** Puts every allocation of every thread in the one heap that is measured. */
-const env = { MALLOC_ARENA_MAX: '1', MALLOC_MMAP_MAX_: '0' };
+/** What V8 keeps for itself, such as compiled code, varies by this much from run to run. */
+const allowance = 2 ** 19;
 
 async function measure(pmix, { rank, receive }) {
-  const { readFileSync } = await import('node:fs');
-  const { name, count } = await receive();
+  const { name, count, heap } = await receive();
+  const loaded = { exports: {} };
+  process.dlopen(loaded, heap);
   const both = [0, 1].map((of) => new Proc(pmix.job.nspace, of));
   const stream = rank === 1 ? pmix.events(-5000) : undefined;
   await stream?.ready;
@@ -41,9 +38,7 @@ async function measure(pmix, { rank, receive }) {
   const sizeAfterWork = async (steps) => {
     for (let number = 1; number <= steps; number++) await step(number);
     globalThis.gc();
-    const heaps = readFileSync('/proc/self/maps', 'utf8').matchAll(/^(\w+)-(\w+) .*\[heap\]$/gm);
-    const sizes = Array.from(heaps, ([, start, end]) => parseInt(end, 16) - parseInt(start, 16));
-    return sizes.reduce((sum, size) => sum + size, process.memoryUsage().heapUsed);
+    return loaded.exports() + process.memoryUsage().heapUsed;
   };
   const before = await sizeAfterWork(Math.max(Math.floor(count / 5), 2000));
   const growth = (await sizeAfterWork(count)) - before;
@@ -54,16 +49,13 @@ async function measure(pmix, { rank, receive }) {
 const harness = await startHarness(undefined, { timeout: 1_800_000 });
 for (const [name, full] of Object.entries(counts)) {
   const count = Math.ceil(full * scale);
-  const inC = await harness.launch(
-    { command: program('soak'), args: [name, String(count)], count: 2 },
-    { env },
-  );
+  const inC = await harness.launch({ command: program('soak'), args: [name, String(count)], count: 2 });
   await inC.results();
   const ofC = Math.max(...inC.ranks.map(({ stdout }) => Number(stdout)));
-  const inNode = await harness.launch({ run: measure, count: 2 }, { env, execArgv: ['--expose-gc'] });
-  inNode.send({ name, count });
+  const inNode = await harness.launch({ run: measure, count: 2 }, { execArgv: ['--expose-gc'] });
+  inNode.send({ name, count, heap: addon('heap') });
   const ofNode = Math.max(...(await inNode.results()));
-  const passed = ofNode <= Math.max(ofC, 0) * slack + allowance;
+  const passed = ofNode <= Math.max(ofC, 0) + allowance;
   if (!passed) process.exitCode = 1;
   const kibibytes = (bytes) => `${Math.round(bytes / 1024)} KiB`;
   const where = `${stack.name} (${harness.launcher})`;

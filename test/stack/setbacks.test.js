@@ -135,6 +135,18 @@ onEachLauncher('after a setback', ({ launcher, run, launch, harness, restart }) 
   });
 });
 
+onEachLauncher('many queries at once', ({ run }) => {
+  it('are all answered', async () => {
+    const ask = async (pmix) => {
+      let answered = 0;
+      for (let round = 0; round < 40; round++)
+        answered += (await Promise.all(Array.from({ length: 50 }, () => pmix.psets()))).length;
+      return answered;
+    };
+    assert.deepEqual(await run(1, ask), [2000]);
+  });
+});
+
 onEachLauncher('what stands for something else', ({ run }) => {
   it("a group's id names processes in PMIX_GROUP_ADD_MEMBERS and storeInternal", async () => {
     const form = async (pmix, { rank }) => {

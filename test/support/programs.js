@@ -52,3 +52,12 @@ export function mpiProgram(name, mpi = stack.openmpi) {
 
 /** bench/ranks/NAME.c, likewise. */
 export const benchProgram = (name) => compile(`../bench/ranks/${name}`, 'bench', pmixToolchain);
+
+/** test/programs/NAME.c as a Node addon, for `process.dlopen`. */
+export const addon = (name) =>
+  compile(`programs/${name}`, 'addon', () => [
+    'gcc',
+    '-shared',
+    '-fPIC',
+    `-I${join(checkout, 'node_modules/node-api-headers/include')}`,
+  ]);
