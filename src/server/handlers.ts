@@ -32,7 +32,7 @@ import type {
 } from './requests.js';
 
 /** Answers one request, at once or later. Throw a `PmixError` to give the caller its status. */
-export type Handler<WithDirectives, Result = void> = (request: WithDirectives) => Result | Promise<Result>;
+export type Handler<Request, Result = void> = (request: Request) => Result | Promise<Result>;
 
 /** What a host does for its clients and tools. libpmix treats a missing handler as unsupported. */
 export interface Handlers {
