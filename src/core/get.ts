@@ -1,12 +1,11 @@
 // Reading values: one, or many in one crossing to libpmix.
-import { allCached, inGetOrder, listsAllValues, needsBlockingGet, pastTheCache } from '../compat/get.js';
+import { inGetOrder, needsBlockingGet, pastTheCache } from '../compat/get.js';
 import type { WireInfo, WireProc, WireValue } from '../native.js';
 import { attributeOf, type Attribute } from './attributes.js';
 import { start, type Outcome } from './calls.js';
 import { directive } from './directives.js';
 import { encodeDirectives } from './encode.js';
 import { PmixError } from './errors.js';
-import { ranks } from './generated/constants.js';
 import { statusTable } from './generated/statuses.js';
 import { translateProc } from './group-names.js';
 import { checkList, decodeProc, encodeProc } from './proc.js';
@@ -109,58 +108,10 @@ export async function readApart(
 ): Promise<Found[]> {
   const marks = wanted.map(isChosen);
   if (!marks.includes(true)) return read(wanted, false);
-  const chosen = (
-    await read(
-      wanted.filter((_, at) => marks[at]),
-      true,
-    )
-  ).reverse();
-  const others = (
-    await read(
-      wanted.filter((_, at) => !marks[at]),
-      false,
-    )
-  ).reverse();
+  const partOf = (mark: boolean) => wanted.filter((_, at) => marks[at] === mark);
+  const chosen = (await read(partOf(true), true)).reverse();
+  const others = (await read(partOf(false), false)).reverse();
   return marks.map((mark) => (mark ? chosen : others).pop()!);
-}
-
-/** libpmix searches a process's keys one by one. From this many on, reading them all at once is quicker. */
-const fewestToSelect = 2000;
-
-/** The places in `wanted` of each process's own keys, for the processes of which many are wanted. */
-function crowdsIn(wanted: readonly Wanted[]): number[][] {
-  const byProc = new Map<string, number[]>();
-  for (const [at, { proc, attribute }] of wanted.entries()) {
-    if (proc[1] > ranks.PMIX_RANK_VALID || attribute.key.startsWith('pmix')) continue;
-    const name = `${proc[1]} ${proc[0]}`;
-    (byProc.get(name) ?? byProc.set(name, []).get(name)!).push(at);
-  }
-  return [...byProc.values()].filter((places) => places.length >= fewestToSelect);
-}
-
-/** Like `readMany`, in a time that does not grow with the square of the number of keys. */
-export async function readBulk(wanted: readonly Wanted[], info: readonly WireInfo[]): Promise<Found[]> {
-  const crowds =
-    info.length === 0 && wanted.length >= fewestToSelect && listsAllValues() ? crowdsIn(wanted) : [];
-  if (crowds.length === 0) return readMany(wanted, info);
-  const results = new Array<Found | null>(wanted.length).fill(null);
-  const cached = allCached();
-  const select = async (places: number[]) => {
-    const [first, keys] = [wanted[places[0]!]!, places.map((at) => wanted[at]!.attribute.key)];
-    // The answer to one get brings all of a process's values into the cache.
-    const fetched = await readOne(first, info);
-    const { payload } = await start<Array<WireValue | null> | null>('getSelection', [
-      first.proc,
-      keys,
-      cached,
-    ]);
-    payload?.forEach((value, index) => (results[places[index]!] = value));
-    results[places[0]!] = fetched;
-  };
-  await Promise.all(crowds.map(select));
-  const rest = wanted.filter((_, at) => results[at] === null);
-  const others = rest.length > 0 ? (await readMany(rest, info)).reverse() : [];
-  return results.map((result) => result ?? others.pop()!);
 }
 
 export function valueOrThrow(result: Found, { proc, attribute }: Wanted, operation: string): WireValue {

@@ -32,11 +32,11 @@ import {
   encodeRequests,
   encodeWanted,
   readApart,
-  readBulk,
   readOne,
   valueOrThrow,
   type Wanted,
 } from './get.js';
+import { readBulk } from './get-bulk.js';
 import { encodeProc, type Proc, type ProcLike } from './proc.js';
 import { encodeNamed } from './scalars.js';
 import { Services } from './services.js';
