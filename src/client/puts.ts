@@ -81,6 +81,15 @@ export async function commit(operation: string): Promise<void> {
   if (!isSingleton()) unwrap(outcome, operation);
 }
 
+let committing: Promise<void> | undefined;
+
+/** Calls resolve in order, also those that have nothing to commit themselves. */
 export async function commitIfNeeded(operation: string): Promise<void> {
-  await (uncommitted ? commit(operation) : latest);
+  if (uncommitted) committing = commit(operation);
+  const awaited = committing;
+  try {
+    await (awaited ?? latest);
+  } finally {
+    if (committing === awaited) committing = undefined;
+  }
 }

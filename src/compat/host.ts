@@ -16,6 +16,12 @@ export function checkBootstrapWorks(): void {
  */
 export const lossesMustBeApart = (): boolean => libraryMajor() < 7;
 
+/**
+ * How long a job stays registered after a rank has ended without finalizing. Before 7, a client that is removed
+ * before its loss was seen stays in its fence, and is freed twice when another connection gets its descriptor.
+ */
+export const lossMilliseconds = (): number => (libraryMajor() < 7 ? 2000 : 0);
+
 /** Sets the parameters of libpmix that a host needs, unless the user has. */
 export function tuneServer(survivesRanks: boolean): void {
   // The stores in shared memory need clients of the server's version, and a free address range in each.

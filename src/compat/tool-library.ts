@@ -39,5 +39,5 @@ export async function announceHandlers(told: Set<string>): Promise<void> {
   await Promise.allSettled(Registration.allCodes().map(announce));
 }
 
-/** libpmix 4 can replay one event under two sources. */
-export const replaysKeepSource = (): boolean => libraryMajor() > 4;
+/** Before 7, one event can be replayed under two sources. */
+export const replaysKeepSource = (): boolean => libraryMajor() >= 7;

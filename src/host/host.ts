@@ -5,7 +5,7 @@ import { isIP } from 'node:net';
 import { constants, hostname, tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { tuneServer } from '../compat/host.js';
+import { lossMilliseconds, tuneServer } from '../compat/host.js';
 import { PmixError } from '../core/errors.js';
 import { ranks as specialRanks } from '../core/generated/constants.js';
 import type { Proc, ProcLike } from '../core/proc.js';
@@ -55,6 +55,8 @@ export class Host {
   readonly #registered = new Set<Job>();
   readonly #ended: Job[] = [];
   readonly #background = new Set<Promise<unknown>>();
+  #noteJobsStopped!: () => void;
+  readonly #jobsStopped = new Promise<void>((resolve) => (this.#noteJobsStopped = resolve));
   #jobsLaunched = 0;
   #ranksLaunched = 0;
   #stopping: Promise<void> | undefined;
@@ -203,6 +205,7 @@ export class Host {
     const jobs = [...this.jobs.values()];
     for (const job of jobs) job.end(constants.signals.SIGKILL);
     await Promise.all(jobs.map((job) => job.finished));
+    this.#noteJobsStopped();
     this.groups.close();
     this.published.close();
     for (const job of this.#ended.splice(0)) this.#release(job);
@@ -235,6 +238,9 @@ export class Host {
   #release(job: Job): void {
     if (!this.#registered.delete(job)) return;
     const removeFiles = () => rm(jobDirectory(this, job), { recursive: true, force: true });
-    this.inBackground(this.server.deregisterNspace(job.nspace).then(removeFiles));
+    const pause = job.ranks.some(({ connections }) => connections > 0) ? lossMilliseconds() : 0;
+    const wait = () => Promise.race([sleep(pause, undefined, { ref: false }), this.#jobsStopped]);
+    const deregister = () => this.server.deregisterNspace(job.nspace);
+    this.inBackground((pause > 0 ? wait().then(deregister) : deregister()).then(removeFiles));
   }
 }

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lossesMustBeApart } from '../compat/host.js';
 import type { Host } from './host.js';
+import { signalGroup } from './process-groups.js';
 import type { Rank } from './rank.js';
 
 /** How long a rank that handles the signal holds up the next, and how long all of them together. */
@@ -47,6 +48,9 @@ export class Terminator {
     // This does nothing but pass through libpmix's loop. The first pass may join a turn that began too early.
     const pass = () => server.deregisterClient({ nspace: `${name}@none`, rank: 0 }).catch(() => {});
     await rank.exited;
+    // The client may be a child of the rank's, which takes its own time to die.
+    for (let tries = 0; tries < 50 && signalGroup(rank.pid, 0); tries++)
+      await sleep(2, undefined, { ref: false });
     await pass();
     await pass();
   }

@@ -119,6 +119,21 @@ onEachLauncher('pmix/testing', ({ launcher, run, launch, harness }) => {
     for (const { pid } of job.ranks) while (existsSync(`/proc/${pid}/cwd`)) await sleep(20);
   });
 
+  if (launcher === 'local') {
+    it('goes on serving after jobs that were killed in a fence', async () => {
+      const hang = (pmix, { rank, send, receive }) => (send(), rank < 2 ? pmix.fence() : receive());
+      for (let round = 0; round < 8; round++) {
+        const job = await launch({ count: 3, run: hang });
+        await job.receive();
+        await job.kill();
+      }
+      assert.deepEqual(await run(2, (pmix, { rank }) => pmix.allgather('rank', rank)), [
+        [0, 1],
+        [0, 1],
+      ]);
+    });
+  }
+
   it('starts direct ranks, which the launcher knows by their own pid', async () => {
     const job = await launch({ count: 2, run: (pmix) => [pmix.self.nspace, process.pid] }, { direct: true });
     assert.deepEqual(
