@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { runBridge } from '../pmi1/bridge.js';
 import { formatTrace, traceVariable, wantsTrace } from '../pmi1/trace.js';
+import { exitSoon } from './exit.js';
 import { UsageError } from './usage.js';
 
 const help = `Usage: pmix pmi1 [--trace] [--] PROGRAM [ARGUMENTS]
@@ -48,6 +49,6 @@ export async function main(words: string[]): Promise<number> {
     report,
     trace: tracing ? (trace) => report(formatTrace(trace)) : undefined,
   });
-  // After a failure a fence can still be waiting, and would keep Node alive.
-  process.exit(status);
+  // After a failure a fence can still be waiting, and an end in good order would finalize.
+  return status === 0 ? exitSoon(0) : process.exit(status);
 }

@@ -7,6 +7,7 @@ import { Host } from '../host/host.js';
 import type { Job } from '../host/job.js';
 import { statusFields } from '../host/process-groups.js';
 import type { LocalOutputChunk } from '../host/types.js';
+import { exitSoon } from './exit.js';
 import { parseRunArguments, usage } from './run-arguments.js';
 import { MergedOutput } from './run-output.js';
 
@@ -99,5 +100,6 @@ export async function main(args: string[]): Promise<number> {
   else if (lostOutput) [status, report] = [1, [`the output could not be written: ${lostOutput.message}`]];
   for (const line of report) await merged.stderr.say(`pmix run: ${line}`);
   // A read of standard input may still be waiting.
-  return process.exit(status);
+  if (request.options.stdin !== 'none') process.stdin.destroy();
+  return exitSoon(status);
 }

@@ -1,0 +1,11 @@
+/** How long something that is still waiting may keep the command alive. */
+const patienceMilliseconds = 200;
+
+/**
+ * Lets the command end by itself, and ends it soon otherwise. On Node 26, `process.exit` straight after work can wait
+ * for ever for a compiler thread that in turn waits for a garbage collection.
+ */
+export function exitSoon(status: number): number {
+  setTimeout(() => process.exit(status), patienceMilliseconds).unref();
+  return status;
+}
