@@ -18,7 +18,7 @@ export const lossesMustBeApart = (): boolean => libraryMajor() < 7;
 
 /**
  * How long a job stays registered after a rank has ended without finalizing. Before 7, a client that is removed
- * before its loss was seen stays in its fence, and is freed twice when another connection gets its descriptor.
+ * before its loss was seen can stay in its fence, and hang the next connection that gets its descriptor.
  */
 export const lossMilliseconds = (): number => (libraryMajor() < 7 ? 2000 : 0);
 
