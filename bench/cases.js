@@ -40,6 +40,21 @@ const allgather = (ranks) => ({
   rows: [against(`allgather of 1 KiB, ${ranks} ranks; C's loop`, 'c', 'ms')],
 });
 
+/** This package's bootstrap against `work` in `language`, cold and warmed up. */
+const bootstrap = (environment, title, language, work) => ({
+  environment,
+  sides: {
+    node: node(4, 'bootstrap', 41),
+    other: language(4, work, 41),
+    warmed: node(4, 'bootstrap', 41, warm),
+    warmedOther: language(4, work, 41, warm),
+  },
+  rows: [
+    against(title, 'other', 'ms'),
+    { ...against('the same, both warmed up', 'warmedOther', 'ms'), side: 'warmed' },
+  ],
+});
+
 export const cases = {
   get: {
     environment: 'pmix7',
@@ -73,32 +88,8 @@ export const cases = {
   },
   allgather32: allgather(32),
   allgather64: allgather(64),
-  bootstrap: {
-    environment: 'pmix7',
-    sides: {
-      node: node(4, 'bootstrap', 41),
-      c: c(4, 'bootstrap', 41),
-      warmed: node(4, 'bootstrap', 41, warm),
-      warmedC: c(4, 'bootstrap', 41, warm),
-    },
-    rows: [
-      against('native bootstrap, 4 ranks; C', 'c', 'ms'),
-      { ...against('the same, both warmed up', 'warmedC', 'ms'), side: 'warmed' },
-    ],
-  },
-  portable: {
-    environment: 'pmix5',
-    sides: {
-      node: node(4, 'bootstrap', 41),
-      collective: node(4, 'collective', 41),
-      warmed: node(4, 'bootstrap', 41, warm),
-      warmedCollective: node(4, 'collective', 41, warm),
-    },
-    rows: [
-      against('portable bootstrap, 4 ranks; a collective construct', 'collective', 'ms'),
-      { ...against('the same, both warmed up', 'warmedCollective', 'ms'), side: 'warmed' },
-    ],
-  },
+  bootstrap: bootstrap('pmix7', 'native bootstrap, 4 ranks; C', c, 'bootstrap'),
+  portable: bootstrap('pmix5', 'portable bootstrap, 4 ranks; a collective construct', node, 'collective'),
   large: {
     environment: 'pmix7',
     sides: { node: unlimited(node(2, 'large', 16)), c: unlimited(c(2, 'large', 16)) },

@@ -7,7 +7,7 @@ import { sizeOf } from '../compat/message-size.js';
 import { losesResizedValues } from '../compat/ds21.js';
 import type { Directives } from '../core/attributes.js';
 import { unwrap, type CallOptions, type Wait } from '../core/calls.js';
-import { canonicalProcs, collective, laneOfProcs } from '../core/collectives.js';
+import { collective } from '../core/collectives.js';
 import { decodeValue } from '../core/decode.js';
 import { directive, infoArray, without } from '../core/directives.js';
 import { encodeDirectives, Encoder } from '../core/encode.js';
@@ -21,7 +21,7 @@ import { typeCodes } from '../core/types.js';
 import type { Input, Typed, Value } from '../core/values.js';
 import { native, type WireArray, type WireInfo, type WireProc, type WireValue } from '../native.js';
 import type { Client } from './client.js';
-import { startFence } from './fence.js';
+import { partyOf, startFence } from './fence.js';
 import { commit, put } from './puts.js';
 
 /** What a value that was put reads as on the other side. */
@@ -143,8 +143,7 @@ export function allgather(
   info: readonly WireInfo[],
   wait: Wait,
 ): Promise<Value[]> {
-  const procs = canonicalProcs(circle.procs);
-  const lane = laneOfProcs(procs);
+  const { members: procs, lane } = partyOf(circle.procs);
   return collective(lane, wait, async () => {
     // The process counts, through all its threads and inits, since the other members go on counting.
     const series = digest(lane);

@@ -1,19 +1,12 @@
 // Before PMIx 6, PRRTE's thread queues some answers without a lock while libpmix's sends earlier ones to the same
 // process. That loses one, or hangs the daemon. A process that has one such request at a time avoids most of it.
-import { waitFor, type Wait } from '../core/calls.js';
+import type { Wait } from '../core/calls.js';
+import { inQueue } from '../core/turns.js';
 import { native } from '../native.js';
 import { serverMajor, underPrrte } from './version.js';
-
-let latest: Promise<unknown> | undefined;
 
 /** Makes a request that is answered at once; where needed, once the earlier ones are no longer waited for. */
 export function inAnswerTurn<T>(wait: Wait, request: () => Promise<T>): Promise<T> {
   if (serverMajor() >= 6 || !(underPrrte() || native.roleStatus()[0] === 'tool')) return request();
-  const earlier = latest;
-  const result = earlier ? waitFor(earlier, wait).then(request) : request();
-  const over: Promise<unknown> = Promise.allSettled([earlier, result]).then(() => {
-    if (latest === over) latest = undefined;
-  });
-  latest = over;
-  return result;
+  return inQueue('answers', wait, request);
 }
