@@ -1,8 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { createServer, type AddressInfo, type ListenOptions, type Server, type Socket } from 'node:net';
+import type { AddressInfo } from 'node:net';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { checkFields } from '../core/fields.js';
@@ -13,10 +12,10 @@ import { startLocal } from './launchers/local.js';
 import { startPrrte } from './launchers/prrte.js';
 import { startSlurm } from './launchers/slurm.js';
 import { checkTimeout, checkVariables, checkWords, planJob, type JobPlan } from './plan.js';
-import type { RankLine } from './rank.js';
 import { isRunning, startSweeper, sweep } from './sweep.js';
+import { Switchboard } from './switchboard.js';
 import type { HarnessOptions, JobOptions, LauncherName, RankFunction, TestApp } from './types.js';
-import { addressVariable, keyLength, Line, writeAddress, type Address } from './wire.js';
+import { addressVariable, keyLength, writeAddress, type Address } from './wire.js';
 
 const starters: Record<LauncherName, (settings: LauncherSettings) => Launcher | Promise<Launcher>> = {
   local: startLocal,
@@ -37,7 +36,7 @@ export class Harness implements AsyncDisposable {
   readonly #sweeper: ChildProcess = startSweeper(this.#mark, this.tmpdir);
   readonly #settings: Settings;
   readonly #jobs = new Map<string, Job>();
-  readonly #servers: Server[] = [];
+  readonly #switchboard = new Switchboard(this.#jobs);
   readonly #path = join(this.tmpdir, 'harness');
   #stuck = false;
   #starting: Promise<void> | undefined;
@@ -71,9 +70,9 @@ export class Harness implements AsyncDisposable {
       timeout: checkTimeout(timeout),
     });
     try {
-      await harness.#listen({ path: harness.#path });
+      await harness.#switchboard.listen({ path: harness.#path });
       if (launcher === 'slurm' || hosts.length > 0) {
-        const { port } = (await harness.#listen({ port: 0 })).address() as AddressInfo;
+        const { port } = (await harness.#switchboard.listen({ port: 0 })) as AddressInfo;
         harness.#tcp = { host: hostname(), port };
       }
       await harness.#startLauncher();
@@ -167,33 +166,11 @@ export class Harness implements AsyncDisposable {
   }
 
   async #stop(): Promise<void> {
-    for (const server of this.#servers) server.close();
+    this.#switchboard.close();
     await Promise.all(Array.from(this.#jobs.values(), (job) => job.kill()));
     await this.#starting?.catch(() => {});
     await sweep(this.#mark);
     rmSync(this.tmpdir, { recursive: true, force: true });
     this.#sweeper.kill('SIGKILL');
-  }
-
-  async #listen(options: ListenOptions): Promise<Server> {
-    const server = createServer((socket) => this.#greet(socket)).unref();
-    this.#servers.push(server);
-    await once(server.listen({ ...options, backlog: 4096 }), 'listening');
-    return server;
-  }
-
-  /** Nothing that a caller sends is decoded before it has given a job's key. */
-  #greet(socket: Socket): void {
-    socket.unref().on('error', () => {});
-    const readKey = () => {
-      const key = socket.read(keyLength) as Buffer | null;
-      if (!key) return;
-      socket.off('readable', readKey);
-      const job = this.#jobs.get(key.toString());
-      if (!job) return void socket.destroy();
-      const line: RankLine = new Line(socket.ref());
-      line.onMessage = (hello) => void (hello.type === 'hello' && job.attach(line, hello));
-    };
-    socket.on('readable', readKey);
   }
 }

@@ -141,7 +141,7 @@ export class Job<Result = unknown> {
   /** @internal */
   attach(line: RankLine, hello: Hello): void {
     const rank = this.ranks[hello.rank];
-    if (!rank || this.#killing || this.ended) return void line.socket.destroy();
+    if (!rank || this.#killing || this.ended) return void line.input.destroy();
     this.#nspace ||= hello.nspace;
     rank.attach(line, hello);
     // PRRTE 3 takes a rank that ends while others are being started for a failed launch.

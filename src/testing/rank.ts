@@ -77,7 +77,7 @@ export class Rank<Result = unknown> {
     const { watcher, agent } = this.#lines;
     this.#lastSignal = signal;
     if (watcher) void watcher.send({ type: 'signal', signal });
-    else if (agent && agent.socket.remoteAddress === undefined) signalIfAlive(this.pid!, signal);
+    else if (agent && agent.input.remoteAddress === undefined) signalIfAlive(this.pid!, signal);
     else
       throw new TypeError('A direct rank on another node cannot be signalled. Leave out the option direct.');
   }
@@ -147,7 +147,7 @@ export class Rank<Result = unknown> {
     this.#lines[part] = line;
     this.#openLines++;
     line.onMessage = (message) => this.#handle(message, part);
-    line.socket.on('close', () => {
+    line.input.on('close', () => {
       this.#openLines--;
       this.#onChange();
     });
@@ -171,7 +171,7 @@ export class Rank<Result = unknown> {
 
   /** @internal Its processes kill themselves when their line ends. */
   hangUp(): void {
-    for (const line of Object.values(this.#lines)) line.socket.destroy();
+    for (const line of Object.values(this.#lines)) line.input.destroy();
   }
 
   /** @internal */

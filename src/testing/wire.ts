@@ -16,6 +16,10 @@ export interface Address {
 
 export const keyLength = 32;
 
+/** Each socket of a line starts with the job's key, a UUID for the line and the direction of its messages. */
+export const greetingLength = keyLength + 36 + 1;
+export const [toRank, fromRank] = ['<', '>'];
+
 /** Launchers treat some punctuation in a variable as their own. The key stays readable, to find processes by. */
 export const writeAddress = (address: Address): string => encodeURIComponent(JSON.stringify(address));
 
@@ -66,19 +70,25 @@ export type ToRank =
   | { type: 'message'; value: unknown }
   | { type: 'barrier' | 'state' };
 
-/** Structured clones over a socket, each after its length. */
+/**
+ * Structured clones, each after its length. Each direction has a socket of its own, because a write to a process
+ * that has just ended breaks the socket, and with it the process's last messages.
+ */
 export class Line<In, Out> {
-  readonly socket: Socket;
+  readonly input: Socket;
+  readonly #output: Socket;
   onMessage: (message: In) => void = () => {};
   #chunks: Buffer[] = [];
   #buffered = 0;
   #wanted: number | undefined;
 
-  constructor(socket: Socket) {
-    this.socket = socket;
+  /** Destroying `input` ends the line, and its 'close' says that the line has ended. */
+  constructor(input: Socket, output: Socket) {
+    this.input = input;
+    this.#output = output.setNoDelay().unref();
     // Either end can be killed at any time, and 'close' follows.
-    socket.on('error', () => {});
-    socket.setNoDelay().on('data', (chunk: Buffer) => this.#read(chunk));
+    for (const socket of [input, output]) socket.on('error', () => {});
+    input.on('data', (chunk: Buffer) => this.#read(chunk)).on('close', () => output.destroy());
   }
 
   /** Resolves when the message has left this process, or never will. */
@@ -86,7 +96,7 @@ export class Line<In, Out> {
     const body = serialize(message);
     const head = Buffer.alloc(4);
     head.writeUInt32LE(body.length);
-    return new Promise((resolve) => this.socket.write(Buffer.concat([head, body]), () => resolve()));
+    return new Promise((resolve) => this.#output.write(Buffer.concat([head, body]), () => resolve()));
   }
 
   #read(chunk: Buffer): void {
@@ -117,8 +127,11 @@ async function reach({ path, tcp }: Address): Promise<Socket> {
 export async function callHome(part: Hello['part']): Promise<Line<ToRank, FromRank>> {
   const { [addressVariable]: text = '', PMIX_NAMESPACE: nspace = '', PMIX_RANK: rank } = process.env;
   const address = JSON.parse(decodeURIComponent(text)) as Address;
-  const line = new Line<ToRank, FromRank>(await reach(address));
-  line.socket.write(address.key);
+  const [input, output] = await Promise.all([reach(address), reach(address)]);
+  const line = new Line<ToRank, FromRank>(input, output);
+  const name = address.key + crypto.randomUUID();
+  input.write(name + toRank);
+  output.write(name + fromRank);
   void line.send({ type: 'hello', part, nspace, rank: Number(rank), pid: process.pid });
   return line;
 }

@@ -1,9 +1,10 @@
 // Rank 0 is on the first node, and the rank that it waits for on the second.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { cutLink } from '../support/cluster.js';
 import { onEachLauncher } from '../support/launch.js';
-import { unexpected } from '../support/waits.js';
+import { blockUntilGone, unexpected } from '../support/waits.js';
 
 const parentOf = (pid) => Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]);
 
@@ -42,6 +43,19 @@ onEachLauncher('a fault between two nodes', ({ launch, harness, restart }) => {
     assert.ok(Object.keys(outcomes).length > 0 || status !== 0);
     for (const { signal } of ranks) assert.ok([null, 'SIGTERM', 'SIGKILL'].includes(signal), signal);
   }
+
+  it('a rank that reports over TCP loses nothing when the test writes to it after its end', async () => {
+    // As on a node that does not share the test's TMPDIR.
+    rmSync(join((await harness()).tmpdir, 'harness'));
+    const main = async ({ send, receive }) => (send(), await receive(), Buffer.alloc(2 ** 17, 1));
+    const job = await launch({ main });
+    await job.receive();
+    job.send();
+    blockUntilGone(job.ranks[0].pid, 5000);
+    job.send('too late');
+    assert.deepEqual(await job.results(), [Buffer.alloc(2 ** 17, 1)]);
+    await restart();
+  });
 
   it('a killed rank ends the job with a failing status', async () => {
     const job = await launchPair();

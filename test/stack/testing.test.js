@@ -8,6 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { PmixError, Proc, typed } from 'pmix';
 import { Harness, JobTimeoutError, RankError } from 'pmix/testing';
 import { onEachLauncher } from '../support/launch.js';
+import { blockUntilGone } from '../support/waits.js';
 
 onEachLauncher('pmix/testing', ({ launcher, run, launch, harness }) => {
   it('brings back what each rank returns, with its classes', async () => {
@@ -105,6 +106,16 @@ onEachLauncher('pmix/testing', ({ launcher, run, launch, harness }) => {
     assert.deepEqual([ranks[0].value, ranks[0].status, ranks[1].signal], ['alive', 0, 'SIGKILL']);
   });
 
+  it("keeps a rank's last words when the test writes to it after its end", async () => {
+    const main = async ({ send, receive }) => (send(), await receive(), send('bye'), 'result');
+    const job = await launch({ main });
+    await job.receive();
+    job.send();
+    blockUntilGone(job.ranks[0].pid, 5000);
+    job.send('too late');
+    assert.deepEqual([await job.results(), await job.receive()], [['result'], ['bye']]);
+  });
+
   it('says on a time-out where each rank hangs, and leaves none of them', async () => {
     const hang = async (pmix, { rank, receive }) => (rank < 2 ? pmix.fence() : receive());
     const job = await launch({ count: 3, run: hang });
@@ -173,7 +184,7 @@ onEachLauncher('pmix/testing', ({ launcher, run, launch, harness }) => {
     stranger
       .on('error', () => {})
       .resume()
-      .write('0'.repeat(64));
+      .write('0'.repeat(128));
     await once(stranger, 'close');
     assert.deepEqual(await run(1, (pmix) => pmix.size), [1]);
   });

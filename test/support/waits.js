@@ -1,5 +1,5 @@
 // Each kind of call that waits, for the fault tests. Ranks import this.
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Calls that cannot finish without the process `absent`. Each has members or an id of its own. */
@@ -61,6 +61,13 @@ export async function freeze(pid) {
   process.kill(pid, 'SIGSTOP');
   const isStopped = (thread) => /\) T /.test(readFileSync(`/proc/${pid}/task/${thread}/stat`, 'utf8'));
   while (!readdirSync(`/proc/${pid}/task`).every(isStopped)) await sleep(5);
+}
+
+/** Waits for a process to end, at most `milliseconds`, and meanwhile reads nothing that it sends. */
+export function blockUntilGone(pid, milliseconds) {
+  const nothing = new Int32Array(new SharedArrayBuffer(4));
+  for (let left = milliseconds; left > 0 && existsSync(`/proc/${pid}`); left -= 20)
+    Atomics.wait(nothing, 0, 0, 20);
 }
 
 /** The names of the calls whose outcome `expected` does not match, each with that outcome. */

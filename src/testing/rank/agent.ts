@@ -65,7 +65,7 @@ async function run(task: Task, delay: number): Promise<void> {
     if (delay > 0) await sleep(delay);
     await line.send({ type: 'returned', value: pack(await perform(task)) });
     returned = true;
-    line.socket.unref();
+    line.input.unref();
   } catch (error) {
     await reportError(error);
     process.exit(1);
@@ -78,7 +78,7 @@ line.onMessage = (message) => {
   else if (message.type === 'barrier') barriers.push(undefined);
   else if (message.type === 'state') void line.send({ type: 'state', text: state() });
 };
-line.socket.on('close', () => process.kill(process.pid, 'SIGKILL'));
+line.input.on('close', () => process.kill(process.pid, 'SIGKILL'));
 process.on('uncaughtExceptionMonitor', (error) => {
   if (process.listenerCount('uncaughtException') === 0) void reportError(error);
 });

@@ -50,7 +50,7 @@ line.onMessage = (message) => {
   if (child) child.kill(message.signal);
   else process.kill(process.pid, message.signal);
 };
-line.socket.on('close', () => {
+line.input.on('close', () => {
   child?.kill('SIGKILL');
   process.exit(1);
 });
