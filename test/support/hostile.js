@@ -1,5 +1,4 @@
 // Arbitrary JavaScript values for the fuzz test, from a seed. Ranks import this.
-import { writeSync } from 'node:fs';
 import { Proc, qualifier, required, typed } from 'pmix';
 
 /** What hostile getters and traps throw. It is the one foreign error that a call may pass on. */
@@ -137,7 +136,7 @@ export async function fuzz(target, valid, { seed, rounds }) {
   for (const [method, args] of Object.entries(valid)) {
     for (let round = 0; round < rounds; round++) {
       // After a crash, the last of these says where it was.
-      writeSync(2, round === 0 ? `\n${method} ` : '.');
+      process.stderr.write(round === 0 ? `\n${method} ` : '.');
       const call = async () => {
         const result = await target[method](...hostile.spoil(args));
         await result?.[Symbol.asyncDispose]?.();
