@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { accessSync, constants, existsSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { kindOfLauncher, type LauncherKind } from '../compat/tool-features.js';
-import { attempt } from '../tool/procfs.js';
+import { attempt } from '../core/procfs.js';
 
 export interface Launcher {
   name: string;

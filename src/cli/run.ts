@@ -3,9 +3,9 @@ import { constants } from 'node:os';
 import { isatty } from 'node:tty';
 import { longestTimer } from '../core/calls.js';
 import { hasCode } from '../core/errors.js';
+import { statusOf } from '../core/procfs.js';
 import { Host } from '../host/host.js';
 import type { Job } from '../host/job.js';
-import { statusFields } from '../host/process-groups.js';
 import type { LocalOutputChunk } from '../host/types.js';
 import { exitSoon } from './exit.js';
 import { parseRunArguments, usage } from './run-arguments.js';
@@ -41,8 +41,8 @@ function passSignalsOn(host: Host, grace = 3): void {
 
 /** Reading a terminal from the background would stop this process. */
 function mayReadInput(): boolean {
-  const [, , group, , , foreground] = statusFields('self');
-  return !isatty(0) || foreground === group || foreground === '-1';
+  const { group, foreground } = statusOf(process.pid) ?? {};
+  return !isatty(0) || foreground === group || foreground === -1;
 }
 
 async function passInputOn(job: Job): Promise<void> {

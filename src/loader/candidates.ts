@@ -1,6 +1,7 @@
 // Where libpmix may be, best first. A client works best with the very library that its server runs.
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { statusOf } from '../core/procfs.js';
 
 /** Why a library was tried. */
 export type LibrarySource = 'NODE_PMIX_LIBRARY' | 'server' | 'launcher' | 'conda' | 'system';
@@ -25,16 +26,8 @@ export function libraryOfProcess(pid: number): string | undefined {
   }
 }
 
-function parentOf(pid: number): number {
-  try {
-    return Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0);
-  } catch {
-    return 0;
-  }
-}
-
 function libraryOfLauncher(): string | undefined {
-  for (let pid = process.ppid; pid > 0; pid = parentOf(pid)) {
+  for (let pid = process.ppid; pid > 0; pid = statusOf(pid)?.parent ?? 0) {
     const path = libraryOfProcess(pid);
     if (path) return path;
   }

@@ -13,12 +13,12 @@ import { PmixError } from '../core/errors.js';
 import { statusTable } from '../core/generated/statuses.js';
 import { acquireRole, onRestart, releaseRole } from '../core/lifecycle.js';
 import { decodeProc, encodeProc, type Proc, type ProcLike } from '../core/proc.js';
+import { statusOf } from '../core/procfs.js';
 import { Registration } from '../core/registrations.js';
 import { show } from '../core/show.js';
 import { library, loadLibrary } from '../loader/index.js';
 import { native, type WireInfo, type WireProc } from '../native.js';
 import { parseUri, type ServerInfo } from './discover.js';
-import { statusOf } from './procfs.js';
 
 /** `finished` is a server that ended in good order. */
 export type Ending = 'finished' | 'died' | 'detached';

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { isPrun } from '../compat/tool-prrte.js';
 import type { ProcLike } from '../core/proc.js';
-import { attempt, holds, isOurs, listeningSockets, ownerOf, statusOf } from './procfs.js';
+import { attempt, holds, isOurs, listeningSockets, ownerOf, statusOf } from '../core/procfs.js';
 
 /** A PMIx server. What cannot be learnt about it from this node is undefined. */
 export interface ServerInfo extends ProcLike {

@@ -5,11 +5,11 @@ import type { Wait } from '../core/calls.js';
 import { hasCode, PmixError } from '../core/errors.js';
 import { procStates } from '../core/generated/constants.js';
 import { compareProcs, Proc, type ProcLike } from '../core/proc.js';
+import { statusOf } from '../core/procfs.js';
 import { ask } from '../core/queries.js';
 import { show } from '../core/show.js';
 import type { ProcInfo } from '../core/structs.js';
 import type { ServerInfo } from './discover.js';
-import { statusOf } from './procfs.js';
 
 type Hyphenated<Name> = Name extends `${infer First}_${infer Rest}` ? `${First}-${Hyphenated<Rest>}` : Name;
 type Shortened<Name> = Name extends `PMIX_PROC_STATE_${infer Rest}` ? Hyphenated<Lowercase<Rest>> : never;
@@ -64,7 +64,7 @@ function describe(
   const status = visible && state < procStates.PMIX_PROC_STATE_UNTERMINATED ? statusOf(pid) : undefined;
   // PRRTE 3 has no PMIx state for a process that has exited, nor for one that has only closed its output.
   const guess = isPrrte(server) ? (status ? 'running' : 'terminated') : 'unknown';
-  const name = status?.state.toUpperCase() === 'T' ? 'stopped' : known ? stateNames.get(state) : guess;
+  const name = status?.stopped ? 'stopped' : known ? stateNames.get(state) : guess;
   const { nspace, rank } = proc;
   return {
     nspace,

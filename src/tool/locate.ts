@@ -1,6 +1,8 @@
 // From what the user names to one server, or to the reason why there is none. Nothing here connects.
 import { networkInterfaces } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { PmixError } from '../core/errors.js';
+import { holderOf, isOurs, listeningSockets, ownerOf, statusOf, variableOf } from '../core/procfs.js';
 import { show } from '../core/show.js';
 import type { StatusName } from '../core/statuses.js';
 import { checkNspace, checkText } from '../core/text.js';
@@ -13,7 +15,6 @@ import {
   type LocalServer,
   type ServerInfo,
 } from './discover.js';
-import { holderOf, isOurs, listeningSockets, ownerOf, statusOf, variableOf } from './procfs.js';
 
 /** Which server to attach to: one of these fields, or a result of `Tool.discover`. None means the only one. */
 export interface AttachTarget {
@@ -175,10 +176,19 @@ function find(target: AttachTarget): Promise<ServerInfo> {
   return byPid(pid);
 }
 
+/** A tracer such as strace stops its process for a moment at every system call. */
+async function staysStopped(pid: number): Promise<boolean> {
+  for (let looks = 0; looks < 50; looks++) {
+    if (!statusOf(pid)?.stopped) return false;
+    await sleep(10);
+  }
+  return true;
+}
+
 export async function locate(target: AttachTarget, operation: string): Promise<ServerInfo> {
   try {
     const server = await find(target);
-    if (server.pid === undefined || statusOf(server.pid)?.state.toUpperCase() !== 'T') return server;
+    if (server.pid === undefined || !(await staysStopped(server.pid))) return server;
     throw new Refusal(
       'PMIX_ERR_UNREACH',
       `The server, pid ${server.pid}, is stopped. Continue it with SIGCONT first.`,

@@ -4,9 +4,9 @@ import { call, type Wait } from '../core/calls.js';
 import { encodeDirectives } from '../core/encode.js';
 import { PmixError } from '../core/errors.js';
 import { encodeProcs, Proc, type ProcLike } from '../core/proc.js';
+import { statusOf } from '../core/procfs.js';
 import type { ServerInfo } from './discover.js';
 import { applicationProcesses, hasEnded, isHere, rowsOf, type ProcessInfo } from './inspect.js';
-import { statusOf } from './procfs.js';
 
 const isLive = (row: ProcessInfo) => !hasEnded(row);
 

@@ -9,6 +9,7 @@ import { stack } from '../support/stack.js';
 import { gate, oneShotLaunchers, Site, until } from '../support/tool.js';
 
 const refused = (target, code, message) => assert.rejects(Tool.attach(target), { code, message });
+const isStopped = (pid) => /\) T /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
 
 describe('finding servers', () => {
   const outer = process.env.TMPDIR;
@@ -121,11 +122,21 @@ describe('finding servers', () => {
     await refused({ pid: live[0].pids[0] }, 'PMIX_ERR_NOT_FOUND', /It belongs to the job '.*@1'/);
     live[0].child.kill('SIGSTOP');
     try {
-      await until(() => /\) T /.test(readFileSync(`/proc/${live[0].pid}/stat`, 'utf8')));
+      await until(() => isStopped(live[0].pid));
       await refused({ pid: live[0].pid }, 'PMIX_ERR_UNREACH', /is stopped/);
     } finally {
       live[0].child.kill('SIGCONT');
     }
+  });
+
+  it('attaches to a server that stops only for a moment, as under strace', async () => {
+    const [{ child, pid }] = live;
+    child.kill('SIGSTOP');
+    await until(() => isStopped(pid));
+    setTimeout(() => child.kill('SIGCONT'), 200);
+    const tool = await Tool.attach({ pid });
+    assert.equal(tool.server.pid, pid);
+    await tool.detach();
   });
 
   it('refuses a target that is not one', async () => {

@@ -12,24 +12,29 @@ export function attempt<T>(read: () => T): T | undefined {
 
 const read = (path: string) => attempt(() => readFileSync(`/proc/${path}`, 'utf8'));
 
+export const allPids = (): number[] => readdirSync('/proc').map(Number).filter(Number.isInteger);
+
 export const ownerOf = (pid: number): number | undefined => attempt(() => statSync(`/proc/${pid}`).uid);
 
 export const isOurs = (uid: number | undefined): boolean => uid === process.geteuid?.();
 
 export interface ProcessStatus {
   program: string;
-  /** As `ps` has it: T is stopped, and t is stopped by a debugger. */
-  state: string;
+  /** By a signal or by a tracer. */
+  stopped: boolean;
   parent: number;
   group: number;
+  /** The group that may read the process's terminal; -1 without a terminal. */
+  foreground: number;
 }
 
 /** Undefined for a process that has ended, whether or not its parent has noticed. */
 export function statusOf(pid: number): ProcessStatus | undefined {
-  const [, program, state, parent, group] =
-    /^\d+ \((.*)\) (\S) (\d+) (\d+) /s.exec(read(`${pid}/stat`) ?? '') ?? [];
+  const [, program, state, parent, group, foreground] =
+    /^\d+ \((.*)\) (\S) (\d+) (\d+) \S+ \S+ (\S+) /s.exec(read(`${pid}/stat`) ?? '') ?? [];
   if (program === undefined || state === undefined || 'ZX'.includes(state)) return undefined;
-  return { program, state, parent: Number(parent), group: Number(group) };
+  const stopped = 'Tt'.includes(state);
+  return { program, stopped, parent: Number(parent), group: Number(group), foreground: Number(foreground) };
 }
 
 export function variableOf(pid: number, name: string): string | undefined {
@@ -61,7 +66,6 @@ export function holds(pid: number, { inode }: ListeningSocket): boolean {
 
 /** The process that opened a socket: its children may have inherited it. */
 export function holderOf(socket: ListeningSocket): number | undefined {
-  const pids = readdirSync('/proc').map(Number).filter(Number.isInteger);
-  const holders = pids.filter((pid) => isOurs(ownerOf(pid)) && holds(pid, socket));
+  const holders = allPids().filter((pid) => isOurs(ownerOf(pid)) && holds(pid, socket));
   return holders.find((pid) => !holders.includes(statusOf(pid)?.parent ?? 0));
 }
