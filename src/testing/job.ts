@@ -194,8 +194,16 @@ export class Job<Result = unknown> {
     await this.kill();
   }
 
+  #noteFailure(rank: Rank<Result>): void {
+    const blamed = this.#failure && this.ranks[this.#failure.rank];
+    // A launcher ends all ranks when one fails, and the news of their ends can overtake that of the cause.
+    const overtaken =
+      !this.#settings.recoverable && blamed?.endedBy === 'launcher' && rank.endedBy === 'itself or the test';
+    if (blamed ? overtaken : !this.#killing) this.#failure = rank.failure() ?? this.#failure;
+  }
+
   #update(changed?: Rank<Result>): void {
-    if (!this.#killing) this.#failure ??= changed?.failure();
+    if (changed) this.#noteFailure(changed);
     const running = this.ranks.filter((rank) => rank.inFunction);
     if (running.every((rank) => rank.inBarrier)) {
       for (const rank of running) {

@@ -39,6 +39,7 @@ export class Rank<Result = unknown> {
   #exit: Pick<RankOutcome, 'status' | 'signal'> | undefined;
   #result: { type: 'returned' | 'threw'; value: unknown } | undefined;
   #lastSignal: NodeJS.Signals | undefined;
+  #signalledByLauncher = false;
   #onState: (text: string) => void = () => {};
 
   /** @internal */
@@ -131,6 +132,14 @@ export class Rank<Result = unknown> {
     return !this.connected && Object.keys(this.#lines).length > 0;
   }
 
+  /** @internal Who ended it, as far as that can be known. A function that threw may have done so for any reason. */
+  get endedBy(): 'itself or the test' | 'launcher' | undefined {
+    if (!this.ended || this.#result?.type === 'threw') return undefined;
+    if (this.#signalledByLauncher) return 'launcher';
+    const killedByTest = this.#lastSignal !== undefined && !['SIGSTOP', 'SIGCONT'].includes(this.#lastSignal);
+    return this.#exit || killedByTest ? 'itself or the test' : 'launcher';
+  }
+
   /** @internal Whether its function has yet to end. */
   get inFunction(): boolean {
     return this.#plan.task !== undefined && !this.#result && !this.ended;
@@ -217,6 +226,9 @@ export class Rank<Result = unknown> {
         return this.#inbox.push(unpack(message.value));
       case 'state':
         return this.#onState(message.text);
+      case 'signalled':
+        this.#signalledByLauncher = true;
+        return;
       case 'started':
         this.#pid = message.pid;
         break;

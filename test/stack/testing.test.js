@@ -116,6 +116,17 @@ onEachLauncher('pmix/testing', ({ launcher, run, launch, harness }) => {
     assert.deepEqual([await job.results(), await job.receive()], [['result'], ['bye']]);
   });
 
+  for (const direct of [false, true]) {
+    it(`blames the ${direct ? 'direct ' : ''}rank that failed, not those that the launcher then ended`, async () => {
+      const main = async ({ send, receive }) => (send(), process.exit(await receive()));
+      const job = await launch({ count: 3, main }, { direct });
+      await job.receive();
+      job.ranks[1].send(3);
+      for (const { pid } of job.ranks) blockUntilGone(pid, 5000);
+      await assert.rejects(job.results(), { name: 'RankError', rank: 1, message: /status 3/ });
+    });
+  }
+
   it('says on a time-out where each rank hangs, and leaves none of them', async () => {
     const hang = async (pmix, { rank, receive }) => (rank < 2 ? pmix.fence() : receive());
     const job = await launch({ count: 3, run: hang });
