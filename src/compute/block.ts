@@ -1,4 +1,5 @@
 import { constants } from 'node:os';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { checkOptions, waitFor, type CallOptions } from '../core/calls.js';
 import { hasCode, PmixError } from '../core/errors.js';
 import { Proc } from '../core/proc.js';
@@ -106,6 +107,8 @@ export class ComputeBlock<Job extends Proc = Proc> {
     const wait = this.#pmix.begin('couple', [], options, `${this.name} ${other.name}`);
     const ends = [this, other].map(async (block) => {
       const { status } = await block.#end;
+      // News of the coupling that came just before the end takes more steps to be read.
+      await nextTurn();
       const detail = `The block ${show(block.name)} ended with status ${status} before it was coupled.`;
       throw new PmixError('PMIX_ERR_JOB_ABORTED', { operation: 'couple', detail });
     });

@@ -25,6 +25,19 @@ async function couple(pmix, { all, launch, coupler, couplings }) {
   ]);
 }
 
+/** The launching process is so busy that it hears of the coupling and of the blocks' ends at once. */
+async function coupleWhileBusy(pmix, { all, launch, coupler, couplings }) {
+  const [ocean, ice] = await Promise.all(
+    ['ocean', 'ice'].map((name) => launch(name, [coupler(name)], all, { oversubscribe: true })),
+  );
+  const coupled = ocean.couple(ice);
+  const nothing = new Int32Array(new SharedArrayBuffer(4));
+  const busy = setInterval(() => Atomics.wait(nothing, 0, 0, 1000), 50);
+  await coupled.finally(() => clearInterval(busy));
+  for (const block of [ocean, ice]) assert.equal((await block.wait()).status, 0);
+  assert.equal(couplings().length, 1);
+}
+
 async function control(pmix, { all, launch, sleeper, stop }) {
   const options = { oversubscribe: true };
   const first = await launch('first', [sleeper({ count: 2 })], all, options);
@@ -78,6 +91,7 @@ onEachLauncher('compute blocks', (suite) => {
   const variables = { binds, mapsApplications: binds && stack.prrte.major >= 5 };
   for (const [role, from] of Object.entries({ client: fromClient, tool: fromTool })) {
     it(`are labelled, coupled and awaited from a ${role}`, () => from(suite, couple));
+    it(`count as coupled when they end before a busy ${role} has heard`, () => from(suite, coupleWhileBusy));
     it(`are signalled, and refused where they do not fit, from a ${role}`, () =>
       from(suite, control, variables));
   }

@@ -130,8 +130,10 @@ onEachLauncher('pmix/testing', ({ launcher, run, launch, harness }) => {
   it('says on a time-out where each rank hangs, and leaves none of them', async () => {
     const hang = async (pmix, { rank, receive }) => (rank < 2 ? pmix.fence() : receive());
     const job = await launch({ count: 3, run: hang });
-    const states = () => Promise.all(job.ranks.map((rank) => rank.state()));
-    while (!(await states()).every((state) => /fence|receive/.test(state))) await sleep(20);
+    for (const rank of job.ranks) {
+      for (let state; !/fence|receive/.test((state = await rank.state())); await sleep(20))
+        if (/killed|ended/.test(state)) await job.results();
+    }
     job.setTimeout(1);
     await assert.rejects(job.wait(), (error) => {
       assert.ok(error instanceof JobTimeoutError);
