@@ -39,7 +39,6 @@ export class Rank<Result = unknown> {
   #exit: Pick<RankOutcome, 'status' | 'signal'> | undefined;
   #result: { type: 'returned' | 'threw'; value: unknown } | undefined;
   #lastSignal: NodeJS.Signals | undefined;
-  #signalledByLauncher = false;
   #onState: (text: string) => void = () => {};
 
   /** @internal */
@@ -135,9 +134,10 @@ export class Rank<Result = unknown> {
   /** @internal Who ended it, as far as that can be known. A function that threw may have done so for any reason. */
   get endedBy(): 'itself or the test' | 'launcher' | undefined {
     if (!this.ended || this.#result?.type === 'threw') return undefined;
-    if (this.#signalledByLauncher) return 'launcher';
     const killedByTest = this.#lastSignal !== undefined && !['SIGSTOP', 'SIGCONT'].includes(this.#lastSignal);
-    return this.#exit || killedByTest ? 'itself or the test' : 'launcher';
+    // Launchers send SIGTERM and then SIGKILL to the process group, which leaves no watcher to report the latter.
+    const likeLauncher = !this.#exit || this.#exit.signal === 'SIGTERM';
+    return likeLauncher && !killedByTest ? 'launcher' : 'itself or the test';
   }
 
   /** @internal Whether its function has yet to end. */
@@ -226,9 +226,6 @@ export class Rank<Result = unknown> {
         return this.#inbox.push(unpack(message.value));
       case 'state':
         return this.#onState(message.text);
-      case 'signalled':
-        this.#signalledByLauncher = true;
-        return;
       case 'started':
         this.#pid = message.pid;
         break;

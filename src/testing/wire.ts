@@ -58,7 +58,6 @@ export type FromRank =
   | Hello
   | { type: 'started'; pid: number }
   | { type: 'output'; stream: 'stdout' | 'stderr'; data: Buffer }
-  | { type: 'signalled' }
   | { type: 'exit'; status: number | null; signal: NodeJS.Signals | null }
   | { type: 'message' | 'returned' | 'threw'; value: unknown }
   | { type: 'barrier' }

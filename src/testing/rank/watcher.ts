@@ -25,7 +25,7 @@ function run({ command, args, env, cwd }: Command): void {
   const stdio: Array<'inherit' | 'pipe' | 'ignore'> = ['inherit', 'pipe', 'pipe'];
   const pmiSocket = Number(process.env['PMI_FD'] ?? 0);
   while (stdio.length <= pmiSocket) stdio.push(stdio.length === pmiSocket ? 'inherit' : 'ignore');
-  for (const signal of ignored) process.on(signal, () => void line.send({ type: 'signalled' }));
+  for (const signal of ignored) process.on(signal, () => {});
 
   child = spawn(command, args, { cwd, env: { ...process.env, ...env }, stdio });
   if (child.pid) void line.send({ type: 'started', pid: child.pid });
