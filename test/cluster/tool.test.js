@@ -5,8 +5,18 @@ import { onEachLauncher } from '../support/launch.js';
 import { stack } from '../support/stack.js';
 import { collect, gate, until, useSite } from '../support/tool.js';
 
+// The harness has to set this itself.
+delete process.env.PRTE_MCA_odls_base_max_threads;
+
 onEachLauncher('a tool and remote ranks', ({ harness }) => {
   const site = useSite();
+
+  it('finds daemons without the worker threads that lose a rank which ends at once', async () => {
+    const tool = await Tool.attach({ pid: (await harness()).pid });
+    const job = await tool.spawn([{ command: 'sh', args: ['-c', 'ls /proc/$PPID/task | wc -l'], count: 3 }]);
+    assert.deepEqual(await collect(job.output), { 0: '2\n', 1: '2\n', 2: '2\n' });
+    await tool.detach();
+  });
 
   it('shows true states and no false pid, and signals no more than was asked', async () => {
     const { pid } = await harness();

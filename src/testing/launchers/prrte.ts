@@ -13,6 +13,12 @@ const oversubscribe = ['rmaps_default_mapping_policy', 'mapby'].flatMap((name) =
   ':oversubscribe',
 ]);
 
+/**
+ * A daemon that starts ranks on other threads loses track of one that ends at once: PRRTE 3 misses its exit,
+ * and PRRTE 5 its start, so that the spawn has no answer.
+ */
+const singleThreaded = { PRTE_MCA_odls_base_max_threads: '0', PRTE_MCA_prte_num_worker_threads: '0' };
+
 /** PRRTE's programs have to come from one installation. */
 function findFolder(path = ''): string {
   const folder = path.split(delimiter).find((folder) => existsSync(join(folder, 'prte')));
@@ -46,8 +52,7 @@ export async function startPrrte({
   const env = {
     PRTE_ALLOW_RUN_AS_ROOT: '1',
     PRTE_ALLOW_RUN_AS_ROOT_CONFIRM: '1',
-    // A daemon of PRRTE 3 that starts ranks on other threads can miss the exit of one that ends at once.
-    PRTE_MCA_odls_base_max_threads: '0',
+    ...singleThreaded,
     ...settings.env,
   };
   const [uriFile, logFile] = [join(tmpdir, 'dvm.uri'), join(tmpdir, 'dvm.log')];
