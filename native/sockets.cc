@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <climits>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -43,7 +44,8 @@ void turnOn(int descriptor, int name) {
 }
 
 // `endOf` is getsockname or getpeername. The descriptors stay libpmix's, which may yet close them.
-void hangUp(int (*endOf)(int, sockaddr*, socklen_t*), const std::string& hostAndPort) {
+std::vector<int> endingAt(int (*endOf)(int, sockaddr*, socklen_t*), const std::string& hostAndPort) {
+  std::vector<int> found;
   for (int descriptor : list()) {
     sockaddr_storage storage{};
     auto* address = reinterpret_cast<sockaddr*>(&storage);
@@ -52,8 +54,14 @@ void hangUp(int (*endOf)(int, sockaddr*, socklen_t*), const std::string& hostAnd
     constexpr int kNumeric = NI_NUMERICHOST | NI_NUMERICSERV;
     if (endOf(descriptor, address, &size) != 0) continue;
     if (getnameinfo(address, size, host, sizeof host, port, sizeof port, kNumeric) != 0) continue;
-    if (std::string(host) + ":" + port == hostAndPort) shutdown(descriptor, SHUT_RDWR);
+    if (std::string(host) + ":" + port == hostAndPort) found.push_back(descriptor);
   }
+  return found;
+}
+
+std::vector<int> ofServer(const std::string& uri) {
+  size_t slashes = uri.rfind("//");
+  return slashes == std::string::npos ? std::vector<int>{} : endingAt(getsockname, uri.substr(slashes + 2));
 }
 
 }  // namespace
@@ -97,13 +105,22 @@ bool areClosed() {
   return !inodes.empty() && std::none_of(inodes.begin(), inodes.end(), isOpen);
 }
 
+void ignoreClients(const std::string& uri) {
+  // A socket counts as readable only from this many bytes on.
+  int threshold = INT_MAX;
+  for (int descriptor : ofServer(uri)) {
+    // libpmix reads a new connection's greeting with a blocking call, which would never wake.
+    if (option(descriptor, SO_ACCEPTCONN) || !(fcntl(descriptor, F_GETFL) & O_NONBLOCK)) continue;
+    setsockopt(descriptor, SOL_SOCKET, SO_RCVLOWAT, &threshold, sizeof threshold);
+  }
+}
+
 void hangUpOnClients(const std::string& uri) {
-  size_t slashes = uri.rfind("//");
-  if (slashes != std::string::npos) hangUp(getsockname, uri.substr(slashes + 2));
+  for (int descriptor : ofServer(uri)) shutdown(descriptor, SHUT_RDWR);
 }
 
 void hangUpOnServer(const std::string& host, const std::string& port) {
-  hangUp(getpeername, host + ":" + port);
+  for (int descriptor : endingAt(getpeername, host + ":" + port)) shutdown(descriptor, SHUT_RDWR);
 }
 
 void forget() {

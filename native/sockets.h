@@ -23,6 +23,10 @@ void acknowledge();
 // Whether connections were adopted, and all have been closed since.
 bool areClosed();
 
+// Keeps libpmix from noticing more requests on the connections to a server's URI. It can still send on them.
+// Hanging up instead would have it handle the loss of all clients at once, which can crash it.
+void ignoreClients(const std::string& uri);
+
 // Ends the connections that were accepted at the address in a server's URI. Finalize leaves a connection open
 // while anything still refers to its client, who would then wait for as long as this process lives.
 void hangUpOnClients(const std::string& uri);

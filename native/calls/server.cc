@@ -31,6 +31,11 @@ OPERATION(serverInit, kLifecycle) {
     return status;
   };
   auto finalize = [uri] {
+    // Before 6, libpmix's thread needs a lock for a client's query that finalize holds while it waits for
+    // that thread. The first flush sees through the requests that have been read, and the second their
+    // answers.
+    sockets::ignoreClients(*uri);
+    answers::flush();
     answers::flush();
     pmix_status_t status = LIB(PMIx_server_finalize)();
     sockets::hangUpOnClients(*uri);

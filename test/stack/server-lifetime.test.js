@@ -92,6 +92,29 @@ describe('Server: lifetime', () => {
     assert.deepEqual(readdirSync(folder), []);
   });
 
+  it('finalizes while a client floods it with queries', async () => {
+    const { puppet, server } = await start((scope) => {
+      let count = 0;
+      let flooded;
+      scope.flooded = new Promise((resolve) => (flooded = resolve));
+      return { query: () => (++count === 500 && flooded(), { PMIX_QUERY_NAMESPACES: 'job' }) };
+    });
+    const flood = (await launch(server)).run(async ({ role }) => {
+      const ask = async () => {
+        const qualifiers = { PMIX_QUERY_REFRESH_CACHE: true };
+        for (;;) await role.queryInfo([{ keys: ['PMIX_QUERY_NAMESPACES'], qualifiers }]);
+      };
+      await Promise.allSettled(Array.from({ length: 200 }, ask));
+    });
+    await puppet.run(async ({ flooded, role }) => {
+      await flooded;
+      await role.finalize();
+    });
+    await flood;
+    await assertEnds(puppet);
+    assert.deepEqual(readdirSync(folder), []);
+  });
+
   for (const deregistered of [false, true]) {
     it(`survives answers to a client that has died${deregistered ? ' and whose job is forgotten' : ''}`, async () => {
       const { puppet, server } = await start(holding);
