@@ -16,9 +16,16 @@ export const isPrun = (nspace: string): boolean => /^prun\..*\.\d+$/.test(nspace
 
 const majorOfServer = (server: Server) => majorOf(server.version) ?? libraryMajor();
 
-/** prterun ends with its last job, and counts a tool as one. `prte` runs until it is told to end. */
+/** prterun ends with its last job. `prte` runs until it is told to end. */
+const endsWithLastJob = (server: Server) => isPrrte(server) && !server.nspace.startsWith('prte-');
+
+/** prterun counts a tool as a job, unless it is in the daemons' namespace. */
 export const waitsForTool = (server: Server, tool: ProcLike): boolean =>
-  isPrrte(server) && !server.nspace.startsWith('prte-') && tool.nspace !== server.nspace;
+  endsWithLastJob(server) && tool.nspace !== server.nspace;
+
+/** Before libpmix 6, a server that gets a query while it finalizes never ends. */
+export const hangsOnLateQuery = (server: Server, tool: ProcLike): boolean =>
+  endsWithLastJob(server) && !waitsForTool(server, tool) && majorOfServer(server) < 6;
 
 export const toolPrefix = 'pmix-tool-';
 

@@ -30,9 +30,16 @@ export function encodeQueries(queries: unknown): Array<[string[], WireInfo[]]> {
   });
 }
 
+type Hold = (wait: Wait) => Promise<void> | undefined;
+let hold: Hold | undefined;
+
+/** Replaces the one function that can make a query wait, just before it is sent. */
+export const holdQueriesWith = (next: Hold): void => void (hold = next);
+
 export async function queryInfo(queries: ReturnType<typeof encodeQueries>, wait: Wait): Promise<Info> {
   checkQueries(queries, wait.operation);
-  return decodeInfo(await inAnswerTurn(wait, () => call<WireInfo[] | null>('queryInfo', [queries], wait)));
+  const send = () => call<WireInfo[] | null>('queryInfo', [queries], wait);
+  return decodeInfo(await inAnswerTurn(wait, () => hold?.(wait)?.then(send) ?? send()));
 }
 
 /** One answer, fresh from the launcher; undefined when it has none. */

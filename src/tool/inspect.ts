@@ -10,6 +10,7 @@ import { ask } from '../core/queries.js';
 import { show } from '../core/show.js';
 import type { ProcInfo } from '../core/structs.js';
 import type { ServerInfo } from './discover.js';
+import { noteRunningRank } from './late-queries.js';
 
 type Hyphenated<Name> = Name extends `${infer First}_${infer Rest}` ? `${First}-${Hyphenated<Rest>}` : Name;
 type Shortened<Name> = Name extends `PMIX_PROC_STATE_${infer Rest}` ? Hyphenated<Lowercase<Rest>> : never;
@@ -62,6 +63,7 @@ function describe(
   const known = state !== procStates.PMIX_PROC_STATE_UNDEF;
   const visible = pid > 0 && server.pid !== undefined && isHere(host);
   const status = visible && state < procStates.PMIX_PROC_STATE_UNTERMINATED ? statusOf(pid) : undefined;
+  if (status && status.parent === server.pid) noteRunningRank(pid);
   // PRRTE 3 has no PMIx state for a process that has exited, nor for one that has only closed its output.
   const guess = isPrrte(server) ? (status ? 'running' : 'terminated') : 'unknown';
   const name = status?.stopped ? 'stopped' : known ? stateNames.get(state) : guess;

@@ -1,12 +1,13 @@
 // prterun waits for its tools, so one that stayed after the last job would keep it and its allocation running.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { waitsForTool } from '../compat/tool-prrte.js';
+import { hangsOnLateQuery, waitsForTool } from '../compat/tool-prrte.js';
 import { waitFor } from '../core/calls.js';
 import { statusTable } from '../core/generated/statuses.js';
 import type { Proc } from '../core/proc.js';
 import { disconnect, inTurn, openConnections, primaryConnection } from './connections.js';
 import { hasEnded, listJobs, type JobInfo } from './inspect.js';
 import { onJobEnd, watchJobs } from './job-events.js';
+import { guardAgainstLateQueries, noteJobMayHaveEnded } from './late-queries.js';
 import { isSpawning } from './output.js';
 
 /** For the job's last event to pass through the user's handlers. */
@@ -34,10 +35,15 @@ async function leaveIfIdle(self: Proc): Promise<void> {
   await Promise.all(Array.from(openHandles, (handle) => handle.finalize()));
 }
 
-/** Has the tool leave the current server when that has nothing else to wait for. */
+/** Keeps the tool from holding up the end of a server that ends with its last job. */
 export async function leaveWithLastJob(self: Proc): Promise<void> {
-  const server = primaryConnection()?.server;
-  if (!server || !waitsForTool(server, self)) return;
-  onJobEnd(() => void leaveIfIdle(self).catch(() => {}));
+  const connection = primaryConnection();
+  if (!connection) return;
+  if (hangsOnLateQuery(connection.server, self)) guardAgainstLateQueries(connection);
+  else if (!waitsForTool(connection.server, self)) return;
+  onJobEnd(() => {
+    noteJobMayHaveEnded();
+    leaveIfIdle(self).catch(() => {});
+  });
   await waitFor(watchJobs(), { operation: 'attach' }).catch(() => {});
 }

@@ -83,6 +83,32 @@ for (const [name, launcher] of Object.entries(oneShotLaunchers)) {
   });
 }
 
+if (stack.prrte && stack.pmix < 6) {
+  describe('a tool under a prterun that a late query would hang', () => {
+    const site = useSite();
+
+    it('holds its queries back once the ranks have ended', async () => {
+      const job = await site().launch(oneShotLaunchers.prterun, [gate('end')]);
+      // The stopped launcher would find the query before it has noticed the rank's end, and answer it.
+      const tool = site().node(`
+        import { existsSync, writeFileSync } from 'node:fs';
+        import { setTimeout as sleep } from 'node:timers/promises';
+        import { Tool } from 'pmix';
+        const tool = await Tool.attach();
+        const [{ pid }] = await tool.processes();
+        process.kill(${job.pid}, 'SIGSTOP');
+        writeFileSync(process.env.TMPDIR + '/end', '');
+        while (existsSync('/proc/' + pid + '/cwd')) await sleep(10);
+        const asked = tool.psets().then(() => 'answered', ({ code }) => code);
+        await sleep(50);
+        process.kill(${job.pid}, 'SIGCONT');
+        console.log(await asked);`);
+      assert.match((await tool.ended).stdout, /^PMIX_ERR_(LOST_CONNECTION|UNREACH)\n$/, tool.stderr);
+      assert.equal((await job.ended).status, 0);
+    });
+  });
+}
+
 if (stack.openmpi) {
   const { major, mpiexec } = stack.mpis[stack.openmpi];
   const launchers = {
