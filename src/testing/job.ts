@@ -21,7 +21,7 @@ export interface JobSettings {
   timeout: number;
   recoverable: boolean;
   serverLog: () => string;
-  /** Called when the launcher has failed to start or to end the job. */
+  /** Called when the launcher has failed to start or to end the job, or may have been damaged by it. */
   onStuck: () => void;
 }
 
@@ -186,9 +186,7 @@ export class Job<Result = unknown> {
   async #timeOut(milliseconds: number): Promise<void> {
     const states = await Promise.all(this.ranks.map((rank) => rank.state()));
     if (this.ended || this.#killing) return;
-    // Ranks that die together in a fence can wreck a server before PMIx 7.
-    if (!this.#launch!.endsRanksSafely || !this.ranks.every(({ launched }) => launched))
-      this.#settings.onStuck();
+    if (!this.ranks.every(({ launched }) => launched)) this.#settings.onStuck();
     const threw = this.#failure?.cause === undefined ? '' : `\n${this.#failure.message}`;
     this.#timedOut = new JobTimeoutError(milliseconds, states, threw + this.#printed());
     await this.kill();
@@ -213,6 +211,9 @@ export class Job<Result = unknown> {
     }
     if (this.ended) {
       clearTimeout(this.#timer);
+      // A rank that dies in init or in a fence can wreck a server before PMIx 7, which only later jobs show.
+      const diedMidway = this.ranks.some((rank) => (rank.ended ? rank.diedMidway : this.#cutShort));
+      if (diedMidway && !this.#launch?.endsRanksSafely) this.#settings.onStuck();
       const reason = this.#reason();
       for (const rank of this.ranks) rank.closeInbox(reason);
     } else if (changed?.ended) {

@@ -140,6 +140,12 @@ export class Rank<Result = unknown> {
     return likeLauncher && !killedByTest ? 'launcher' : 'itself or the test';
   }
 
+  /** @internal Whether it was killed, or exited from within its function. */
+  get diedMidway(): boolean {
+    const exited = typeof this.#exit?.status === 'number';
+    return this.ended && (!exited || (this.#plan.task !== undefined && !this.#result));
+  }
+
   /** @internal Whether its function has yet to end. */
   get inFunction(): boolean {
     return this.#plan.task !== undefined && !this.#result && !this.ended;

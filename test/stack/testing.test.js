@@ -59,6 +59,21 @@ onEachLauncher('pmix/testing', ({ launcher, run, launch, harness }) => {
     });
   });
 
+  if (launcher === 'prrte') {
+    it('replaces the DVM after ranks were killed, and keeps it after a mere failure', async () => {
+      const serverAfter = async (app) => {
+        await assert.rejects((await launch(app)).results(), RankError);
+        await run(1, () => {});
+        return (await harness()).pid;
+      };
+      await run(1, () => {});
+      const { pid } = await harness();
+      assert.equal(await serverAfter({ command: 'false' }), pid);
+      const leaveOneWaiting = (_, { rank, receive }) => (rank === 0 ? receive() : assert.fail());
+      assert.notEqual(await serverAfter({ count: 2, run: leaveOneWaiting }), pid);
+    });
+  }
+
   it('gives output and status for each rank of several commands', async () => {
     const script = 'echo "$PMIX_RANK $1 $WORD $PWD"; printf oops >&2; exit $2';
     const app = (word, status) => ({ command: 'sh', args: ['-c', script, 'sh', word, status], cwd: '/usr' });
