@@ -118,12 +118,15 @@ export async function runBridge({ command, args, bridge, report, trace }: Bridge
   const ended = endOf(child, command).then(async (end) => (await closeLine(end.status), end));
   const outcome = await Promise.race([aborted, ended]);
   const relayStopped = stopRelaying();
+  // PRRTE 3 crashes or hangs when a job fails while one of its ranks is connecting.
+  const letPeersConnect = () => Promise.race([peers.allConnected().catch(() => {}), sleep(graceMs)]);
 
   if ('message' in outcome) {
     const { status, message } = outcome;
     // MPICH 5 returns from MPI_Abort and runs on. Its death, before the launcher knows why, could fail its peers.
     child.kill('SIGSTOP');
     report(message);
+    await letPeersConnect();
     // Whatever the launcher answers, or if it never does, the exit tells it the same.
     await client.abort(status, message, null, { signal: AbortSignal.timeout(graceMs) }).catch(() => {});
     child.kill('SIGKILL');
@@ -137,6 +140,7 @@ export async function runBridge({ command, args, bridge, report, trace }: Bridge
   // An exit without finalize makes the launcher end the job.
   if (isInUse()) {
     if (status === 0) report(`rank ${rank} ended without finalizing PMI-1, as MPI_Finalize does`);
+    await letPeersConnect();
     return status || 1;
   }
   // A peer's failure does not change this rank's status.

@@ -15,6 +15,7 @@ export interface Departure {
  */
 export class Peers {
   readonly #client: Client;
+  #first: Promise<unknown> | undefined;
   #latest: Promise<Values | Departure> = Promise.resolve([]);
 
   constructor(client: Client) {
@@ -26,14 +27,19 @@ export class Peers {
     return this.#next(values);
   }
 
+  /** Resolves once every bridge is connected to the launcher, as any finished round shows. */
+  async allConnected(): Promise<void> {
+    await (this.#first ?? this.#next([]));
+  }
+
   async leave(status: number): Promise<void> {
     await this.#next(status);
   }
 
   #next(mine: Values | number): Promise<Values | Departure> {
-    return (this.#latest = this.#latest.then((before) =>
-      Array.isArray(before) ? this.#round(mine) : before,
-    ));
+    this.#latest = this.#latest.then((before) => (Array.isArray(before) ? this.#round(mine) : before));
+    this.#first ??= this.#latest;
+    return this.#latest;
   }
 
   async #round(mine: Values | number): Promise<Values | Departure> {

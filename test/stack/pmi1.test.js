@@ -183,6 +183,24 @@ describe(`pmix pmi1 under ${stack.prrte ? 'PRRTE' : 'pmix run'}`, () => {
     it('serves Pmi1Client', () =>
       assertPrints([...pmixLauncher, '-n', '2', ...bridge, ...tour], tourLines([0, 0])));
 
+  it('ends with the status of a rank that fails while another is about to connect', async () => {
+    const failed = '"$TMPDIR/failed-$PMIX_NAMESPACE"';
+    const late = `until [ $PMIX_RANK = 1 ] || [ -e ${failed} ]; do sleep 0.01; done; exec "$@"`;
+    const program = script(`init; [ $PMI_RANK = 0 ] && exec sleep 100; : >${failed}; exit 5`);
+    const { status, stderr } = await run([
+      ...pmixLauncher,
+      '-n',
+      '2',
+      'sh',
+      '-c',
+      late,
+      'sh',
+      ...bridge,
+      ...program,
+    ]);
+    assert.equal(status, 5, stderr);
+  });
+
   it('passes arguments, streams and the exit status through', async () => {
     const commands = 'read -r line; printf "%s\\n" "$line" "$@"; echo complaint >&2; sleep 0.2; exit 7';
     const { status, lines, stderr } = await run(alone(...script(commands, '--trace', '$a b')), {
