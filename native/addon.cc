@@ -77,8 +77,12 @@ Napi::Value count(const Napi::CallbackInfo& call) {
   return Napi::Number::New(call.Env(), counters[name] += step);
 }
 
+void setVariable(const Napi::CallbackInfo& call) {
+  std::string name = call[0].As<Napi::String>(), value = call[1].As<Napi::String>();
+  setenv(name.c_str(), value.c_str(), 1);
+}
+
 void finalizeNow(const Napi::CallbackInfo&) { role::releaseAll(nullptr, kFinalizePatience); }
-void closeSocketsOnExec(const Napi::CallbackInfo&) { sockets::closeOnExec(); }
 
 Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports.Set("open", Napi::Function::New<openQueue>(env));
@@ -90,8 +94,8 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports.Set("roleStatus", Napi::Function::New<roleStatus>(env));
   exports.Set("connectionsAreClosed", Napi::Function::New<connectionsAreClosed>(env));
   exports.Set("count", Napi::Function::New<count>(env));
+  exports.Set("setVariable", Napi::Function::New<setVariable>(env));
   exports.Set("finalizeNow", Napi::Function::New<finalizeNow>(env));
-  exports.Set("closeSocketsOnExec", Napi::Function::New<closeSocketsOnExec>(env));
   exports.Set("operations", exportOperations(env));
   return exports;
 }

@@ -1,9 +1,12 @@
 #include "library.h"
 
 #include <dlfcn.h>
+#include <pwd.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cstdio>
+#include <cstdlib>
 #include <mutex>
 #include <stdexcept>
 
@@ -28,6 +31,16 @@ void requireSupported(const std::string& version) {
   }
 }
 
+// libpmix 4 to 6 crash at init for a uid with no passwd entry and no HOME (test/upstream/no-home.c). It loads
+// plugins from ~/.pmix, so the folder is one that only root could make. A worker's process.env would not do.
+void ensureHome() {
+  if (getenv("HOME")) return;
+  passwd entry, *found = nullptr;
+  char strings[16384];
+  getpwuid_r(geteuid(), &entry, strings, sizeof strings, &found);
+  if (!found) setenv("HOME", "/nonexistent", 0);
+}
+
 }  // namespace
 
 Loaded load(const std::string& name) {
@@ -38,6 +51,7 @@ Loaded load(const std::string& name) {
   try {
     Loaded found = describe(opened);
     requireSupported(found.version);
+    ensureHome();
     handle = opened;
     return found;
   } catch (...) {

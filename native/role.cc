@@ -35,10 +35,9 @@ std::vector<void (*)()>& forgetters() {
 
 pmix_status_t initialise(const Definition& definition) {
   state.self = {};
-  auto earlier = sockets::list();
+  sockets::watchConnects();
   pmix_status_t status = definition.initialise(state.self);
   if (status != PMIX_SUCCESS) return status;
-  sockets::adoptNewerThan(earlier);
   state.finalize = definition.finalize;
   state.generation++;
   std::lock_guard lock(state.mutex);

@@ -4,13 +4,22 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 
-/** Ways to get the headers, apt's first. */
-export const headerCommands = [
-  'sudo apt-get install libpmix-dev',
-  'sudo dnf install pmix-devel',
-  'conda install -c conda-forge libpmix-devel',
+const systemCommands = [
+  'sudo apt-get install libpmix-dev    # Debian 12, Ubuntu 24.04 or later',
+  'sudo dnf install pmix-devel         # RHEL 10 or later',
+];
+
+/** conda-forge's libpmix package has no headers. This build of Open MPI has them, with libpmix 5.0.2. */
+const portableCommands = [
+  'micromamba create -n pmix -c conda-forge openmpi=5.0.3 && micromamba activate pmix',
   'spack install pmix && spack load pmix',
 ];
+
+/** Ways to get the headers. Where the system's are too old, installing those again is not one. */
+export const headerCommands = (tooOld) =>
+  tooOld ? portableCommands : [...systemCommands, ...portableCommands];
+
+export const isSupported = ({ major, minor }) => major > 4 || (major === 4 && minor >= 2);
 
 const machine = { x64: 'x86_64', arm64: 'aarch64', ppc64: 'powerpc64le' }[process.arch];
 
@@ -34,17 +43,21 @@ function versionIn(folder) {
   if (!existsSync(file) || !existsSync(join(folder, 'pmix.h'))) return undefined;
   const text = readFileSync(file, 'utf8');
   const part = (name) => Number(new RegExp(`PMIX_VERSION_${name}\\s+(\\d+)`).exec(text)?.[1]);
-  return { folder, major: part('MAJOR'), minor: part('MINOR') };
+  const [major, minor, patch] = ['MAJOR', 'MINOR', 'RELEASE'].map(part);
+  return { folder, major, minor, version: `${major}.${minor}.${patch}` };
 }
 
-/** The `folder` that holds pmix.h and its `major` version, or else the `problem`. */
+/** The `folder` that holds pmix.h and its `major` version, or else the `problem` and whether it is `tooOld`. */
 export function findHeaders() {
   const found = candidates().map(versionIn).filter(Boolean);
-  const usable = found.find(({ major, minor }) => major > 4 || (major === 4 && minor >= 2));
+  const usable = found.find(isSupported);
   if (usable) return usable;
   const [old] = found;
   const prefix = process.env.PMIX_PREFIX;
-  if (old) return { problem: `The headers in ${old.folder} are those of PMIx ${old.major}.${old.minor}.` };
+  if (old) {
+    const where = prefix ? `${old.folder}, from PMIX_PREFIX,` : old.folder;
+    return { problem: `The headers in ${where} are those of PMIx ${old.major}.${old.minor}.`, tooOld: true };
+  }
   return {
     problem: prefix ? `PMIX_PREFIX is ${prefix}, which has no include/pmix.h.` : 'pmix.h was not found.',
   };
@@ -61,11 +74,13 @@ function searchPathFor(headers) {
 }
 
 if (process.argv[1] && realpathSync(process.argv[1]) === import.meta.filename) {
-  const { folder, problem } = findHeaders();
+  const { folder, problem, tooOld } = findHeaders();
   if (problem) {
     console.error(`pmix: ${problem}
 The build needs the headers of OpenPMIx 4.2 or later. Install them with one of:
-${headerCommands.map((command) => `  ${command}`).join('\n')}
+${headerCommands(tooOld)
+  .map((command) => `  ${command}`)
+  .join('\n')}
 or set PMIX_PREFIX to the folder that holds include/pmix.h.`);
     process.exit(1);
   }

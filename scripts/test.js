@@ -14,7 +14,7 @@ import {
 import { tmpdir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { attempt, checkout, fail, tool } from './commands.js';
+import { attempt, checkout, fail, isRoot, tool } from './commands.js';
 import { interruption, obstacleTo, runIn } from './stacks/enter.js';
 import { environments } from './stacks/environments.js';
 import { isInstalled, stacks } from './stacks/stacks.js';
@@ -127,9 +127,11 @@ async function runFile({ name, file }, live) {
 const planned = plan();
 const ready = [...new Set(planned.map(({ name }) => name))].filter(prepare);
 // These stacks have no environment of their own: the tests that use them are left out where they are missing.
-for (const name of ['system', 'mpich5', 'mvapich', 'toolchain'].filter((name) => !isInstalled(name))) {
+const shared = flags.stack?.includes('site') ? [] : ['system', 'mpich5', 'mvapich', 'toolchain'];
+for (const name of shared.filter((name) => !isInstalled(name))) {
   recordMissing(`the tests that need ${stacks[name].gives}; run: node scripts/setup.js ${name}`);
 }
+if (!isRoot) notices.push("SKIPPED the tests with another user's processes, which only root can start");
 
 const queue = planned.filter(({ name }) => ready.includes(name));
 const jobs = Math.min(Number(flags.jobs), queue.length);

@@ -37,11 +37,12 @@ interface Addon {
   roleStatus(): [active: string | null, finalized: string[]];
   layouts(): WireLayout[];
   finalizeNow(): void;
+  /** Sets a variable where libpmix reads it. A worker's `process.env` is only a copy. */
+  setVariable(name: string, value: string): void;
   /** Adds to a counter that all threads share, and returns its value. */
   count(name: string, step: number): number;
-  /** Whether every connection that the role made at its start has been closed since. */
+  /** Whether every connection that libpmix made to a server has been closed since. */
   connectionsAreClosed(): boolean;
-  closeSocketsOnExec(): void;
   /** Each starts a libpmix call, whose result is queued for `target`. */
   operations: Record<string, (target: number, ...args: readonly unknown[]) => void>;
 }

@@ -4,41 +4,30 @@
 #include "../server/upcalls.h"
 #include "../sockets.h"
 
-namespace {
-
-std::string ownUri(const pmix_proc_t& self) {
-  pmix_value_t* value = nullptr;
-  if (LIB(PMIx_Get)(&self, PMIX_SERVER_URI, nullptr, 0, &value) != PMIX_SUCCESS) return "";
-  std::string uri = value->type == PMIX_STRING && value->data.string ? value->data.string : "";
-  decode::takeValue(value);
-  return uri;
-}
-
-}  // namespace
-
 OPERATION(serverInit, kLifecycle) {
   upcalls::Module module(args);
   auto info = args.info();
-  auto uri = std::make_shared<std::string>();
+  admission::Policy policy{args.flag(), args.flag()};
   auto initialise = [=](pmix_proc_t& self) {
+    if (!admission::enforce(policy)) return PMIX_ERR_INVALID_CRED;
     pmix_status_t status = LIB(PMIx_server_init)(module.open(), info.data, info.size);
     pmix_value_t* name = nullptr;
     if (status == PMIX_SUCCESS && LIB(PMIx_Get)(nullptr, PMIX_PROCID, nullptr, 0, &name) == PMIX_SUCCESS) {
       self = *name->data.proc;
+      admission::reserveForHost(self.nspace);
       decode::takeValue(name);
-      *uri = ownUri(self);
     }
     return status;
   };
-  auto finalize = [uri] {
+  auto finalize = [] {
     // Before 6, libpmix's thread needs a lock for a client's query that finalize holds while it waits for
     // that thread. The first flush sees through the requests that have been read, and the second their
     // answers.
-    sockets::ignoreClients(*uri);
+    sockets::ignoreClients();
     answers::flush();
     answers::flush();
     pmix_status_t status = LIB(PMIx_server_finalize)();
-    sockets::hangUpOnClients(*uri);
+    sockets::hangUpOnClients();
     return status;
   };
   // A second hold would have handlers that nothing calls.
@@ -70,6 +59,7 @@ OPERATION(serverRegisterNspace, kHere) {
   int localCount = args.integer();
   auto info = args.info();
   return [=](Ticket ticket) {
+    admission::reserveForHost(nspace);
     return LIB(PMIx_server_register_nspace)(nspace, localCount, info.data, info.size, onStatus, ticket);
   };
 }
@@ -77,6 +67,7 @@ OPERATION(serverRegisterNspace, kHere) {
 OPERATION(serverDeregisterNspace, kHere) {
   char* nspace = args.nspace();
   return [=](Ticket ticket) {
+    admission::release(nspace);
     LIB(PMIx_server_deregister_nspace)(nspace, onStatus, ticket);
     return PMIX_SUCCESS;
   };
@@ -87,6 +78,7 @@ OPERATION(serverRegisterClient, kHere) {
   auto uid = args.integer<uid_t>();
   auto gid = args.integer<gid_t>();
   return [=](Ticket ticket) {
+    if (!admission::reserveForClient(*proc, {uid, gid})) return PMIX_ERR_EXISTS;
     return LIB(PMIx_server_register_client)(proc, uid, gid, nullptr, onStatus, ticket);
   };
 }
@@ -94,6 +86,7 @@ OPERATION(serverRegisterClient, kHere) {
 OPERATION(serverDeregisterClient, kHere) {
   pmix_proc_t* proc = args.proc();
   return [=](Ticket ticket) {
+    admission::release(*proc);
     LIB(PMIx_server_deregister_client)(proc, onStatus, ticket);
     return PMIX_SUCCESS;
   };

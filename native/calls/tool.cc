@@ -29,8 +29,11 @@ pmix_status_t finalizeWithSpareReferences(const pmix_proc_t& self) {
 OPERATION(toolInit, kLifecycle) {
   auto info = args.info();
   bool overReleases = args.flag();
+  bool listens = args.flag();
+  admission::Policy policy{args.flag(), args.flag()};
   auto name = std::make_shared<pmix_proc_t>();
   auto initialise = [=](pmix_proc_t& self) {
+    if (!admission::enforce(policy) && listens) return PMIX_ERR_INVALID_CRED;
     pmix_status_t status = LIB(PMIx_tool_init)(&self, info.data, info.size);
     *name = self;
     return status;
@@ -46,7 +49,6 @@ OPERATION(toolAttachToServer, kInOrder) {
   return blocking([=]() -> Result {
     pmix_proc_t server{};
     pmix_status_t status = LIB(PMIx_tool_attach_to_server)(nullptr, &server, info.data, info.size);
-    sockets::closeOnExec();
     return {status, decode::proc(&server)};
   });
 }

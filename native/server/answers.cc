@@ -42,18 +42,7 @@ pmix_status_t deliver(Deliver delivery, Ticket ticket, bool onLibraryThread) {
 
 void release(Ticket ticket) { complete(ticket, PMIX_SUCCESS); }
 
-// For callbacks that have no release function, yet may read their arguments later on libpmix's thread.
-void releaseLater(Ticket ticket) {
-  if (afterQueuedWork(onStatus, ticket) != PMIX_SUCCESS) release(ticket);
-}
-
 Span<pmix_info_t> infoOf(Args* results) { return results ? results->info() : Span<pmix_info_t>{}; }
-
-template <typename T>
-T* present(T* given) {
-  if (!given) throw std::invalid_argument("the answer lacks its data");
-  return given;
-}
 
 }  // namespace
 
@@ -65,6 +54,10 @@ void open(Listener listener, bool onLibraryThread) {
 void flush() {
   // An answer takes up to three turns: to reach the thread, to be packed, and to be released.
   for (int turn = 0; turn < 3; turn++) afterQueuedWork(nullptr, nullptr);
+}
+
+void releaseLater(Ticket ticket) {
+  if (afterQueuedWork(onStatus, ticket) != PMIX_SUCCESS) release(ticket);
 }
 
 pmix_status_t ask(const char* handler, Datum arguments, Answer answer) {
@@ -121,17 +114,6 @@ Answer withNspace(pmix_spawn_cbfunc_t callback, void* data) {
     char* nspace = results ? present(results->nspace()) : none;
     return [=](Ticket ticket) {
       if (callback) callback(status, nspace, data);
-      releaseLater(ticket);
-    };
-  };
-}
-
-Answer withProc(pmix_tool_connection_cbfunc_t callback, void* data) {
-  return [=](pmix_status_t status, Args* results) -> Deliver {
-    static pmix_proc_t none;
-    pmix_proc_t* proc = results ? present(results->proc()) : &none;
-    return [=](Ticket ticket) {
-      callback(status, proc, data);
       releaseLater(ticket);
     };
   };

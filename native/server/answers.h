@@ -20,13 +20,21 @@ using Answer = std::function<Deliver(pmix_status_t status, Args* results)>;
 // Posts [handler, arguments]. JS replies with a status, and on success with the data that `answer` reads.
 pmix_status_t ask(const char* handler, Datum arguments, Answer answer);
 
+template <typename T>
+T* present(T* given) {
+  if (!given) throw std::invalid_argument("the answer lacks its data");
+  return given;
+}
+
+// For callbacks that have no release function, yet may read their arguments later on libpmix's thread.
+void releaseLater(Ticket ticket);
+
 // One for each kind of callback. libpmix passes a null one where it wants no answer.
 Answer withStatus(pmix_op_cbfunc_t callback, void* data);
 Answer withInfo(pmix_info_cbfunc_t callback, void* data);
 Answer withBytes(pmix_modex_cbfunc_t callback, void* data);
 Answer withPublished(pmix_lookup_cbfunc_t callback, void* data);
 Answer withNspace(pmix_spawn_cbfunc_t callback, void* data);
-Answer withProc(pmix_tool_connection_cbfunc_t callback, void* data);
 Answer withCredential(pmix_credential_cbfunc_t callback, void* data);
 Answer withValidation(pmix_validation_cbfunc_t callback, void* data);
 

@@ -1,57 +1,58 @@
-// libpmix 4 and 5 crash when they give up on a tool's connection: they unlink a namespace that is on no list.
-// So they hear only of tools that are accepted and still there. The others are turned away here.
+// The upcall for a tool that wants to attach.
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstring>
 
 #include "answers.h"
 #include "upcalls.h"
 
 namespace {
 
-// The middle of libpmix's record of a pending connection. What comes before depends on how it was built.
-struct Pending {
-  uint16_t protocol;
-  int socket;
-  bool needsName;
-  uint8_t kind;
-  pmix_proc_t proc;
-  const pmix_info_t* info;
-  size_t count;
-};
-
-// The upcall's own arguments mark the place in the record. Without them there, -1.
-int socketOf(const void* record, const pmix_info_t* info, size_t count) {
-  constexpr size_t kLongestHead = 384;
-  for (size_t head = 0; head <= kLongestHead; head += alignof(Pending)) {
-    Pending pending;
-    memcpy(&pending, static_cast<const char*>(record) + head, sizeof pending);
-    if (pending.info == info && pending.count == count) return pending.socket;
-  }
-  return -1;
+bool hasHungUp(int connection) {
+  char next;
+  ssize_t size = recv(connection, &next, 1, MSG_PEEK | MSG_DONTWAIT);
+  return size == 0 || (size < 0 && errno == ECONNRESET);
 }
 
-bool hasHungUp(int socket) {
-  char next;
-  ssize_t size = recv(socket, &next, 1, MSG_PEEK | MSG_DONTWAIT);
-  return size == 0 || (size < 0 && errno == ECONNRESET);
+// The host may give a name that another user has, whose requests would then be taken for this one's.
+pmix_proc_t* nameFrom(Args* results, admission::User user) {
+  pmix_proc_t* proc = results ? answers::present(results->proc()) : nullptr;
+  return proc && admission::reserveForTool(*proc, user) ? proc : nullptr;
+}
+
+void askHost(const pmix_info_t* info, size_t count, admission::User user, answers::Answer answer) {
+  answers::ask("toolConnected", Datum::list(upcalls::withTrueUser(info, count, user)), std::move(answer));
 }
 
 }  // namespace
 
+void upcalls::toolConnected(pmix_info_t* info, size_t count, pmix_tool_connection_cbfunc_t callback,
+                            void* data) {
+  admission::User user = admission::latestCaller().user;
+  askHost(info, count, user, [=](pmix_status_t status, Args* results) -> answers::Deliver {
+    pmix_proc_t* proc = nameFrom(results, user);
+    return [=](Ticket ticket) {
+      static pmix_proc_t none;
+      callback(status == PMIX_SUCCESS && !proc ? PMIX_ERR_NO_PERMISSIONS : status, proc ? proc : &none, data);
+      answers::releaseLater(ticket);
+    };
+  });
+}
+
 void upcalls::toolConnectedGuarded(pmix_info_t* info, size_t count, pmix_tool_connection_cbfunc_t callback,
                                    void* data) {
-  int socket = socketOf(data, info, count);
-  auto answer = [=](pmix_status_t status, Args* results) -> answers::Deliver {
-    answers::Deliver accept = answers::withProc(callback, data)(status, results);
+  admission::Caller caller = admission::latestCaller();
+  askHost(info, count, caller.user, [=](pmix_status_t status, Args* results) -> answers::Deliver {
+    pmix_proc_t* proc = nameFrom(results, caller.user);
     return [=](Ticket ticket) {
-      if (status == PMIX_SUCCESS && !hasHungUp(socket)) return accept(ticket);
+      if (status == PMIX_SUCCESS && proc && !hasHungUp(caller.connection)) {
+        callback(status, proc, data);
+        return answers::releaseLater(ticket);
+      }
       // No status is sent first: a tool of these versions would take that for a connection, and hang.
-      if (socket >= 0) close(socket);
+      close(caller.connection);
       complete(ticket, PMIX_SUCCESS);
     };
-  };
-  answers::ask("toolConnected", Datum::list(decode::info(info, count)), answer);
+  });
 }

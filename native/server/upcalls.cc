@@ -24,9 +24,15 @@ Datum request(Proc proc, Info info, size_t count, Rest... rest) {
   return Datum::list(decode::info(info, count), decode::proc(proc), std::move(rest)...);
 }
 
+template <typename... Rest>
+Datum requestFrom(Proc caller, Info info, size_t count, Rest... rest) {
+  admission::User user = caller ? admission::userOf(*caller) : std::nullopt;
+  return Datum::list(withTrueUser(info, count, user), decode::proc(caller), std::move(rest)...);
+}
+
 pmix_status_t clientConnected(Proc proc, void*, pmix_info_t* info, size_t count, pmix_op_cbfunc_t done,
                               void* data) {
-  return ask("clientConnected", request(proc, info, count), withStatus(done, data));
+  return ask("clientConnected", requestFrom(proc, info, count), withStatus(done, data));
 }
 
 pmix_status_t clientFinalized(Proc proc, void*, pmix_op_cbfunc_t done, void* data) {
@@ -55,20 +61,20 @@ pmix_status_t directModex(Proc target, Info info, size_t count, pmix_modex_cbfun
 }
 
 pmix_status_t publish(Proc proc, Info info, size_t count, pmix_op_cbfunc_t done, void* data) {
-  return ask("publish", request(proc, info, count), withStatus(done, data));
+  return ask("publish", requestFrom(proc, info, count), withStatus(done, data));
 }
 
 pmix_status_t lookup(Proc proc, char** keys, Info info, size_t count, pmix_lookup_cbfunc_t done, void* data) {
-  return ask("lookup", request(proc, info, count, decode::argv(keys)), withPublished(done, data));
+  return ask("lookup", requestFrom(proc, info, count, decode::argv(keys)), withPublished(done, data));
 }
 
 pmix_status_t unpublish(Proc proc, char** keys, Info info, size_t count, pmix_op_cbfunc_t done, void* data) {
-  return ask("unpublish", request(proc, info, count, decode::argv(keys)), withStatus(done, data));
+  return ask("unpublish", requestFrom(proc, info, count, decode::argv(keys)), withStatus(done, data));
 }
 
 pmix_status_t spawn(Proc proc, Info info, size_t count, const pmix_app_t* apps, size_t appCount,
                     pmix_spawn_cbfunc_t done, void* data) {
-  return ask("spawn", request(proc, info, count, decode::array(PMIX_APP, apps, appCount)),
+  return ask("spawn", requestFrom(proc, info, count, decode::array(PMIX_APP, apps, appCount)),
              withNspace(done, data));
 }
 
@@ -131,39 +137,35 @@ pmix_status_t query(pmix_proc_t* proc, pmix_query_t* queries, size_t queryCount,
              withInfo(done, data));
 }
 
-void toolConnected(pmix_info_t* info, size_t count, pmix_tool_connection_cbfunc_t done, void* data) {
-  ask("toolConnected", request(nullptr, info, count), withProc(done, data));
-}
-
 void log(Proc proc, Info entries, size_t entryCount, Info info, size_t count, pmix_op_cbfunc_t done,
          void* data) {
-  ask("log", request(proc, info, count, decode::info(entries, entryCount)), withStatus(done, data));
+  ask("log", requestFrom(proc, info, count, decode::info(entries, entryCount)), withStatus(done, data));
 }
 
 pmix_status_t allocate(Proc proc, pmix_alloc_directive_t directive, Info info, size_t count,
                        pmix_info_cbfunc_t done, void* data) {
-  return ask("allocate", request(proc, info, count, Datum::number(directive)), withInfo(done, data));
+  return ask("allocate", requestFrom(proc, info, count, Datum::number(directive)), withInfo(done, data));
 }
 
 pmix_status_t jobControl(Proc proc, Proc targets, size_t targetCount, Info info, size_t count,
                          pmix_info_cbfunc_t done, void* data) {
-  return ask("jobControl", request(proc, info, count, decode::procs(targets, targetCount)),
+  return ask("jobControl", requestFrom(proc, info, count, decode::procs(targets, targetCount)),
              withInfo(done, data));
 }
 
 pmix_status_t monitor(Proc proc, Info watched, pmix_status_t error, Info info, size_t count,
                       pmix_info_cbfunc_t done, void* data) {
-  return ask("monitor", request(proc, info, count, decode::info(watched, 1), Datum::number(error)),
+  return ask("monitor", requestFrom(proc, info, count, decode::info(watched, 1), Datum::number(error)),
              withInfo(done, data));
 }
 
 pmix_status_t getCredential(Proc proc, Info info, size_t count, pmix_credential_cbfunc_t done, void* data) {
-  return ask("getCredential", request(proc, info, count), withCredential(done, data));
+  return ask("getCredential", requestFrom(proc, info, count), withCredential(done, data));
 }
 
 pmix_status_t validateCredential(Proc proc, const pmix_byte_object_t* credential, Info info, size_t count,
                                  pmix_validation_cbfunc_t done, void* data) {
-  return ask("validateCredential", request(proc, info, count, bytesOf(credential)),
+  return ask("validateCredential", requestFrom(proc, info, count, bytesOf(credential)),
              withValidation(done, data));
 }
 
@@ -182,25 +184,25 @@ pmix_status_t iofPullAtOnce(Proc sources, size_t sourceCount, Info info, size_t 
 
 pmix_status_t pushStdin(Proc proc, Proc targets, size_t targetCount, Info info, size_t count,
                         const pmix_byte_object_t* input, pmix_op_cbfunc_t done, void* data) {
-  return ask("pushStdin", request(proc, info, count, decode::procs(targets, targetCount), bytesOf(input)),
+  return ask("pushStdin", requestFrom(proc, info, count, decode::procs(targets, targetCount), bytesOf(input)),
              withStatus(done, data));
 }
 
 pmix_status_t fabric(Proc proc, pmix_fabric_operation_t operation, Info info, size_t count,
                      pmix_info_cbfunc_t done, void* data) {
-  return ask("fabric", request(proc, info, count, Datum::number(operation)), withInfo(done, data));
+  return ask("fabric", requestFrom(proc, info, count, Datum::number(operation)), withInfo(done, data));
 }
 
 pmix_status_t sessionControl(Proc proc, uint32_t session, Info info, size_t count, pmix_info_cbfunc_t done,
                              void* data) {
-  return ask("sessionControl", request(proc, info, count, Datum::number(session)), withInfo(done, data));
+  return ask("sessionControl", requestFrom(proc, info, count, Datum::number(session)), withInfo(done, data));
 }
 
 pmix_status_t resourceBlock(Proc proc, uint8_t directive, const char* block, const void* units,
                             size_t unitCount, Info info, size_t count, pmix_op_cbfunc_t done, void* data) {
   return ask("resourceBlock",
-             request(proc, info, count, Datum::number(directive), Datum::string(block),
-                     decode::array(pmix_abi::kResourceUnit, units, unitCount)),
+             requestFrom(proc, info, count, Datum::number(directive), Datum::string(block),
+                         decode::array(pmix_abi::kResourceUnit, units, unitCount)),
              withStatus(done, data));
 }
 
@@ -252,6 +254,19 @@ Entry find(std::string_view handler) {
 }
 
 }  // namespace
+
+Datum withTrueUser(Info info, size_t count, admission::User user) {
+  std::vector<pmix_info_t> entries;
+  for (Info entry = info; info && entry != info + count; entry++) {
+    bool namesUser = !strcmp(entry->key, PMIX_USERID);
+    if (namesUser && !user) continue;
+    pmix_value_t& value = entries.emplace_back(*entry).value;
+    if (!namesUser) continue;
+    value.type = PMIX_UINT32;
+    value.data.uint32 = *user;
+  }
+  return decode::info(entries.data(), entries.size());
+}
 
 Module::Module(Args& args) : host_(args.listener()) {
   // libpmix copies as many slots as it knows of, so there is room for those of later versions.

@@ -24,7 +24,7 @@ export function obstacleTo(name) {
 }
 
 function variablesOf(name, scratch) {
-  const { conda, node, variables } = environments[name];
+  const { conda, bin = conda && join(conda, 'bin'), node, variables } = environments[name];
   return {
     ...process.env,
     // Every descendant inherits this one, which is how they are found afterwards.
@@ -33,9 +33,7 @@ function variablesOf(name, scratch) {
     NODE_PMIX_LIBRARY: undefined,
     TMPDIR: join(scratch, 'tmp'),
     CONDA_PREFIX: conda,
-    PATH: [conda && join(conda, 'bin'), node ?? dirname(process.execPath), adminPath]
-      .filter(Boolean)
-      .join(delimiter),
+    PATH: [bin, node ?? dirname(process.execPath), adminPath].filter(Boolean).join(delimiter),
     PRTE_ALLOW_RUN_AS_ROOT: '1',
     PRTE_ALLOW_RUN_AS_ROOT_CONFIRM: '1',
     OMPI_ALLOW_RUN_AS_ROOT: '1',

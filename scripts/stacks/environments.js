@@ -8,6 +8,21 @@ import { prefixOf } from './stacks.js';
 /** Node reads these at each start, which can take longer than the rest of it. Only npm needs them. */
 const offline = { NODE_EXTRA_CA_CERTS: undefined };
 
+/** Some files of test/stack, for environments that would otherwise repeat all of `system`. */
+const stackFiles = (...names) => names.map((name) => `stack/${name}.test.js`);
+
+/** The main job, exchange, events, groups, tools and who may connect: enough to trust a release. */
+const conformance = stackFiles(
+  'coupled',
+  'exchange',
+  'events',
+  'groups',
+  'bootstrap',
+  'tool-harmless',
+  'admission',
+  'releases',
+);
+
 const system = {
   needs: [],
   suites: ['unit', 'stack', 'package'],
@@ -19,8 +34,8 @@ const pmix5 = {
   needs: ['pmix5'],
   suites: ['stack'],
   conda: prefixOf('pmix5'),
-  pmix: 5,
-  prrte: 3,
+  pmix: '5.0.8',
+  prrte: '3.0.14',
   openmpi: 'openmpi5',
   // The last is for test/upstream/missed-exit.c's fault.
   variables: () => ({ ...offline, OMPI_MCA_btl: 'self,sm', PRTE_MCA_odls_base_max_threads: '0' }),
@@ -30,17 +45,28 @@ const pmix6 = {
   needs: ['pmix6'],
   suites: ['stack'],
   conda: prefixOf('pmix6'),
-  pmix: 6,
+  pmix: '6.1.0',
   variables: () => offline,
 };
+
+/** An earlier release, on which only the conformance run is repeated. */
+const pointRelease = (name, base, pmix, prrte) => ({
+  ...base,
+  needs: [name],
+  suites: conformance,
+  conda: prefixOf(name),
+  pmix,
+  prrte,
+  openmpi: undefined,
+});
 
 const pmix7 = {
   needs: ['pmix7'],
   suites: ['stack'],
   ownRoot: true,
   scripts: [['debian-root.sh', prefixOf('pmix7')]],
-  pmix: 7,
-  prrte: 5,
+  pmix: '7.0.0',
+  prrte: '5.0.0',
   openmpi: 'openmpi6',
   variables: () => ({ ...offline, OMPI_MCA_btl: 'self,sm' }),
 };
@@ -63,9 +89,6 @@ const clusterOf = (base) => ({
     OMPI_MCA_btl_tcp_if_include: 'eth0',
   }),
 });
-
-/** Some files of test/stack, for environments that would otherwise repeat all of `system`. */
-const stackFiles = (...names) => names.map((name) => `stack/${name}.test.js`);
 
 const sanitize = {
   ...system,
@@ -113,14 +136,37 @@ const node26 = {
   node: join(prefixOf('node26'), 'bin'),
 };
 
+/** A site's own installation, as scripts/conformance.js has found it. */
+const siteOf = ({ library, pmix, prrte, bin }) => ({
+  needs: [],
+  suites: conformance,
+  library,
+  bin,
+  pmix,
+  prrte,
+  variables: () => ({ ...offline, NODE_PMIX_LIBRARY: library, PRTE_MCA_odls_base_max_threads: '0' }),
+});
+
+const { NODE_PMIX_TEST_SITE: site } = process.env;
+
 export const environments = {
   system,
   pmix5,
   pmix6,
   pmix7,
+  pmix428: pointRelease('pmix428', pmix5, '4.2.8', '3.0.3'),
+  pmix502: pointRelease('pmix502', pmix5, '5.0.2', '3.0.5'),
+  pmix600: pointRelease('pmix600', pmix6, '6.0.0'),
   cluster5: clusterOf(pmix5),
   cluster7: clusterOf(pmix7),
-  slurm: { ...system, needs: ['slurm'], suites: ['slurm'], scripts: [['slurm.sh']], slurm: true },
+  slurm: {
+    ...system,
+    needs: ['slurm', 'pmix5', 'pmix428', 'pmix502'],
+    suites: ['slurm'],
+    scripts: [['slurm.sh']],
+    slurm: true,
+  },
   sanitize,
   node26,
+  ...(site && { site: siteOf(JSON.parse(site)) }),
 };

@@ -31,13 +31,13 @@ const administer = (...command) =>
   execute(isRoot ? command : ['sudo', 'env', 'DEBIAN_FRONTEND=noninteractive', ...command]);
 
 let listsAreFresh = false;
-function installPackages(packages) {
+function installPackages(packages, aptIsTooOld) {
   const missing = missingPackages(packages);
   if (missing.length === 0) return true;
   // One unreachable source fails the update, though the others may have all that is needed.
   if (!listsAreFresh) administer('apt-get', 'update', '--quiet');
   listsAreFresh = true;
-  return administer(...aptInstall, ...missing);
+  return !aptIsTooOld?.() && administer(...aptInstall, ...missing);
 }
 
 /** The mount and process namespaces take with them whatever a package's scripts mount or start. */
@@ -83,10 +83,11 @@ const condaCreate = (program, name) => [
 
 /** The function that installs a stack, if this machine has the means. */
 function installerOf(name) {
-  const { apt, conda } = stacks[name];
+  const { apt, conda, aptIsTooOld } = stacks[name];
   if (conda) return which('micromamba') && (() => execute(condaCreate('micromamba', name)));
-  if (!canUseApt()) return undefined;
-  return apt ? () => installPackages(apt) : () => installRoot(stacks[name], prefixOf(name));
+  // Asked here to spare the user a password, and again once apt's lists are fresh.
+  if (aptIsTooOld?.() || !canUseApt()) return undefined;
+  return apt ? () => installPackages(apt, aptIsTooOld) : () => installRoot(stacks[name], prefixOf(name));
 }
 
 /** What a user can do to get a stack. */
@@ -107,9 +108,10 @@ export function install(names) {
       if (!stacks[name].apt) mkdirSync(stacksFolder, { recursive: true });
       if (installer() && isInstalled(name)) return false;
     }
-    const commands = remedies(name);
+    const { reasons = [], commands } = stacks[name].advice?.() ?? { commands: remedies(name) };
     const advice = `Install it with${commands.length > 1 ? ' one of' : ''}:`;
-    console.error([`Could not install ${name}: ${stacks[name].gives}. ${advice}`, ...commands].join('\n  '));
+    const summary = [`Could not install ${name}: ${stacks[name].gives}.`, ...reasons, advice].join(' ');
+    console.error([summary, ...commands].join('\n  '));
     return true;
   });
 }

@@ -1,12 +1,13 @@
 #!/bin/sh
-# Usage, in a mount namespace of its own: slurm.sh COMMAND...
-# Runs the command beside a private Slurm of one node with 8 CPUs.
+# Usage, as root or in a user namespace: slurm.sh COMMAND...
+# Runs the command beside a private Slurm. Its default partition is the node "head", with 8 CPUs. The partition
+# "pair" adds the node "second", which is a network namespace.
 set -eu
-if [ "$1" != --inside ]; then exec unshare --net --uts "$0" --inside "$@"; fi
+if [ "$1" != --inside ]; then exec unshare --mount --net --uts "$0" --inside "$@"; fi
 shift
 
 state=$NODE_PMIX_TEST_SCRATCH/slurm
-mkdir "$state"
+mkdir "$state" "$state/tmp-head" "$state/tmp-second"
 export SLURM_CONF="$state/slurm.conf"
 cat >"$SLURM_CONF" <<CONF
 ClusterName=test
@@ -14,28 +15,32 @@ SlurmctldHost=head
 SlurmUser=root
 AuthInfo=socket=$state/munge.socket
 StateSaveLocation=$state/controller
-SlurmdSpoolDir=$state/spool
+SlurmdSpoolDir=$state/spool-%n
 SlurmctldPidFile=$state/slurmctld.pid
-SlurmdPidFile=$state/slurmd.pid
-TmpFS=$TMPDIR
+SlurmdPidFile=$state/slurmd-%n.pid
+TmpFS=$state/tmp-%n
 ProctrackType=proctrack/pgid
 TaskPlugin=task/none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
 KillWait=10
-NodeName=head CPUs=8
+NodeName=head,second CPUs=8
 PartitionName=all Nodes=head Default=YES State=UP
+PartitionName=pair Nodes=head,second State=UP
 CONF
 
 # Slurm resolves its listening address only when an interface other than loopback has one.
 hostname head
 ip link set lo up
-ip link add eth0 type veth peer name eth1
+mount -t tmpfs tmpfs /run
+ip netns add second
+ip link add eth0 type veth peer name eth0 netns second
 ip address add 10.77.0.1/24 dev eth0
 ip link set eth0 up
-ip link set eth1 up
-printf '127.0.0.1 localhost\n10.77.0.1 head\n' >"$state/hosts"
+printf '%s\n' 'link set lo up' 'address add 10.77.0.2/24 dev eth0' 'link set eth0 up' |
+  nsenter --net=/run/netns/second ip -batch -
+printf '127.0.0.1 localhost\n10.77.0.1 head\n10.77.0.2 second\n' >"$state/hosts"
 mount --bind "$state/hosts" /etc/hosts
 
 daemons=
@@ -43,7 +48,7 @@ daemons=
 stop() {
   for process in /proc/[0-9]*; do
     { read -r name <"$process/comm"; } 2>/dev/null || continue
-    if [ "$name" = slurmstepd ] && [ "$(readlink "$process/ns/net")" = "$(readlink /proc/$$/ns/net)" ]; then
+    if [ "$name" = slurmstepd ] && [ "$(readlink "$process/ns/mnt")" = "$(readlink /proc/$$/ns/mnt)" ]; then
       daemons="$daemons ${process#/proc/}"
     fi
   done
@@ -65,7 +70,7 @@ await() {
   done
 }
 controller_listens() { [ -n "$(ss -Hlt 'sport = 6817')" ]; }
-node_is_idle() { [ "$(sinfo --noheader --format=%t 2>/dev/null)" = idle ]; }
+nodes_are_idle() { [ "$(sinfo --noheader --partition=pair --format=%t 2>/dev/null)" = idle ]; }
 
 (umask 077 && head -c 128 /dev/urandom >"$state/munge.key")
 start munged --foreground --force --key-file="$state/munge.key" --socket="$state/munge.socket" \
@@ -74,6 +79,7 @@ await test -S "$state/munge.socket"
 start slurmctld -D -c
 await controller_listens
 start slurmd -D
-await node_is_idle
+start nsenter --net=/run/netns/second unshare --uts sh -c 'hostname second && exec slurmd -D'
+await nodes_are_idle
 
 "$@"

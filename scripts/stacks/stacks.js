@@ -3,11 +3,19 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { which } from '../commands.js';
-import { findHeaders, headerCommands } from '../pmix-headers.js';
+import { checkout, which } from '../commands.js';
+import { findHeaders, headerCommands, isSupported } from '../pmix-headers.js';
+
+function cacheFolder() {
+  try {
+    return process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
+  } catch {
+    return join(checkout, 'build'); // This uid has no passwd entry and no HOME.
+  }
+}
 
 /** Outside the checkout, so that clones share it, and outside TMPDIR, which PMIx tools search. */
-export const stacksFolder = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'pmix-stacks');
+export const stacksFolder = join(cacheFolder(), 'pmix-stacks');
 
 export const prefixOf = (name) => join(stacksFolder, name);
 
@@ -18,9 +26,27 @@ const condaPlatform = `linux-${{ x64: '64', arm64: 'aarch64', ppc64: 'ppc64le' }
 
 const programs = (...names) => names.every((name) => which(name));
 
+/** Ubuntu 22.04 has 4.1.2. */
+function oldLibpmixInApt() {
+  const { stdout } = spawnSync('apt-cache', ['policy', 'libpmix-dev'], {
+    encoding: 'utf8',
+    env: { ...process.env, LC_ALL: 'C' },
+  });
+  const [, major, minor] = /Candidate: (?:\d+:)?(\d+)\.(\d+)/.exec(stdout ?? '') ?? [];
+  if (!major || isSupported({ major: Number(major), minor: Number(minor) })) return undefined;
+  return `apt's libpmix-dev is PMIx ${major}.${minor}.`;
+}
+
+function libpmixAdvice() {
+  const { problem, tooOld } = findHeaders();
+  const inApt = oldLibpmixInApt();
+  return { reasons: [problem, inApt].filter(Boolean), commands: headerCommands(tooOld || inApt) };
+}
+
 /**
  * Each stack is `apt` packages of this system, a `conda` prefix, or `debian` packages in a root of their own.
  * `isPresent` recognises one that came another way, and `elsewhere` has the commands for systems without apt.
+ * `aptIsTooOld` says that apt's would not do, and `advice` gives the `reasons` and `commands` in place of the usual.
  */
 export const stacks = {
   compiler: {
@@ -33,10 +59,11 @@ export const stacks = {
     ],
   },
   libpmix: {
-    gives: 'libpmix and its headers',
+    gives: 'libpmix 4.2 or later and its headers',
     apt: ['libpmix-dev'],
     isPresent: () => findHeaders().folder !== undefined,
-    elsewhere: headerCommands.slice(1),
+    aptIsTooOld: () => oldLibpmixInApt() !== undefined,
+    advice: libpmixAdvice,
   },
   system: {
     gives: 'the PMIx, Open MPI, MPICH and Python binding of this system',
@@ -72,6 +99,9 @@ export const stacks = {
   },
   pmix5: { gives: 'PMIx 5, PRRTE 3 and Open MPI 5', conda: ['openmpi=5.0.11'] },
   pmix6: { gives: 'PMIx 6', conda: ['libpmix=6.1.0'] },
+  pmix428: { gives: 'PMIx 4.2.8 and PRRTE 3.0.3, as Open MPI 5.0.2 bundles them', conda: ['openmpi=5.0.2'] },
+  pmix502: { gives: 'PMIx 5.0.2 and PRRTE 3.0.5, as Open MPI 5.0.3 bundles them', conda: ['openmpi=5.0.3'] },
+  pmix600: { gives: 'PMIx 6.0.0', conda: ['libpmix=6.0.0'] },
   pmix7: {
     gives: 'PMIx 7, PRRTE 5, Open MPI 6 and the Python binding, from Debian testing',
     suite: 'forky',

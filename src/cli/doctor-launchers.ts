@@ -1,9 +1,10 @@
 // The launchers on PATH, and the libpmix that each would use.
 import { execFile } from 'node:child_process';
-import { accessSync, constants, existsSync, readFileSync, realpathSync } from 'node:fs';
-import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { kindOfLauncher, type LauncherKind } from '../compat/tool-features.js';
-import { attempt } from '../core/procfs.js';
+import { withHome } from '../loader/home.js';
+import { linksOf, onPath, releaseOfFile } from '../loader/linked.js';
 
 export interface Launcher {
   name: string;
@@ -17,26 +18,22 @@ export interface Launcher {
 
 const names = ['prterun', 'prte', 'mpirun', 'mpiexec', 'srun'];
 
-function onPath(name: string): string | undefined {
-  const folders = (process.env['PATH'] ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
-  return folders
-    .map((folder) => join(folder, name))
-    .find((path) => attempt(() => accessSync(path, constants.X_OK) ?? true));
-}
-
 /** All that a program prints, whether or not it succeeds. */
 const outputOf = (path: string, ...args: string[]) =>
   new Promise<string>((resolve) => {
-    execFile(path, args, { timeout: 10_000, killSignal: 'SIGKILL' }, (_, out, errors) =>
-      resolve(out + errors),
+    execFile(
+      path,
+      args,
+      { env: withHome(process.env), timeout: 10_000, killSignal: 'SIGKILL' },
+      (_, out, errors) => resolve(out + errors),
     );
   });
 
-async function libraryOf(path: string, kind: LauncherKind): Promise<string | undefined> {
+function libraryOf(path: string, kind: LauncherKind): string | undefined {
   if (kind !== 'prrte') return undefined;
   // Open MPI's mpirun only starts the prterun beside it.
   const prte = join(dirname(realpathSync(path)), 'prte');
-  return /=> (\/.*libpmix\.so\S*) \(/.exec(await outputOf('ldd', existsSync(prte) ? prte : path))?.[1];
+  return linksOf({ executable: existsSync(prte) ? prte : path, env: process.env }).libpmix;
 }
 
 async function examine(name: string, path: string): Promise<Launcher> {
@@ -47,9 +44,8 @@ async function examine(name: string, path: string): Promise<Launcher> {
   const kind = kindOfLauncher(text);
   const words =
     kind === 'hydra' ? `Hydra ${/Version:\s*(\S+)/.exec(text)?.[1] ?? ''}` : text.trim().split('\n')[0];
-  const library = await libraryOf(path, kind);
-  const version =
-    library && /OpenPMIx (\d[\w.]*)/.exec(attempt(() => readFileSync(library, 'latin1')) ?? '')?.[1];
+  const library = libraryOf(path, kind);
+  const version = library && releaseOfFile(library);
   return {
     name,
     path,

@@ -1,40 +1,50 @@
 // `pmix doctor`: what is installed and running here, and whether it fits together. It attaches to nothing.
 import { parseArgs } from 'node:util';
 import { featuresOf, mismatch, type Features, type LauncherKind } from '../compat/tool-features.js';
-import { isPrrte } from '../compat/tool-prrte.js';
-import { majorOf } from '../compat/version.js';
+import { loadHostLibrary } from '../host/library.js';
+import type { HostApp } from '../host/types.js';
 import { libraryOfProcess } from '../loader/candidates.js';
-import { loadLibrary, type Library, type LibrarySource } from '../loader/index.js';
+import { loadLibrary, versionOf, type Library, type LibrarySource } from '../loader/index.js';
+import { isPrrte } from '../quirks/prrte.js';
+import { releaseOf } from '../quirks/release.js';
 import { survey, type ServerInfo } from '../tool/discover.js';
 import { locate } from '../tool/locate.js';
 import { commonOptions, printHelp, targetOf } from './attach.js';
 import { findLaunchers, type Launcher } from './doctor-launchers.js';
+import { checkOpenMpi, checkProgram } from './doctor-programs.js';
 import { exitOnClosedPipe, json, printableLines, printLine, table } from './print.js';
+import { UsageError } from './usage.js';
 
 const usage = `Usage: pmix doctor [--pid PID | --uri URI | --file FILE | --nspace NAME] [--json]
+       pmix doctor [--json] [--] PROGRAM [ARGUMENTS]
 
 Says which libpmix is chosen and why, which launchers and servers there are, what each supports, and what to
-do about a mismatch. The status is 1 if there is a problem.
+do about a mismatch. With a program, the libpmix is the one that \`pmix run\` takes for it; the program is not
+run. The status is 1 if there is a problem.
 
   -p, --pid PID     check for attaching to this server; --uri, --file and --nspace name one too
   --json            one object: { library, launchers, servers, problems, notes }
 
 Examples:
   pmix doctor
+  pmix doctor ./ocean
   srun --mpi=pmix -n 1 pmix doctor      what a rank of that launcher gets`;
 
 const reasons: Record<LibrarySource, string> = {
   NODE_PMIX_LIBRARY: 'NODE_PMIX_LIBRARY names it',
+  program: 'the program links it',
   server: 'the server runs it',
   launcher: 'the launcher of this process runs it',
   conda: 'it is in the active conda environment',
+  'open-mpi': 'the Open MPI on PATH links it',
   system: "the system's loader finds it",
 };
 
 const advice: Partial<Record<LauncherKind, string>> = {
-  slurm: 'needs --mpi=pmix, and then has put, fence and get. For more, run prterun inside the allocation.',
+  slurm:
+    'needs --mpi=pmix, and then has put, fence, get and collective groups within one job step. For more, start PRRTE inside the allocation: see docs/launchers.md.',
   'open-mpi-4':
-    'has only put, fence and get. On one node `pmix run` runs the same programs with all features.',
+    'has only put, fence, get and collective groups within one job. On one node `pmix run` runs the same programs with all features.',
   hydra: 'has no PMIx server. Start PMIx programs with `pmix run` or prterun.',
 };
 
@@ -46,9 +56,13 @@ interface Report {
   notes: string[];
 }
 
-function chooseLibrary(serverPid: number | undefined, problems: string[]): Report['library'] {
+function chooseLibrary(
+  serverPid: number | undefined,
+  app: HostApp | undefined,
+  problems: string[],
+): Report['library'] {
   try {
-    const library = loadLibrary(serverPid);
+    const library = app ? loadHostLibrary([app]) : loadLibrary(serverPid);
     return { ...library, reason: library.source && reasons[library.source] };
   } catch (error) {
     problems.push((error as Error).message);
@@ -59,7 +73,7 @@ function chooseLibrary(serverPid: number | undefined, problems: string[]): Repor
 function describeServer(server: ServerInfo): Report['servers'][number] {
   const kind = isPrrte(server) ? 'prrte' : server.nspace.startsWith('pmix-') ? 'pmix-run' : 'other';
   const library = server.pid === undefined ? undefined : libraryOfProcess(server.pid);
-  return { ...server, library, supports: { ...featuresOf(kind, majorOf(server.version)), tools: true } };
+  return { ...server, library, supports: { ...featuresOf(kind, releaseOf(server.version)), tools: true } };
 }
 
 /** A rank or a tool loads its server's libpmix, so versions clash only where that is overruled or out of reach. */
@@ -67,13 +81,13 @@ function findMismatches({ library, launchers, servers, problems, notes }: Report
   if (!library) return;
   const forced = library.source === 'NODE_PMIX_LIBRARY';
   const compare = (who: string, version: string | undefined, own: string | undefined) => {
-    const trouble = mismatch(library.major, majorOf(version) ?? library.major);
+    const trouble = version && mismatch(releaseOf(library.version)!, releaseOf(version));
     if (!trouble) return;
     if (own && !forced)
       return void notes.push(`${who} runs PMIx ${version}. Its ranks and tools load ${own} by themselves.`);
     const fix = forced ? 'Unset NODE_PMIX_LIBRARY, or set it to' : 'Set NODE_PMIX_LIBRARY to';
     problems.push(
-      `${who} runs PMIx ${version}, and with libpmix ${library.major} ${trouble}. ${fix} ${own ?? 'its own libpmix'}.`,
+      `${who} runs PMIx ${version}, and with libpmix ${versionOf(library)} ${trouble}. ${fix} ${own ?? 'its own libpmix'}.`,
     );
   };
   compare(
@@ -86,25 +100,28 @@ function findMismatches({ library, launchers, servers, problems, notes }: Report
     compare(`The server ${pid ?? nspace}`, version, own);
 }
 
-async function examine(target: ReturnType<typeof targetOf>): Promise<Report> {
+async function examine(target: ReturnType<typeof targetOf>, app: HostApp | undefined): Promise<Report> {
   const [problems, notes] = [[] as string[], [] as string[]];
   const isNamed = Object.values(target).some((value) => value !== undefined);
+  if (isNamed && app) throw new UsageError('give either a server or a program.');
   const [{ live, stale, foreign }, found, named] = await Promise.all([
     survey(),
     findLaunchers(),
     isNamed ? locate(target, 'attach').catch((error: Error) => void problems.push(error.message)) : undefined,
   ]);
-  const library = chooseLibrary(named?.pid, problems);
+  const library = chooseLibrary(named?.pid, app, problems);
   const own = {
     name: 'pmix run',
     path: process.argv[1]!,
     kind: 'pmix-run' as const,
     launcherVersion: undefined,
   };
+  // `pmix run` would not take the library of a server or of an outer launcher.
+  const ofHost = library?.source === 'server' || library?.source === 'launcher' ? undefined : library;
   const all = library
-    ? [{ ...own, version: /\d[\w.]*/.exec(library.version)?.[0], library: library.path }, ...found]
+    ? [{ ...own, version: ofHost && versionOf(ofHost), library: ofHost?.path }, ...found]
     : found;
-  const launchers = all.map((one) => ({ ...one, supports: featuresOf(one.kind, majorOf(one.version)) }));
+  const launchers = all.map((one) => ({ ...one, supports: featuresOf(one.kind, releaseOf(one.version)) }));
   const report = {
     library,
     launchers,
@@ -113,6 +130,8 @@ async function examine(target: ReturnType<typeof targetOf>): Promise<Report> {
     notes,
   };
   findMismatches(report);
+  if (ofHost && app) checkProgram(app, ofHost, report);
+  else if (ofHost) checkOpenMpi(ofHost, report);
   for (const { name, kind } of found) if (advice[kind]) notes.push(`${name} ${advice[kind]}`);
   for (const { path, reason } of library?.passedOver ?? []) notes.push(`${path} was passed over: ${reason}`);
   if (stale.length > 0)
@@ -166,10 +185,14 @@ function describe({ library, launchers, servers, problems, notes }: Report): str
 }
 
 export async function main(args: string[]): Promise<number> {
-  const { values } = parseArgs({ args, options: commonOptions });
+  const { values, positionals } = parseArgs({ args, options: commonOptions, allowPositionals: true });
   if (values.help) return printHelp(usage);
   exitOnClosedPipe();
-  const report = await examine(targetOf(values));
+  const [command, ...words] = positionals;
+  const report = await examine(
+    targetOf(values),
+    command === undefined ? undefined : { command, args: words },
+  );
   await printLine(values.json ? json(report) : describe(report));
   return report.problems.length > 0 ? 1 : 0;
 }

@@ -1,7 +1,8 @@
 // `pmix events`: what a launcher and its jobs announce.
 import { parseArgs } from 'node:util';
 import { replaysKeepSource } from '../compat/tool-library.js';
-import { isPrrteRouting, toolPrefix } from '../compat/tool-prrte.js';
+import { toolPrefix } from '../compat/tool-name.js';
+import { isPrrteRouting } from '../compat/tool-prrte.js';
 import type { PmixEvent } from '../core/events.js';
 import { statusTable } from '../core/generated/statuses.js';
 import { Proc } from '../core/proc.js';

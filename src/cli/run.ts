@@ -74,7 +74,7 @@ export async function main(args: string[]): Promise<number> {
     stdout: new MergedOutput(process.stdout, request.tagOutput),
     stderr: new MergedOutput(process.stderr, request.tagOutput),
   };
-  const host = await Host.start(request.options.recoverable ?? false);
+  const host = await Host.start(request.options.recoverable ?? false, request.apps);
   passSignalsOn(host, request.options.grace);
   let lostOutput: NodeJS.ErrnoException | undefined;
   for (const stream of [process.stdout, process.stderr]) {

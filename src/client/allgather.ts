@@ -21,7 +21,7 @@ import { typeCodes } from '../core/types.js';
 import type { Input, Typed, Value } from '../core/values.js';
 import { native, type WireArray, type WireInfo, type WireProc, type WireValue } from '../native.js';
 import type { Client } from './client.js';
-import { partyOf, startFence } from './fence.js';
+import { partyOf, startFence, type Party } from './fence.js';
 import { commit, put } from './puts.js';
 
 /** What a value that was put reads as on the other side. */
@@ -136,6 +136,44 @@ async function readThrough(
   }
 }
 
+/** One round, for a caller whose turn it is in the party's lane. */
+export async function gatherRound(
+  circle: Circle,
+  { members: procs, lane }: Party,
+  key: string,
+  value: WireValue,
+  info: readonly WireInfo[],
+): Promise<Value[]> {
+  // The process counts, through all its threads and inits, since the other members go on counting.
+  const series = digest(lane);
+  const round = native.count(series, 0);
+  const slot = `node.allgather.${series}.${losesResizedValues() ? round : round % 2}`;
+  const stamp = `${round} ${key.length > 100 ? digest(key) : key}`;
+  const entries: WireInfo[] = [[stamp, 0, value]];
+  const collects = directive(info, 'PMIX_COLLECT_DATA') ?? true;
+  if (!collects || dropsCollectedData(procs)) entries.push(['node', 0, [typeCodes.string, hostname()]]);
+  put(scopes.PMIX_GLOBAL, slot, infoArray(entries));
+  await commit('allgather');
+  const collecting = [
+    ...encodeDirectives({ PMIX_COLLECT_DATA: collects }),
+    ...without(info, 'PMIX_COLLECT_DATA'),
+  ];
+  const everyone = () => circle.members.map((member) => encodeProc(member));
+  native.count(series, 1);
+  unwrap(await startFence(procs, collecting, everyone), 'allgather');
+  const attribute = { name: key, key: slot, types: undefined };
+  const wanted = circle.members.map((member) => ({ proc: encodeProc(member), attribute }));
+  const meet = async () => unwrap(await startFence(procs, [], everyone), 'allgather');
+  const { self, reader } = circle;
+  let found: Found[];
+  if (reader) found = await readThrough(await reader, encodeProc(self), wanted, stamp, meet);
+  else if (jobsFetchApart(procs)) found = await readOwnJobFirst(self.nspace, wanted, stamp, meet);
+  else found = await readRound(wanted, stamp);
+  // Nobody may end while another node has yet to fetch its value.
+  if (!reader && new Set(found.map((result) => nodeOf(result)?.[2][1])).size > 1) await meet();
+  return found.map((result) => decodeValue(entryOf(result)![2]));
+}
+
 export function allgather(
   circle: Circle,
   key: string,
@@ -143,37 +181,8 @@ export function allgather(
   info: readonly WireInfo[],
   wait: Wait,
 ): Promise<Value[]> {
-  const { members: procs, lane } = partyOf(circle.procs);
-  return collective(lane, wait, async () => {
-    // The process counts, through all its threads and inits, since the other members go on counting.
-    const series = digest(lane);
-    const round = native.count(series, 0);
-    const slot = `node.allgather.${series}.${losesResizedValues() ? round : round % 2}`;
-    const stamp = `${round} ${key.length > 100 ? digest(key) : key}`;
-    const entries: WireInfo[] = [[stamp, 0, value]];
-    const collects = directive(info, 'PMIX_COLLECT_DATA') ?? true;
-    if (!collects || dropsCollectedData(procs)) entries.push(['node', 0, [typeCodes.string, hostname()]]);
-    put(scopes.PMIX_GLOBAL, slot, infoArray(entries));
-    await commit('allgather');
-    const collecting = [
-      ...encodeDirectives({ PMIX_COLLECT_DATA: collects }),
-      ...without(info, 'PMIX_COLLECT_DATA'),
-    ];
-    const everyone = () => circle.members.map((member) => encodeProc(member));
-    native.count(series, 1);
-    unwrap(await startFence(procs, collecting, everyone), 'allgather');
-    const attribute = { name: key, key: slot, types: undefined };
-    const wanted = circle.members.map((member) => ({ proc: encodeProc(member), attribute }));
-    const meet = async () => unwrap(await startFence(procs, [], everyone), 'allgather');
-    const { self, reader } = circle;
-    let found: Found[];
-    if (reader) found = await readThrough(await reader, encodeProc(self), wanted, stamp, meet);
-    else if (jobsFetchApart(procs)) found = await readOwnJobFirst(self.nspace, wanted, stamp, meet);
-    else found = await readRound(wanted, stamp);
-    // Nobody may end while another node has yet to fetch its value.
-    if (!reader && new Set(found.map((result) => nodeOf(result)?.[2][1])).size > 1) await meet();
-    return found.map((result) => decodeValue(entryOf(result)![2]));
-  });
+  const party = partyOf(circle.procs);
+  return collective(party.lane, wait, () => gatherRound(circle, party, key, value, info));
 }
 
 /** `allgather` with a user's arguments. */

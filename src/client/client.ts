@@ -1,5 +1,7 @@
 import { checkCarried } from '../compat/data-types.js';
+import { chooseStore } from '../compat/get.js';
 import { forAbort } from '../compat/services.js';
+import { learnSlurmStep } from '../compat/slurm-fence.js';
 import type { Directives } from '../core/attributes.js';
 import { call, waitFor, type CallOptions } from '../core/calls.js';
 import { decodeValue } from '../core/decode.js';
@@ -67,6 +69,7 @@ export class Client extends Requester {
       throw new PmixError('PMIX_ERR_UNREACH', { operation: 'init', detail: missing });
     }
     loadLibrary();
+    chooseStore();
     const self = await acquireRole('client', [info, Boolean(missing)], wait, explainInit);
     if (missing) {
       becomeSingleton();
@@ -74,6 +77,7 @@ export class Client extends Requester {
     }
     try {
       const [size] = await waitFor(Promise.all([jobSize(new Proc(self.nspace)), watchConnection()]), wait);
+      await waitFor(learnSlurmStep(self, size), wait);
       return new Client(self, size);
     } catch (error) {
       await releaseRole({ operation: 'init' }).catch(() => {});

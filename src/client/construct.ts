@@ -1,13 +1,15 @@
 // Forming a group: checks the call, picks the method, and reads the launcher's answer.
 import { rendezvous } from '../compat/bootstrap/rendezvous.js';
-import { forgetGroupInfo, shareGroupInfo } from '../compat/group-info.js';
+import { forgetGroupInfo, GroupInfo, shareGroupInfo } from '../compat/group-info.js';
 import { inGroupTurn } from '../compat/group-turns.js';
+import { launcherLacksGroups, needsGroups } from '../compat/groupless.js';
 import { checkGroupsWork, contextIdOf, forConstruct, serverHasBootstrap } from '../compat/groups.js';
-import type { Directives } from '../core/attributes.js';
+import { collectingNothing, constructMisfilesData } from '../compat/misfiled-data.js';
+import type { Directives, Info } from '../core/attributes.js';
 import { start, waitFor, type CallOptions, type Wait } from '../core/calls.js';
 import { canonicalProcs, checkLane, collective, laneOfGroup } from '../core/collectives.js';
 import { decodeInfo } from '../core/decode.js';
-import { directive, without } from '../core/directives.js';
+import { directive, infoArray, without } from '../core/directives.js';
 import { encodeDirectives } from '../core/encode.js';
 import { PmixError } from '../core/errors.js';
 import { statusTable } from '../core/generated/statuses.js';
@@ -15,10 +17,14 @@ import { groupMembers, translateProcs } from '../core/group-names.js';
 import { compareProcs, copyProcs, decodeProc, encodeProcs, inOrder, type Proc } from '../core/proc.js';
 import { show } from '../core/show.js';
 import { checkNspace } from '../core/text.js';
+import { typeCodes } from '../core/types.js';
 import type { WireInfo } from '../native.js';
+import { allgather } from './allgather.js';
 import type { Client } from './client.js';
 import { unlessMemberDies } from './deaths.js';
-import { Group, type GroupMethod } from './group.js';
+import { constructByFences } from './fenced-group.js';
+import { gatheredInfo, infoToGather } from './gathered-info.js';
+import { Group, type GroupMethod, type InfoReader } from './group.js';
 import { expandWildcards } from './members.js';
 import { commitIfNeeded } from './puts.js';
 
@@ -107,12 +113,11 @@ async function expanded(client: Client, request: Request): Promise<Request> {
 }
 
 /** Runs `form` if this process may take part in a new group with this id, and keeps others from the id. */
-export async function claimGroupId(client: Client, id: string, call: string, form: () => Promise<Group>) {
+async function reserveGroupId(client: Client, id: string, call: string, form: () => Promise<Group>) {
   if (checkNspace(id, "The group's id") === client.job.nspace) {
     const detail = "A group's id cannot be the name of a job.";
     throw new PmixError('PMIX_ERR_BAD_PARAM', { operation: call, detail });
   }
-  checkGroupsWork(call);
   checkLane(laneOfGroup(id), call);
   if (groupMembers.has(id) || underConstruction.has(id)) {
     const detail = `This process is already in a group ${show(id)}. Destruct that first, or use another id.`;
@@ -129,8 +134,14 @@ export async function claimGroupId(client: Client, id: string, call: string, for
   }
 }
 
-const noGroups =
-  "This launcher has no groups. PRRTE and `pmix run` have them; Slurm and Open MPI 4's mpirun do not.";
+/** The same, for a group that goes through libpmix's group calls. */
+export const claimGroupId = (client: Client, id: string, call: string, form: () => Promise<Group>) =>
+  reserveGroupId(client, id, call, () => {
+    checkGroupsWork(call);
+    return form();
+  });
+
+const noGroups = 'This launcher has no groups. PRRTE and `pmix run` have them.';
 
 const failures: Partial<Record<number, string>> = {
   [statusTable.PMIX_ERR_NOT_SUPPORTED]: noGroups,
@@ -140,19 +151,24 @@ const failures: Partial<Record<number, string>> = {
   [statusTable.PMIX_ERR_NOT_FOUND]: 'A member does not exist, or no leader added this process.',
 };
 
-/** libpmix's own call. Resolves to the launcher's answer. */
+/** libpmix's own call, and `then` in the same turn. Resolves to the launcher's answer. */
 async function construct(
   client: Client,
   { id, wait: given }: Request,
   procs: readonly Proc[] | null,
   info: WireInfo[],
+  then?: (wait: Wait) => Promise<void>,
 ) {
   const args = [id, procs && canonicalProcs(encodeProcs(procs)), forConstruct(info)];
   const members = [...(procs ?? []), ...(directive(info, 'PMIX_GROUP_ADD_MEMBERS') ?? [])];
   const { status, payload } = await unlessMemberDies(client, { id, members, info }, given, (wait) =>
-    inGroupTurn(procs, wait, () =>
-      collective(laneOfGroup(id), wait, () => start<WireInfo[] | null>('groupConstruct', args)),
-    ),
+    inGroupTurn(procs, wait, async () => {
+      const outcome = await collective(laneOfGroup(id), wait, () =>
+        start<WireInfo[] | null>('groupConstruct', args),
+      );
+      if (outcome.status === 0) await then?.(wait);
+      return outcome;
+    }),
   );
   if (status !== 0 && status !== statusTable.PMIX_ERR_PARTIAL_SUCCESS) {
     throw new PmixError(status, { operation, detail: failures[status] });
@@ -171,7 +187,8 @@ async function constructNatively(client: Client, request: Request): Promise<Grou
     // libpmix does not tell the host who an added member is.
     ...encodeDirectives({ PMIX_PROCID: procs ? undefined : client.self }),
   ];
-  const results = await construct(client, request, procs, info);
+  const misfiles = procs && (await waitFor(constructMisfilesData(client, procs), wait));
+  const results = await construct(client, request, procs, misfiles ? collectingNothing(info) : info);
   const named = directive(results, 'PMIX_GROUP_MEMBERSHIP') ?? procs?.toSorted(compareProcs) ?? [];
   let members = await waitFor(expandWildcards(client, named, operation), wait);
   if (!members.some((member) => member.equals(client.self))) {
@@ -182,12 +199,15 @@ async function constructNatively(client: Client, request: Request): Promise<Grou
   const method: GroupMethod = isCollective ? 'collective' : 'bootstrap';
   // In a bootstrap the added members do not know the order, so only the launcher can apply it.
   if (isCollective) members = inOrder(members, order);
+  const contextId = contextIdOf(results);
   return new Group(client, {
     id,
     method,
     members,
-    contextId: contextIdOf(results),
+    contextId,
     results: decodeInfo(results),
+    // Members in other languages would not take part in an allgather.
+    info: misfiles ? new GroupInfo(client, id, contextId!, false) : undefined,
   });
 }
 
@@ -203,7 +223,15 @@ async function constructPortably(client: Client, request: Request): Promise<Grou
       'PMIX_GROUP_ADD_MEMBERS',
       'PMIX_GROUP_FINAL_MEMBERSHIP_ORDER',
     );
-    const results = await construct(client, request, members, info);
+    let gathered: InfoReader | undefined;
+    const gather = async (until: Wait) => {
+      const circle = { procs: encodeProcs(members), members, self: client.self };
+      const value = infoArray([['id', 0, [typeCodes.string, id]], ...infoToGather(info)]);
+      gathered = gatheredInfo(client, members, (await allgather(circle, id, value, [], until)) as Info[]);
+    };
+    const results = (await waitFor(constructMisfilesData(client, members), wait))
+      ? await construct(client, request, members, collectingNothing(info), gather)
+      : await construct(client, request, members, info);
     const contextId = contextIdOf(results);
     if (contextId === undefined)
       throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail: noGroups });
@@ -215,6 +243,7 @@ async function constructPortably(client: Client, request: Request): Promise<Grou
       contextId,
       results: decodeInfo(results),
       onEnd: close,
+      info: gathered,
     });
   } catch (error) {
     close();
@@ -230,6 +259,13 @@ export async function constructGroup(
   options: CallOptions | undefined,
 ): Promise<Group> {
   const given = check(client, id, procs, directives, options);
+  if (launcherLacksGroups(client.self)) {
+    return reserveGroupId(client, id, operation, () => {
+      const { procs, leaders, added } = given;
+      if (!procs || leaders !== undefined || added) throw needsGroups(client.self, 'a bootstrap', operation);
+      return constructByFences(client, { ...given, procs });
+    });
+  }
   return claimGroupId(client, id, operation, async () => {
     shareGroupInfo(id, given.info);
     const [explicit] = await waitFor(

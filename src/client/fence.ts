@@ -1,15 +1,18 @@
+import { fenceByMarks, forSlurmFence, needsMarks } from '../compat/slurm-fence.js';
 import { start, unwrap, type Needs, type Outcome, type Wait } from '../core/calls.js';
 import { canonicalProcs, collective, laneOfProcs } from '../core/collectives.js';
 import type { WireInfo, WireProc } from '../native.js';
 import { isSingleton } from './startup.js';
 
 /** Starts libpmix's fence, which fails where there is no server to wait with. */
-export const startFence = (
+export function startFence(
   procs: readonly WireProc[],
   info: readonly WireInfo[],
   needs: Needs = () => procs,
-): Promise<Outcome> =>
-  isSingleton() ? Promise.resolve({ status: 0, payload: null }) : start('fence', [procs, info], needs);
+): Promise<Outcome> {
+  if (isSingleton()) return Promise.resolve({ status: 0, payload: null });
+  return needsMarks(procs) ? fenceByMarks(procs) : start('fence', [procs, info], needs);
+}
 
 /** The processes of a fence, ready to be used again. */
 export interface Party {
@@ -18,7 +21,7 @@ export interface Party {
 }
 
 export function partyOf(procs: readonly WireProc[]): Party {
-  const members = canonicalProcs(procs);
+  const members = forSlurmFence(canonicalProcs(procs));
   return { members, lane: laneOfProcs(members) };
 }
 

@@ -1,10 +1,11 @@
 import { forgetGroupInfo, GroupInfo } from '../compat/group-info.js';
 import { inGroupTurn } from '../compat/group-turns.js';
+import { needsGroups } from '../compat/groupless.js';
 import { forDestruct } from '../compat/groups.js';
 import { destructInvited } from '../compat/invite.js';
 import { requireCall, supports } from '../compat/support.js';
 import type { CheckedKey, Directives, Info, ValueOfKey } from '../core/attributes.js';
-import { call, start, unwrap, type CallOptions } from '../core/calls.js';
+import { call, start, unwrap, type CallOptions, type Wait } from '../core/calls.js';
 import { collective, laneOfGroup } from '../core/collectives.js';
 import { encodeDirectives } from '../core/encode.js';
 import { PmixError, unlessFinalized } from '../core/errors.js';
@@ -20,6 +21,8 @@ import { fence, partyOf } from './fence.js';
 /** How a group came to be. */
 export type GroupMethod = 'collective' | 'bootstrap' | 'portable-bootstrap' | 'invite';
 
+export type InfoReader = Pick<GroupInfo, 'read'>;
+
 export interface Formed {
   id: string;
   method: GroupMethod;
@@ -28,6 +31,10 @@ export interface Formed {
   results: Info;
   /** Runs when this process is no longer in the group. */
   onEnd?: (() => void) | undefined;
+  /** The members' group info, where libpmix does not have it. */
+  info?: InfoReader | undefined;
+  /** Ends a group that libpmix does not know of. */
+  ownDestruct?: ((wait: Wait) => Promise<unknown>) | undefined;
 }
 
 /** Processes, of one job or several, that have agreed to belong together. */
@@ -35,13 +42,14 @@ export class Group implements AsyncDisposable {
   /** The name that it was constructed with. It can stand in for a namespace, with ranks of the group. */
   readonly id: string;
   readonly method: GroupMethod;
-  /** The number that the launcher gave the group, if one was asked for. */
+  /** A number that no other live group has, if one was asked for. */
   readonly contextId: bigint | undefined;
   /** Everything that the launcher answered. */
   readonly results: Info;
   readonly #client: Client;
   readonly #onEnd: (() => void) | undefined;
-  readonly #info: GroupInfo | undefined;
+  readonly #ownDestruct: Formed['ownDestruct'];
+  readonly #info: InfoReader | undefined;
   #members: readonly Proc[];
   #ended = false;
 
@@ -54,7 +62,10 @@ export class Group implements AsyncDisposable {
     this.#members = Object.freeze([...formed.members]);
     this.contextId = formed.contextId;
     this.results = formed.results;
-    this.#info = this.contextId === undefined ? undefined : new GroupInfo(client, this.id, this.contextId);
+    this.#ownDestruct = formed.ownDestruct;
+    this.#info =
+      formed.info ??
+      (this.contextId === undefined ? undefined : new GroupInfo(client, this.id, this.contextId));
     groupMembers.set(this.id, this.#members);
     if (supports('groupLeave')) watchDepartures();
   }
@@ -113,6 +124,7 @@ export class Group implements AsyncDisposable {
     const info = encodeDirectives(directives);
     const wait = this.#client.begin('destruct', info, options, this.id);
     this.end();
+    if (this.#ownDestruct) return void (await this.#ownDestruct(wait));
     const destruct = async () => {
       const destruct = () => start('groupDestruct', [this.id, forDestruct(info)], () => this.#procs());
       unwrap(
@@ -130,6 +142,7 @@ export class Group implements AsyncDisposable {
     this.#checkOpen('leave');
     const info = encodeDirectives(directives);
     const wait = this.#client.begin('leave', info, options, this.id);
+    if (this.#ownDestruct) throw needsGroups(this.#client.self, 'leaving a group', 'leave');
     requireCall('groupLeave');
     this.end();
     await call('groupLeave', [this.id, info], wait);

@@ -14,6 +14,15 @@ async function sizeOf(client: Client, job: Proc, operation: string): Promise<num
   }
 }
 
+const ranksOf = ({ nspace }: Proc, size: number) =>
+  Array.from({ length: size }, (_, rank) => new Proc(nspace, rank));
+
+/** As `expandWildcards`, for the client's own job alone, which needs no waiting. */
+export const expandOwnJob = (client: Client, procs: readonly Proc[]): Proc[] =>
+  distinctProcs(
+    distinctProcs(procs).flatMap((proc) => (proc.equals(client.job) ? ranksOf(proc, client.size) : [proc])),
+  );
+
 /** Each wildcard as its job's ranks, in place, and each process once. */
 export async function expandWildcards(
   client: Client,
@@ -22,14 +31,7 @@ export async function expandWildcards(
 ): Promise<Proc[]> {
   const parts: Proc[][] = [];
   for (const proc of distinctProcs(procs)) {
-    if (!proc.isWildcard) parts.push([proc]);
-    else
-      parts.push(
-        Array.from(
-          { length: await sizeOf(client, proc, operation) },
-          (_, rank) => new Proc(proc.nspace, rank),
-        ),
-      );
+    parts.push(proc.isWildcard ? ranksOf(proc, await sizeOf(client, proc, operation)) : [proc]);
   }
   return distinctProcs(parts.flat());
 }

@@ -1,7 +1,7 @@
 // Why a client could not start, in words that name the fix. libpmix itself gives little more than a status.
-import { libraryMajor, serverMajor } from '../compat/version.js';
 import { statusTable } from '../core/generated/statuses.js';
 import { library } from '../loader/index.js';
+import { libraryRelease, serverRelease } from '../quirks/index.js';
 
 const { env } = process;
 
@@ -41,7 +41,7 @@ export function explainInit(status: number): string {
         "with munge, or set NODE_PMIX_LIBRARY to the launcher's own libpmix.",
     );
   }
-  if (serverMajor() !== libraryMajor()) {
+  if (serverRelease() !== libraryRelease()) {
     hints.push(`The server runs PMIx ${env['PMIX_VERSION']}; set NODE_PMIX_LIBRARY to its libpmix.`);
   }
   if (status === statusTable.PMIX_ERR_UNREACH) {

@@ -1,12 +1,13 @@
-// Before PMIx 6, PRRTE's thread queues some answers without a lock while libpmix's sends earlier ones to the same
+// Before PMIx 6.1, PRRTE's thread queues some answers without a lock while libpmix's sends earlier ones to the same
 // process. That loses one, or hangs the daemon. A process that has one such request at a time avoids most of it.
 import type { Wait } from '../core/calls.js';
 import { inQueue } from '../core/turns.js';
 import { native } from '../native.js';
-import { serverMajor, underPrrte } from './version.js';
+import { serverHas, underPrrte } from '../quirks/index.js';
 
 /** Makes a request that is answered at once; where needed, once the earlier ones are no longer waited for. */
 export function inAnswerTurn<T>(wait: Wait, request: () => Promise<T>): Promise<T> {
-  if (serverMajor() >= 6 || !(underPrrte() || native.roleStatus()[0] === 'tool')) return request();
+  if (!serverHas('answersAreNotThreadSafe') || !(underPrrte() || native.roleStatus()[0] === 'tool'))
+    return request();
   return inQueue('answers', wait, request);
 }

@@ -3,44 +3,44 @@
 import { PmixError } from '../core/errors.js';
 import { show } from '../core/show.js';
 import { isNumeric, type Form } from '../core/types.js';
-import { libraryMajor, serverMajor } from './version.js';
+import { eitherHas, libraryHas, libraryRelease, serverRelease } from '../quirks/index.js';
+import { libpmix, type LibpmixQuirk } from '../quirks/libpmix.js';
+import { showRelease } from '../quirks/release.js';
 
-const versionsOf = (first: number, last: number, types: string) =>
-  types.split(/\s+/).map((type) => [type, { first, last }] as const);
+const lostWith = (quirk: LibpmixQuirk | 'always', types: string) =>
+  types.split(/\s+/).map((type) => [type, quirk] as const);
 
-const versions = new Map([
-  ...versionsOf(4, 5, 'diskStats diskStats[] netStats netStats[]'),
-  ...versionsOf(6, Infinity, 'device device[] resourceUnit resourceUnit[] resourceBlockDirective'),
-  ...versionsOf(
-    7,
-    Infinity,
+const quirksByType = new Map([
+  ...lostWith('lacksStatsTypes', 'diskStats diskStats[] netStats netStats[]'),
+  ...lostWith('lacksResourceTypes', 'device device[] resourceUnit resourceUnit[] resourceBlockDirective'),
+  ...lostWith(
+    'garblesRareTypes',
     `cpuset cpuset[] topology topology[] regex2 regex2[] allocInheritance allocInheritance[] nodePid[] array[]
     command[] procState[] jobState[] linkState[] allocDirective[] resourceBlockDirective[] iofChannel[]
     deviceType[] locality[] compressedBytes[] dataBuffer[] storageMedium[] storageAccessibility[]
     storagePersistence[] storageAccessType[]`,
   ),
-  ...versionsOf(
-    Infinity,
-    0,
+  ...lostWith(
+    'always',
     `undefined[] command infoFlags iofChannel nodePid dataType dataType[] dataBuffer regex regex[]
     compressedString procStats procStats[] nodeStats nodeStats[]`,
   ),
 ]);
 
-const majors = () => [libraryMajor(), serverMajor()].filter(Number.isFinite);
-
 const unsupported = (detail: string) => new PmixError('PMIX_ERR_NOT_SUPPORTED', { detail });
 
 /** Refuses a type that would not arrive as it was sent. */
 export function checkCarried(type: string, what: string): void {
-  const range = versions.get(type);
-  if (!range) return;
-  const { first, last } = range;
-  if (first > last) throw unsupported(`${what}: no libpmix carries the type '${type}' inside a value.`);
-  const major = majors().find((candidate) => candidate < first || candidate > last);
-  if (major === undefined) return;
-  const needed = last === Infinity ? `${first} or later` : `${first} to ${last}`;
-  throw unsupported(`${what}: the type '${type}' needs PMIx ${needed} inside a value, and this is ${major}.`);
+  const quirk = quirksByType.get(type);
+  if (!quirk) return;
+  if (quirk === 'always') throw unsupported(`${what}: no libpmix carries the type '${type}' inside a value.`);
+  const release = [libraryRelease(), serverRelease()].find((one) => libpmix.has(one, quirk));
+  if (release === undefined) return;
+  const mended = libpmix.mendedIn(release, quirk);
+  const needed = mended ? `${mended} or later` : `before ${libpmix.quirks[quirk].in[0]![0]}`;
+  throw unsupported(
+    `${what}: the type '${type}' needs PMIx ${needed} inside a value, and this is ${showRelease(release)}.`,
+  );
 }
 
 const unpackable = new Set(['undefined', 'pointer', 'regex', 'dataType', 'procStats', 'nodeStats']);
@@ -52,7 +52,7 @@ export function checkPacked(type: string, what: string): void {
 
 /** libpmix takes a regex for a C string, and crashes on a kind that it has no parser for. */
 export function checkRegex(bytes: Uint8Array, what: string): void {
-  const kinds = majors().some((major) => major >= 7) ? ['raw:'] : ['raw:', 'pmix['];
+  const kinds = eitherHas('lacksNativeRegex') ? ['raw:'] : ['raw:', 'pmix['];
   const start = Buffer.from(bytes.subarray(0, 5)).toString('latin1');
   if (kinds.some((kind) => start.startsWith(kind)) && bytes.indexOf(0) === bytes.length - 1) return;
   throw new TypeError(
@@ -63,4 +63,5 @@ export function checkRegex(bytes: Uint8Array, what: string): void {
 
 /** Before libpmix 7, unpacking trusts the lengths and type codes that it finds in the bytes. */
 export const unpackCanCrash = (forms: readonly Form[]): boolean =>
-  libraryMajor() < 7 && forms.some(({ layout }) => !isNumeric(layout) || layout.kind === 'float');
+  libraryHas('unpackTrustsLengths') &&
+  forms.some(({ layout }) => !isNumeric(layout) || layout.kind === 'float');

@@ -1,10 +1,12 @@
-import { attributeNamed } from '../core/attributes.js';
-import { directive, split } from '../core/directives.js';
+import { attributeNamed, type Attribute } from '../core/attributes.js';
+import { start, type Outcome } from '../core/calls.js';
+import { directive, split, without } from '../core/directives.js';
 import { encodeDirectives } from '../core/encode.js';
 import { infoFlags, ranks } from '../core/generated/constants.js';
-import type { WireInfo, WireProc } from '../native.js';
+import { statusTable } from '../core/generated/statuses.js';
+import { native, type WireInfo, type WireProc, type WireValue } from '../native.js';
+import { eitherHas, libraryHas, prrteHas, serverHas, underPrrte } from '../quirks/index.js';
 import { losesResizedValues } from './ds21.js';
-import { libraryMajor, serverMajor, underPrrte } from './version.js';
 
 /**
  * Whether a get has to use the blocking call. On libpmix 5 and 6 the other crashes on the questions that
@@ -21,6 +23,40 @@ export function needsBlockingGet(proc: WireProc | null, name: string, info: read
   );
 }
 
+/**
+ * Starts one get. libpmix 5.0.0 to 5.0.3 crash when it has to ask the server about a process for which another get
+ * is waiting (test/upstream/shared-get.c). There it looks in the cache at once, and asks the server in its turn.
+ */
+export function startGet(
+  proc: WireProc,
+  { name, key }: Attribute,
+  given: readonly WireInfo[],
+): Promise<Outcome<WireValue | null>> {
+  const info = libraryHas('refreshIsRefused') ? without(given, 'PMIX_GET_REFRESH_CACHE') : given;
+  const owner = () => [proc];
+  const operation = needsBlockingGet(proc, name, info) ? 'getBlocking' : 'get';
+  if (!libraryHas('sharedGetIsFreedTwice') || directive(info, 'PMIX_OPTIONAL')) {
+    return start(operation, [proc, key, info], owner);
+  }
+  const fromCache = [...without(info, 'PMIX_OPTIONAL'), ...encodeDirectives({ PMIX_OPTIONAL: true })];
+  // libpmix asks for another job's attribute as if it were that of all its ranks.
+  const coversJob = key.startsWith('pmix') && proc[0] !== process.env['PMIX_NAMESPACE'];
+  return start<WireValue | null>(operation, [proc, key, fromCache], owner).then((cached) =>
+    cached.status === statusTable.PMIX_ERR_NOT_FOUND
+      ? start('getInTurn', [proc, key, without(info, 'PMIX_GET_REFRESH_CACHE'), coversJob], owner)
+      : cached,
+  );
+}
+
+/**
+ * Has a client do without the store in shared memory where that is broken, unless the user has chosen one. Before 5.0.7 a get
+ * for another job crashes in it, and before 5.0.3 a few groups fill it up, which aborts the server.
+ */
+export function chooseStore(): void {
+  if (eitherHas('sharedStoreCrashes') && !process.env['PMIX_MCA_gds'])
+    native.setVariable('PMIX_GDS_MODULE', 'hash');
+}
+
 /** Whether a get without a key can be trusted with a process's values. */
 export const listsAllValues = (): boolean => !losesResizedValues();
 
@@ -29,7 +65,10 @@ export const listsAllValues = (): boolean => !losesResizedValues();
  * libpmix 4 gives none. Neither gives what was fetched beside that store, as it is on one node.
  */
 export const allCached = (): WireInfo[] =>
-  encodeDirectives({ PMIX_DATA_SCOPE: libraryMajor() > 4 ? 'PMIX_GLOBAL' : undefined, PMIX_OPTIONAL: true });
+  encodeDirectives({
+    PMIX_DATA_SCOPE: libraryHas('globalScopeListsNothing') ? undefined : 'PMIX_GLOBAL',
+    PMIX_OPTIONAL: true,
+  });
 
 /** libpmix honours PMIX_SESSION_INFO only as the first directive. */
 export function inGetOrder(info: WireInfo[]): WireInfo[] {
@@ -46,7 +85,7 @@ export const pastTheCache = (scope: 'PMIX_LOCAL' | 'PMIX_REMOTE'): WireInfo[] =>
 
 /** From 6 on, what a fence has collected across nodes hides what this process itself has put since. */
 export const fromOwnStore = (info: WireInfo[]): WireInfo[] =>
-  libraryMajor() < 6 || directive(info, 'PMIX_DATA_SCOPE') !== undefined
+  !libraryHas('collectedHidesOwnPut') || directive(info, 'PMIX_DATA_SCOPE') !== undefined
     ? info
     : [...info, ...encodeDirectives({ PMIX_DATA_SCOPE: 'PMIX_INTERNAL' })];
 
@@ -58,18 +97,18 @@ const spansJobs = (procs: readonly WireProc[]) => procs.some(([nspace]) => nspac
  * those of another job stay as they were.
  */
 export const dropsCollectedData = (procs: readonly WireProc[]): boolean =>
-  underPrrte() && (serverMajor() < 6 || spansJobs(procs));
+  prrteHas('dropsCollectedData') || (underPrrte() && spansJobs(procs));
 
 /**
  * Whether the members of a job have to fetch each other's values before other jobs ask for them. Before 7, a
  * server doubles its list of session attributes whenever they share a fetch, until it runs out of memory.
  */
 export const jobsFetchApart = (procs: readonly WireProc[]): boolean =>
-  underPrrte() && serverMajor() < 7 && spansJobs(procs);
+  underPrrte() && serverHas('sharedFetchDoublesSession') && spansJobs(procs);
 
 /** When what fences collect grows, the shared-memory store of libpmix 7 can run out, which aborts the server. */
 export const collectingCanOverflow = (): boolean =>
-  underPrrte() && serverMajor() >= 6 && /shmem/.test(process.env['PMIX_GDS_MODULE'] ?? '');
+  underPrrte() && serverHas('collectingOverflowsStore') && /shmem/.test(process.env['PMIX_GDS_MODULE'] ?? '');
 
 /** The directives with which a value that was put again may be seen, cheapest first. */
 export function* waysToRead(): Generator<WireInfo[]> {

@@ -1,5 +1,5 @@
-// Reading what a member gave for a group. libpmix 4 and 5 mix up the values of different groups, or lose
-// them between jobs, so there each member also puts its values for all its groups under one ordinary key.
+// Reading what a member gave for a group. Before 6.1 libpmix mixes up the values of different groups, or
+// loses them, so there each member also puts its values for all its groups under one ordinary key.
 import type { Client } from '../client/client.js';
 import { put } from '../client/puts.js';
 import { attributeOf, type Info } from '../core/attributes.js';
@@ -11,15 +11,15 @@ import { onRestart } from '../core/lifecycle.js';
 import type { Proc } from '../core/proc.js';
 import { typeCodes } from '../core/types.js';
 import { qualifier, type Value } from '../core/values.js';
-import type { WireInfo } from '../native.js';
+import { native, type WireInfo } from '../native.js';
+import { eitherHas, serverHas } from '../quirks/index.js';
+import { losesResizedValues } from './ds21.js';
 import { groupInfoOf } from './groups.js';
-import { libraryMajor } from './version.js';
 
 const key = 'node.pmix.groups.1';
 const entryKey = (id: string) => `group ${id}`;
 
 const given = new Map<string, WireInfo[]>();
-let edition = 0;
 /** The groups that the latest put named; undefined before the first. */
 let shared: Set<string> | undefined;
 onRestart(() => {
@@ -29,14 +29,20 @@ onRestart(() => {
 
 /** Puts this process's values for a group that it is about to construct. */
 export function shareGroupInfo(id: string, info: readonly WireInfo[]): void {
-  if (libraryMajor() >= 6) return;
+  if (!eitherHas('groupInfoIsUnreliable')) return;
   const own = groupInfoOf(info);
   if (own.length > 0) given.set(id, own);
   else if (shared && !shared.has(id)) return;
   shared = new Set(given.keys());
   const groups = Array.from(given, ([name, entries]): WireInfo => [entryKey(name), 0, infoArray(entries)]);
   // libpmix ignores a put that it takes for unchanged, and it compares some types wrongly.
-  put(scopes.PMIX_GLOBAL, key, infoArray([['edition', 0, [typeCodes.double, ++edition]], ...groups]));
+  const edition = native.count(key, 1);
+  const value = infoArray([['edition', 0, [typeCodes.double, edition]], ...groups]);
+  if (!losesResizedValues()) return put(scopes.PMIX_GLOBAL, key, value);
+  // There the key holds only the name of a new one, which is always of one size.
+  const editionKey = `${key}.${String(edition).padStart(10, '0')}`;
+  put(scopes.PMIX_GLOBAL, editionKey, value);
+  put(scopes.PMIX_GLOBAL, key, [typeCodes.string, editionKey]);
 }
 
 export const forgetGroupInfo = (id: string): void => void given.delete(id);
@@ -51,6 +57,8 @@ export class GroupInfo {
     private readonly client: Client,
     private readonly id: string,
     private readonly contextId: bigint,
+    /** False if the construct has not brought the members' values to this node. */
+    private readonly isCollected = true,
   ) {}
 
   async read(member: Proc, name: string, options: CallOptions | undefined): Promise<Value> {
@@ -58,7 +66,7 @@ export class GroupInfo {
       this.client
         .get(member, name, { PMIX_GROUP_CONTEXT_ID: id, PMIX_OPTIONAL: optional }, options)
         .catch(absent);
-    if (libraryMajor() >= 6) return get(qualifier(this.contextId), true);
+    if (!eitherHas('groupInfoIsUnreliable')) return get(qualifier(this.contextId), true);
 
     const values = await this.#sharedBy(member, options);
     const { name: entry } = attributeOf(name);
@@ -66,7 +74,10 @@ export class GroupInfo {
     // A member in another language. On 5 the qualified get fails, but leaves the value for the next plain one.
     const read = lastRead.then(async () => {
       const value = await get(qualifier(this.contextId));
-      return value === undefined && libraryMajor() === 5 ? get(this.contextId) : value;
+      // libpmix 6.0 gives the value together with its qualifier.
+      const parts = value as Partial<Info> | undefined;
+      if (parts?.PMIX_GROUP_CONTEXT_ID === this.contextId) return parts[entry];
+      return value === undefined && serverHas('stripsQualifiers') ? get(this.contextId) : value;
     });
     lastRead = read.catch(() => {});
     return read;
@@ -76,9 +87,13 @@ export class GroupInfo {
     if (!this.#shared.has(String(member))) {
       const fresh = {
         PMIX_GET_REFRESH_CACHE: !member.equals(this.client.self) || undefined,
-        PMIX_IMMEDIATE: true,
+        PMIX_IMMEDIATE: this.isCollected || undefined,
+        // Only with a scope does the server ask the other node again.
+        PMIX_DATA_SCOPE: this.isCollected ? undefined : ('PMIX_REMOTE' as const),
       };
-      const groups = (await this.client.get(member, key, fresh, options).catch(absent)) as Info | undefined;
+      const get = (name: string) => this.client.get(member, name, fresh, options);
+      const found = await get(key).catch(absent);
+      const groups = (typeof found === 'string' ? await get(found) : found) as Info | undefined;
       this.#shared.set(String(member), groups && ((groups[entryKey(this.id)] as Info | undefined) ?? {}));
     }
     return this.#shared.get(String(member));

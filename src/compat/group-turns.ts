@@ -3,7 +3,7 @@ import type { Wait } from '../core/calls.js';
 import { canonicalProcs, laneOfProcs } from '../core/collectives.js';
 import { encodeProcs, type Proc } from '../core/proc.js';
 import { inQueue } from '../core/turns.js';
-import { serverMajor, underPrrte } from './version.js';
+import { prrteHas } from '../quirks/index.js';
 
 /** Runs a construct or destruct; under PRRTE 3, once the earlier ones of these members are no longer waited for. */
 export function inGroupTurn<T>(
@@ -11,6 +11,6 @@ export function inGroupTurn<T>(
   wait: Wait,
   call: () => Promise<T>,
 ): Promise<T> {
-  if (!members || serverMajor() >= 6 || !underPrrte()) return call();
+  if (!members || !prrteHas('matchesGroupsByMembers')) return call();
   return inQueue(laneOfProcs(canonicalProcs(encodeProcs(members))), wait, call);
 }

@@ -5,17 +5,18 @@ import { attributeKey } from '../core/attributes.js';
 import { PmixError } from '../core/errors.js';
 import { library } from '../loader/index.js';
 import type { WireArray, WireInfo } from '../native.js';
-import { libraryMajor, serverMajor } from './version.js';
+import { libraryRelease, prrteHas, serverHas, serverRelease } from '../quirks/index.js';
+import { shareGroupMessages } from '../quirks/libpmix.js';
+import { showRelease } from '../quirks/release.js';
 
 /** Before PMIx 6 a server takes the bootstrap directives and then forms a wrong group. */
-export const serverHasBootstrap = (): boolean => serverMajor() >= 6;
+export const serverHasBootstrap = (): boolean => !serverHas('lacksBootstrap');
 
-/** The messages for groups changed with 5 and with 6, and an older or newer peer cannot unpack them. */
 export function checkGroupsWork(operation: string): void {
-  const [own, theirs] = [libraryMajor(), serverMajor()];
-  if (Math.min(own, 6) === Math.min(theirs, 6)) return;
+  const [own, theirs] = [libraryRelease(), serverRelease()];
+  if (shareGroupMessages(own, theirs)) return;
   const detail =
-    `Groups do not work between libpmix ${own} (${library().path}) and a PMIx ${theirs} server. ` +
+    `Groups do not work between libpmix ${showRelease(own)} (${library().path}) and a PMIx ${showRelease(theirs)} server. ` +
     "Set NODE_PMIX_LIBRARY to the launcher's own libpmix.";
   throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail });
 }
@@ -51,14 +52,18 @@ export function contextIdOf(results: readonly WireInfo[]): bigint | undefined {
   return id === 2n ** 64n - 1n ? undefined : id;
 }
 
-/** A PMIx 4 server corrupts its own memory when a group call times out. The caller's deadline still holds. */
+/** An early PMIx 4.2 server corrupts its own memory when a group call times out. The caller's deadline still holds. */
 const withSafeTimeout = (info: readonly WireInfo[]): readonly WireInfo[] =>
-  serverMajor() === 4 ? without(info, 'PMIX_TIMEOUT') : info;
+  serverHas('groupTimeoutCorrupts') ? without(info, 'PMIX_TIMEOUT') : info;
+
+const mayNotWaitForOtherNodes = () => !serverHasBootstrap() || prrteHas('completesGroupsLocally');
 
 /** The directives of a construct. Without a context id PRRTE 3 waits for no other node, and names no members. */
 export const forConstruct = (info: readonly WireInfo[]): readonly WireInfo[] =>
-  withSafeTimeout(withGroupInfo(serverMajor() < 6 ? withContextId(info) : info));
+  withSafeTimeout(withGroupInfo(mayNotWaitForOtherNodes() ? withContextId(info) : info));
 
 /** The directives of a destruct, in which PRRTE 3 waits for other nodes only when asked to. */
 export const forDestruct = (info: readonly WireInfo[]): readonly WireInfo[] =>
-  withSafeTimeout(serverMajor() < 6 ? [...encodeDirectives({ PMIX_EMBED_BARRIER: true }), ...info] : info);
+  withSafeTimeout(
+    mayNotWaitForOtherNodes() ? [...encodeDirectives({ PMIX_EMBED_BARRIER: true }), ...info] : info,
+  );

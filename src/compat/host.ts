@@ -1,9 +1,9 @@
 // What a host has to do differently on each version of libpmix.
 import { PmixError } from '../core/errors.js';
-import { libraryMajor } from './version.js';
+import { libraryHas } from '../quirks/index.js';
 
 /** Before 6 a member that is added to a group cannot call construct, so the host must not wait for it. */
-export const addedMembersCall = (): boolean => libraryMajor() >= 6;
+export const addedMembersCall = (): boolean => !libraryHas('lacksBootstrap');
 
 /** Before 6 each leader's construct reaches the host as a group of its own, and would succeed as such. */
 export function checkBootstrapWorks(): void {
@@ -14,13 +14,13 @@ export function checkBootstrapWorks(): void {
  * Before 7, when two members of a pending fence are lost in one turn of the server's loop, it completes the fence
  * twice and crashes.
  */
-export const lossesMustBeApart = (): boolean => libraryMajor() < 7;
+export const lossesMustBeApart = (): boolean => libraryHas('twoLossesCrash');
 
 /**
  * How long a job stays registered after a rank has ended without finalizing. Before 7, a client that is removed
  * before its loss was seen can stay in its fence, and hang the next connection that gets its descriptor.
  */
-export const lossMilliseconds = (): number => (libraryMajor() < 7 ? 2000 : 0);
+export const lossMilliseconds = (): number => (libraryHas('removedClientStaysInFence') ? 2000 : 0);
 
 /** Sets the parameters of libpmix that a host needs, unless the user has. */
 export function tuneServer(survivesRanks: boolean): void {
@@ -31,6 +31,3 @@ export function tuneServer(survivesRanks: boolean): void {
   // Left to itself, libpmix counts a dead member out and reports success.
   if (survivesRanks) process.env['PMIX_MCA_pmix_server_fence_localonly_opt'] ??= '0';
 }
-
-/** Open MPI 4 otherwise looks for its own launcher, and makes each rank a job of one. */
-export const forOpenMpi4 = { OMPI_MCA_schizo: '^orte' };

@@ -12,22 +12,23 @@ import { encodeProc, encodeProcs, type Proc } from '../core/proc.js';
 import { show } from '../core/show.js';
 import type { StatusName } from '../core/statuses.js';
 import type { WireInfo } from '../native.js';
+import { libraryHas, serverHas } from '../quirks/index.js';
 import { needsVersion } from './support.js';
-import { libraryMajor } from './version.js';
 
-export const libraryInvites = (): boolean => libraryMajor() >= 7;
+export const libraryInvites = (): boolean => !libraryHas('invitationsHang');
 
 /**
- * Ends an invited group. libpmix 5 does not record one, so a fence is all there is to do. A server of 4 records
+ * Ends an invited group. Where nobody records one, a fence is all there is to do. An early server of 4.2 records
  * it once the announcement has arrived, also where the host has no groups.
  */
 export async function destructInvited(
   fence: () => Promise<void>,
   destruct: () => Promise<void>,
 ): Promise<void> {
-  if (libraryMajor() >= 6) return destruct();
+  const isUnrecorded = libraryHas('nobodyRecordsInvitedGroup');
+  if (!isUnrecorded && !serverHas('serverRecordsInvitedGroup')) return destruct();
   await fence();
-  if (libraryMajor() === 5) return;
+  if (isUnrecorded) return;
   await destruct().catch((error: unknown) => {
     if (!hasCode(error, 'PMIX_ERR_NOT_SUPPORTED')) throw error;
   });
@@ -95,7 +96,12 @@ export async function inviteByEvents(
 ) {
   const { operation } = wait;
   if (directive(info, 'PMIX_GROUP_ASSIGN_CONTEXT_ID')) {
-    throw needsVersion(7, 'A context id for an invited group', operation, 'groupConstruct gives one.');
+    throw needsVersion(
+      'invitationsHang',
+      'A context id for an invited group',
+      operation,
+      'groupConstruct gives one.',
+    );
   }
   const silent = new Map(procs.map((proc) => [String(proc), proc]));
   const accepted = new Set([String(client.self)]);

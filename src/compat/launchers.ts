@@ -3,20 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { absent, hasCode } from '../core/errors.js';
 import { Proc } from '../core/proc.js';
 import type { Requester } from '../core/requester.js';
-import { libraryMajor, serverMajor } from './version.js';
+import { currentServer, libraryHas, prrteHas } from '../quirks/index.js';
 
-const { env } = process;
 const atOnce = { PMIX_IMMEDIATE: true };
 
-/** A query can leave Open MPI 4's mpirun silent for good, and it has no sets or groups to tell of. */
-export const queriesHang = (): boolean => env['OMPI_MCA_orte_hnp_uri'] !== undefined;
-
-/** Whether this process's server is a daemon of PRRTE 3 other than the first. */
-export const onLaterPrrte3Node = (): boolean =>
-  serverMajor() < 7 && /@0\.[1-9]\d*;/.test(env['PMIX_SERVER_URI41'] ?? '');
-
-/** Such a daemon forgets a job as soon as its own node's part has ended. */
-export const forgetsRunningJobs = onLaterPrrte3Node;
+/** A daemon other than the first may forget a job as soon as its own node's part has ended. */
+export const forgetsRunningJobs = (): boolean =>
+  currentServer().rank > 0 && prrteHas('laterDaemonForgetsJobs');
 
 /** PRRTE names a job after its daemons, which are number 0, and so does `pmix run`. */
 const isPrrteJob = (nspace: string): boolean => /@\d+$/.test(nspace) && !nspace.startsWith('pmix-');
@@ -35,14 +28,13 @@ async function countApplications(pmix: Requester, job: Proc): Promise<number> {
 
 /** libpmix 5 can answer for the wrong application of another job, and 7 has no names by rank. */
 async function labelOf(pmix: Requester, first: Proc, app: number): Promise<string | undefined> {
-  const label =
-    libraryMajor() < 6
-      ? pmix.get(first, 'PMIX_PSET_NAMES', atOnce)
-      : pmix.get(new Proc(first.nspace), 'PMIX_PSET_NAME', {
-          PMIX_APP_INFO: true,
-          PMIX_APPNUM: app,
-          ...atOnce,
-        });
+  const label = libraryHas('confusesApplications')
+    ? pmix.get(first, 'PMIX_PSET_NAMES', atOnce)
+    : pmix.get(new Proc(first.nspace), 'PMIX_PSET_NAME', {
+        PMIX_APP_INFO: true,
+        PMIX_APPNUM: app,
+        ...atOnce,
+      });
   return (await label.catch(absent))?.toString();
 }
 

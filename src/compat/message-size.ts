@@ -1,5 +1,5 @@
-// From PMIx 6 on, a message past a set size ends the connection, and with it usually the job.
-import { serverMajor } from './version.js';
+// From PMIx 6.1 on, a message past a set size ends the connection, and with it usually the job.
+import { serverHas } from '../quirks/index.js';
 
 const variable = 'PMIX_MCA_ptl_base_max_msg_size';
 const mebibyte = 2 ** 20;
@@ -41,7 +41,7 @@ export function sizeOf(wire: unknown): number {
 
 export function checkSize(bytes: number, what: () => string): void {
   if (bytes + roomForHeaders < mebibyte) return;
-  const limit = Number(process.env[variable] ?? (serverMajor() >= 6 ? 32 : 0));
+  const limit = Number(process.env[variable] ?? (serverHas('limitsMessagesByDefault') ? 32 : 0));
   if (!(limit > 0) || bytes + roomForHeaders <= limit * mebibyte) return;
   throw new RangeError(
     `${what()} takes ${Math.ceil(bytes / mebibyte)} MiB, and libpmix drops a connection on a message of more ` +

@@ -1,21 +1,24 @@
 // Keys and status numbers that changed between versions of libpmix.
 import { olderKeys } from '../core/generated/attributes.js';
 import { olderStatuses } from '../core/generated/statuses.js';
-import { libraryMajor } from './version.js';
+import { libraryRelease } from '../quirks/index.js';
+import { majorOf } from '../quirks/release.js';
 
 const keys = new Map<string, { before: number; key: string }>(Object.entries(olderKeys));
 const statuses = new Map<string, { before: number; status: number }>(Object.entries(olderStatuses));
 
+const isBefore = (major: number) => majorOf(libraryRelease()) < major;
+
 /** The attribute's key, where the loaded library does not use the newest. */
 export function keyOnThisLibrary(name: string): string | undefined {
   const older = keys.get(name);
-  return older && libraryMajor() < older.before ? older.key : undefined;
+  return older && isBefore(older.before) ? older.key : undefined;
 }
 
 /** The status's number, where the loaded library does not use the newest. */
 export function statusOnThisLibrary(name: string): number | undefined {
   const older = statuses.get(name);
-  return older && libraryMajor() < older.before ? older.status : undefined;
+  return older && isBefore(older.before) ? older.status : undefined;
 }
 
 export function statusFromThisLibrary(status: number): keyof typeof olderStatuses | undefined {

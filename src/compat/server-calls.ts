@@ -1,16 +1,21 @@
 import { PmixError } from '../core/errors.js';
 import { typed, type Typed } from '../core/values.js';
-import { libraryMajor } from './version.js';
+import { libraryHas } from '../quirks/index.js';
 
-/** libpmix 4 returns an uninitialised status for defining or deleting a set, neither of which can fail there. */
+/** Early libpmix 4.2 returns an uninitialised status for defining or deleting a set, neither of which can fail there. */
 export async function processSetCall(call: Promise<unknown>): Promise<void> {
   await call.catch((error: unknown) => {
-    if (libraryMajor() >= 5 || !(error instanceof PmixError) || error.code === 'PMIX_ERR_INIT') throw error;
+    if (
+      !libraryHas('setCallsReturnGarbage') ||
+      !(error instanceof PmixError) ||
+      error.code === 'PMIX_ERR_INIT'
+    )
+      throw error;
   });
 }
 
 /** Older versions overrun a buffer on a node name that starts with 50 letters. Such a map stays plain. */
 export const uncompressibleMap = (nodes: string): Typed | undefined =>
-  libraryMajor() < 7 && /(^|,)[a-z]{50}/i.test(nodes)
+  libraryHas('longNodeNameOverruns') && /(^|,)[a-z]{50}/i.test(nodes)
     ? typed('regex', Buffer.from(`raw:${nodes}\0`))
     : undefined;

@@ -1,12 +1,18 @@
-// libpmix 4 takes a folder for its own making if it has to widen the mode to 755 for a rendezvous file, and at
-// finalize deletes it with everything in it. A user's private TMPDIR is such a folder.
+// Before 5.0.6 libpmix can take the folder of a rendezvous file for its own making, and at finalize deletes it with
+// everything in it: if it had to widen the mode to 755, as for a user's private TMPDIR, and from 5.0.2 on always.
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { directive, without } from '../core/directives.js';
 import { encodeDirectives } from '../core/encode.js';
 import type { WireInfo } from '../native.js';
+import { libraryHas } from '../quirks/index.js';
 import { needsVersion } from './support.js';
-import { libraryMajor } from './version.js';
+
+const systemRoles = [
+  'PMIX_SERVER_SYSTEM_SUPPORT',
+  'PMIX_SERVER_SCHEDULER',
+  'PMIX_SERVER_SYS_CONTROLLER',
+] as const;
 
 function endangered(
   info: readonly WireInfo[],
@@ -15,20 +21,26 @@ function endangered(
   const { env } = process;
   const folder = directive(info, name) ?? env[name] ?? env['TMPDIR'] ?? env['TEMP'] ?? env['TMP'] ?? '/tmp';
   const mode = statSync(folder, { throwIfNoEntry: false })?.mode;
-  return mode !== undefined && (mode & 0o755) !== 0o755 ? folder : undefined;
+  return mode !== undefined && (libraryHas('deletesAnyTmpdir') || (mode & 0o755) !== 0o755)
+    ? folder
+    : undefined;
 }
 
 /** Runs `start` with directives under which libpmix deletes only a folder that was made for it. */
 export async function sparingFolders<T>(
   info: WireInfo[],
+  operation: string,
   start: (info: WireInfo[]) => Promise<T>,
 ): Promise<T> {
-  if (libraryMajor() >= 5) return start(info);
+  if (!libraryHas('deletesPrivateTmpdir')) return start(info);
   // Tools look for this file in the folder itself.
-  const system = directive(info, 'PMIX_SERVER_SYSTEM_SUPPORT') && endangered(info, 'PMIX_SYSTEM_TMPDIR');
+  const system = systemRoles.some((name) => directive(info, name)) && endangered(info, 'PMIX_SYSTEM_TMPDIR');
   if (system) {
-    const advice = 'It would delete the folder. Give PMIX_SYSTEM_TMPDIR one whose mode includes 755.';
-    throw needsVersion(5, `A system server in the private folder ${system}`, 'Server.start', advice);
+    const remedy = libraryHas('deletesAnyTmpdir')
+      ? ''
+      : ' Give PMIX_SYSTEM_TMPDIR one whose mode includes 755.';
+    const what = `A system server in the folder ${system}`;
+    throw needsVersion('deletesPrivateTmpdir', what, operation, `It would delete the folder.${remedy}`);
   }
   const announces =
     directive(info, 'PMIX_SERVER_TOOL_SUPPORT') || directive(info, 'PMIX_SERVER_SESSION_SUPPORT');

@@ -2,17 +2,17 @@
 import { deserialize, serialize } from 'node:v8';
 import { attributeKey } from '../core/attributes.js';
 import { start, unwrap } from '../core/calls.js';
-import { directive, split } from '../core/directives.js';
+import { split } from '../core/directives.js';
 import { encodeDirectives } from '../core/encode.js';
 import type { WireInfo } from '../native.js';
-import { libraryMajor } from './version.js';
+import { libraryHas } from '../quirks/index.js';
 
 /**
  * Takes the members' data out of a request's directives. Before 6 that is one blob, and blobs can be joined.
  * From 6 on it is an array for each member's puts and another for its group information.
  */
 export function takeContribution(info: readonly WireInfo[]): [Uint8Array, others: WireInfo[]] {
-  if (libraryMajor() < 6) {
+  if (libraryHas('groupDataIsOneBlob')) {
     const [blobs, others] = split(info, 'PMIX_GROUP_ENDPT_DATA');
     return [Buffer.concat(blobs.map(([, , value]) => value[1] as Uint8Array)), others];
   }
@@ -27,18 +27,20 @@ export async function shareContributions(
 ): Promise<WireInfo[]> {
   const given = contributions.filter(({ length }) => length > 0);
   if (given.length === 0) return [...results];
-  if (libraryMajor() < 6) {
+  if (libraryHas('groupDataIsOneBlob')) {
     return [...results, ...encodeDirectives({ PMIX_GROUP_ENDPT_DATA: Buffer.concat(given) })];
   }
   const shared = given.flatMap((bytes) => deserialize(bytes) as WireInfo[]);
   const [puts, groupInfo] = split(shared, 'PMIX_PROC_DATA');
+  const [contextId] = split(results, 'PMIX_GROUP_CONTEXT_ID');
+  const register = async (info: readonly unknown[]) =>
+    unwrap(await start('serverRegisterResources', [info]), 'registerResources');
   // The answer has no place for puts; they are registered first.
-  if (puts.length > 0) {
-    const endpoints = puts.map(([, , value]) => [attributeKey('PMIX_GROUP_ENDPT_DATA'), 0, value]);
-    unwrap(await start('serverRegisterResources', [endpoints]), 'registerResources');
-  }
+  if (puts.length > 0)
+    await register(puts.map(([, , value]) => [attributeKey('PMIX_GROUP_ENDPT_DATA'), 0, value]));
   // Group information is stored under the context id. Without one, 6 never answers and 7 fails.
-  return directive(results, 'PMIX_GROUP_CONTEXT_ID') === undefined
-    ? [...results]
-    : [...results, ...groupInfo];
+  if (contextId.length === 0 || groupInfo.length === 0) return [...results];
+  if (!libraryHas('ignoresGroupInfoInAnswer')) return [...results, ...groupInfo];
+  await register([...contextId, ...groupInfo]);
+  return [...results];
 }

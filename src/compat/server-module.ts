@@ -1,8 +1,8 @@
 // Where each version of libpmix keeps the upcalls in its server module, and how it takes their answers.
 import { statusTable } from '../core/generated/statuses.js';
-import { library } from '../loader/index.js';
+import { libraryHas } from '../quirks/index.js';
+import type { LibpmixQuirk } from '../quirks/libpmix.js';
 import type { Handlers } from '../server/handlers.js';
-import { libraryMajor } from './version.js';
 
 type Slot = keyof Handlers | null;
 
@@ -17,25 +17,24 @@ const commonSlots: readonly Slot[] = [
 
 /** libpmix 6.1 put second forms of tool_connected and log ahead of the slots that 5 and 6.0 had added. */
 function moduleSlots(): readonly Slot[] {
-  const major = libraryMajor();
-  if (major < 5) return commonSlots;
-  if (major === 5) return [...commonSlots, 'sessionControl'];
-  const secondForms = /^\D*6\.0\./.test(library().version) ? [] : [null, null];
+  if (libraryHas('moduleLacksSessionControl')) return commonSlots;
+  if (libraryHas('moduleLacksResourceBlock')) return [...commonSlots, 'sessionControl'];
+  const secondForms = libraryHas('moduleLacksSecondForms') ? [] : [null, null];
   return [...commonSlots, ...secondForms, 'sessionControl', 'resourceBlock'];
 }
 
-/** The addon's forms of upcalls for the versions before one that mends a fault. */
-const workarounds: Partial<Record<keyof Handlers, { before: number; upcall: string }>> = {
+/** The addon's forms of upcalls for the releases that have a fault. */
+const workarounds: Partial<Record<keyof Handlers, { quirk: LibpmixQuirk; upcall: string }>> = {
   // A client's event is freed without waiting for the answer.
-  notifyEvent: { before: 5, upcall: 'notifyEventAtOnce' },
+  notifyEvent: { quirk: 'freesEventUnanswered', upcall: 'notifyEventAtOnce' },
   // A tool that is refused, or has gone when it is accepted, crashes the server.
-  toolConnected: { before: 6, upcall: 'toolConnectedGuarded' },
+  toolConnected: { quirk: 'refusingToolCrashes', upcall: 'toolConnectedGuarded' },
   // A pull that is not granted at once is freed, and then answered.
-  iofPull: { before: 7, upcall: 'iofPullAtOnce' },
+  iofPull: { quirk: 'freesPullUnanswered', upcall: 'iofPullAtOnce' },
   // The server's own subscription is completed twice unless it is granted at once.
-  registerEvents: { before: 7, upcall: 'registerEventsAtOnce' },
+  registerEvents: { quirk: 'completesSubscriptionTwice', upcall: 'registerEventsAtOnce' },
   // An answer that comes after PMIX_TIMEOUT goes to freed memory.
-  connect: { before: 7, upcall: 'connectUntilTimeout' },
+  connect: { quirk: 'connectTimerOutlivesRequest', upcall: 'connectUntilTimeout' },
 };
 
 /** The addon's upcall for each slot of the loaded library's module; null where there is no handler. */
@@ -43,22 +42,24 @@ export function moduleTable(handled: (name: keyof Handlers) => boolean): Array<s
   return moduleSlots().map((name) => {
     if (!name || !handled(name)) return null;
     const workaround = workarounds[name];
-    return workaround && libraryMajor() < workaround.before ? workaround.upcall : name;
+    return workaround && libraryHas(workaround.quirk) ? workaround.upcall : name;
   });
 }
 
-/** Before 6 many callbacks queue the reply on the client's connection without a lock. */
-export const answersNeedLibraryThread = (): boolean => libraryMajor() < 6;
+/** Before 6.1 many callbacks queue the reply on the client's connection without a lock. */
+export const answersNeedLibraryThread = (): boolean => libraryHas('answersAreNotThreadSafe');
 
 /** Before 7 a lookup that is a partial success loses the values that were found. */
 export const partialLookupStatus = (): number =>
-  libraryMajor() < 7 ? statusTable.PMIX_SUCCESS : statusTable.PMIX_ERR_PARTIAL_SUCCESS;
+  libraryHas('partialLookupLosesValues') ? statusTable.PMIX_SUCCESS : statusTable.PMIX_ERR_PARTIAL_SUCCESS;
 
 /**
  * The handlers that libpmix mishandles the absence of: it frees the collective and leaves it on its list, or
  * leaves the other members waiting. They get one that refuses.
  */
 export function indispensableHandlers(): Array<keyof Handlers> {
-  const major = libraryMajor();
-  return major >= 7 ? [] : major === 5 ? ['connect', 'disconnect', 'group'] : ['connect', 'disconnect'];
+  return [
+    ...(libraryHas('needsConnectHandlers') ? (['connect', 'disconnect'] as const) : []),
+    ...(libraryHas('needsGroupHandler') ? (['group'] as const) : []),
+  ];
 }

@@ -1,8 +1,8 @@
 import { directive } from '../core/directives.js';
 import { encodeDirectives } from '../core/encode.js';
-import type { WireInfo } from '../native.js';
+import { native, type WireInfo } from '../native.js';
+import { libraryHas } from '../quirks/index.js';
 import { needsVersion } from './support.js';
-import { libraryMajor } from './version.js';
 
 /**
  * libpmix prints what `iofDeliver` is given unless told otherwise, but before 7 only a gateway has the means,
@@ -12,17 +12,29 @@ export function withServerDefaults(info: readonly WireInfo[]): WireInfo[] {
   const prints = directive(info, 'PMIX_IOF_LOCAL_OUTPUT');
   if (directive(info, 'PMIX_SERVER_GATEWAY') || prints === false) return [...info];
   if (!prints) return [...info, ...encodeDirectives({ PMIX_IOF_LOCAL_OUTPUT: false })];
-  return libraryMajor() >= 7 ? [...info] : [...info, ...encodeDirectives({ PMIX_SERVER_GATEWAY: true })];
+  return !libraryHas('onlyGatewayCanPrint')
+    ? [...info]
+    : [...info, ...encodeDirectives({ PMIX_SERVER_GATEWAY: true })];
+}
+
+/** Comes before libpmix listens. `checkEventsReachHost` has the reason. */
+export function avoidAllocationPlugins(): void {
+  if (libraryHas('eventCrashesInAllocation')) native.setVariable('PMIX_MCA_prm', 'default');
 }
 
 /** Refuses a job that asks a server to print that, before 7, has not the means. */
 export function checkCanPrint(job: readonly WireInfo[], server: readonly WireInfo[]): void {
   if (
-    libraryMajor() >= 7 ||
+    !libraryHas('onlyGatewayCanPrint') ||
     !directive(job, 'PMIX_IOF_LOCAL_OUTPUT') ||
     directive(server, 'PMIX_SERVER_GATEWAY')
   )
     return;
   const what = "A job's PMIX_IOF_LOCAL_OUTPUT on a server that is no gateway";
-  throw needsVersion(7, what, 'registerNspace', 'Start the server with PMIX_SERVER_GATEWAY.');
+  throw needsVersion(
+    'onlyGatewayCanPrint',
+    what,
+    'registerNspace',
+    'Start the server with PMIX_SERVER_GATEWAY.',
+  );
 }

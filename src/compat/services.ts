@@ -10,21 +10,23 @@ import { statusTable } from '../core/generated/statuses.js';
 import type { WireFabric } from '../core/hardware.js';
 import { decodeProc, type Proc } from '../core/proc.js';
 import { native, type WireInfo, type WireProc } from '../native.js';
-import { queriesHang } from './launchers.js';
+import { eitherHas, libraryHas, serverHas } from '../quirks/index.js';
+import { queriesHang } from '../quirks/open-mpi.js';
 import { needsVersion } from './support.js';
-import { libraryMajor, serverMajor } from './version.js';
 
-/** libpmix 4 finds no processes unless the node is named, and waits two seconds for a node that has none. */
+/** Before 5.0.7 libpmix finds no processes unless the node is named, and waits two seconds for a node that has none. */
 export async function resolvePeers(node: string | null, nspace: string, wait: Wait): Promise<Proc[]> {
-  const name = node ?? (libraryMajor() < 5 ? (process.env['PMIX_HOSTNAME'] ?? hostname()) : null);
-  if (node && libraryMajor() < 5 && !(await resolveNodes(nspace, wait)).includes(node)) return [];
+  const name =
+    node ?? (libraryHas('peersNeedNodeName') ? (process.env['PMIX_HOSTNAME'] ?? hostname()) : null);
+  if (node && libraryHas('peersNeedNodeName') && !(await resolveNodes(nspace, wait)).includes(node))
+    return [];
   return (await call<WireProc[]>('resolvePeers', [name, nspace], wait)).map(decodeProc);
 }
 
 /** For a job that does not exist, libpmix 5 and 6 answer with the caller's nodes. */
 export async function resolveNodes(nspace: string, wait: Wait): Promise<string[]> {
   const nodes = (await call<string | null>('resolveNodes', [nspace], wait))?.split(',').filter(Boolean) ?? [];
-  if (nspace && nodes[0] && [5, 6].includes(libraryMajor())) await resolvePeers(nodes[0], nspace, wait);
+  if (nspace && nodes[0] && serverHas('resolvesNodesOfAnyJob')) await resolvePeers(nodes[0], nspace, wait);
   return nodes;
 }
 
@@ -32,11 +34,12 @@ export async function resolveNodes(nspace: string, wait: Wait): Promise<string[]
 export async function askForFabric(argument: WireInfo[] | number, wait: Wait): Promise<WireFabric> {
   const { operation } = wait;
   const refuse = (detail: string) => new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail });
-  if (Array.isArray(argument) && argument.length > 0 && serverMajor() < 7) {
+  if (Array.isArray(argument) && argument.length > 0 && serverHas('garblesFabricRequests')) {
     throw refuse('Directives for a fabric need a server of PMIx 7 or later.');
   }
   const fabric = await call<WireFabric>(operation, [argument], wait);
-  if (libraryMajor() < 7 && !fabric[1]?.length) throw refuse('The host described no fabric.');
+  if (libraryHas('garblesFabricRequests') && !fabric[1]?.length)
+    throw refuse('The host described no fabric.');
   return fabric;
 }
 
@@ -55,7 +58,7 @@ export async function askForDistances(
   const from = (list: string) =>
     waitFor(start<unknown[] | null>('computeDistances', [topology, [source, list], info]), wait);
   const outcome = await from(cpus);
-  const isHidden = outcome.status === statusTable.PMIX_ERROR && libraryMajor() < 7;
+  const isHidden = outcome.status === statusTable.PMIX_ERROR && libraryHas('cannotAskForDistances');
   if (!isHidden && outcome.status !== statusTable.PMIX_ERR_UNREACH) return outcome;
   const tooWide = (await from(/^\d*/.exec(cpus)![0])).status === 0;
   return { status: statusTable[tooWide ? 'PMIX_ERR_NOT_AVAILABLE' : 'PMIX_ERR_NOT_FOUND'], payload: null };
@@ -64,20 +67,22 @@ export async function askForDistances(
 /** libpmix's default for the shortest data that it compresses. */
 const shortestCompressed = 4096;
 
-/** libpmix 4 and 5 decline all data, but read this form: the length in four bytes, then a zlib stream. */
+/** Some releases decline all data, but read this form: the length in four bytes, then a zlib stream. */
 export async function compress(bytes: Uint8Array, wait: Wait): Promise<Uint8Array | undefined> {
   const compressed = await call<Uint8Array | null>('dataCompress', [bytes], wait);
-  if (compressed || libraryMajor() > 5 || bytes.length < shortestCompressed) return compressed ?? undefined;
+  if (compressed || !libraryHas('neverCompresses') || bytes.length < shortestCompressed)
+    return compressed ?? undefined;
   const length = new Uint8Array(Uint32Array.of(bytes.length).buffer);
   return new Uint8Array(Buffer.concat([length, await waitFor(promisify(deflate)(bytes), wait)]));
 }
 
-/** Before 6, libpmix never reports that a server's own entry has been written. */
+/** Before 6.1, libpmix never reports that a server's own entry has been written. */
 export function checkCanLog(): void {
-  if (libraryMajor() < 6 && native.roleStatus()[0] === 'server')
-    throw needsVersion(6, "A server's own log", 'log');
+  if (libraryHas('ownLogNeverCompletes') && native.roleStatus()[0] === 'server')
+    throw needsVersion('ownLogNeverCompletes', "A server's own log", 'log');
   // Before 7 a server cannot unpack a tool's entry, and takes some of its bytes for a length.
-  if (libraryMajor() < 7 && native.roleStatus()[0] === 'tool') throw needsVersion(7, "A tool's log", 'log');
+  if (libraryHas('garblesToolsLog') && native.roleStatus()[0] === 'tool')
+    throw needsVersion('garblesToolsLog', "A tool's log", 'log');
 }
 
 /** A client of libpmix 4 that has no server crashes when it looks up how another job packs. */
@@ -88,20 +93,20 @@ export function checkPackingPeer([nspace]: WireProc, self: Proc, operation: stri
 
 /** Before 7, a server's timer for a connect outlives the request, and crashes it when the host answers late. */
 export const forConnect = (info: readonly WireInfo[]): readonly WireInfo[] =>
-  serverMajor() < 7 ? without(info, 'PMIX_TIMEOUT') : info;
+  serverHas('connectTimerOutlivesRequest') ? without(info, 'PMIX_TIMEOUT') : info;
 
-/** Refuses the queries that harm a server of PMIx 4, which crashes when asked what it or its host supports. */
+/** Refuses the queries that would hang or crash the server. */
 export function checkQueries(
   queries: ReadonlyArray<[keys: string[], qualifiers: WireInfo[]]>,
   operation: string,
 ): void {
-  if (serverMajor() > 4) return;
+  const refuse = (detail: string) => new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail });
   const support = attributeKey('PMIX_QUERY_ATTRIBUTE_SUPPORT');
   for (const [keys, qualifiers] of queries) {
     if (queriesHang() && native.roleStatus()[0] === 'client' && keys.some((key) => key !== support)) {
-      const detail = "A query can hang Open MPI 4's mpirun. Start the job with `pmix run` or prterun.";
-      throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail });
+      throw refuse("A query can hang Open MPI 4's mpirun. Start the job with `pmix run` or prterun.");
     }
+    if (!keys.includes(support)) continue;
     const [remote] = split(
       qualifiers,
       'PMIX_HOST_ATTRIBUTES',
@@ -109,14 +114,14 @@ export function checkQueries(
       'PMIX_SERVER_ATTRIBUTES',
       'PMIX_SERVER_FUNCTIONS',
     );
-    if (remote.length === 0 || !keys.includes(support)) continue;
-    const detail = 'Asking what the server or host supports needs a server of PMIx 5 or later.';
-    throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail });
+    if (remote.length > 0 && serverHas('supportQueryCrashes')) {
+      throw refuse('Asking what the server or host supports needs a server of PMIx 4.2.5 or later.');
+    }
+    if (qualifiers.length > keys.length + 1 && eitherHas('supportQueryOverrunsKeys')) {
+      throw refuse('Before PMIx 5.0.7, a query about what is supported takes at most two qualifiers.');
+    }
   }
 }
-
-/** Before 6, the values of a lookup's partial answer are dropped on their way. */
-export const dropsPartialLookups = (): boolean => Math.min(libraryMajor(), serverMajor()) < 6;
 
 /** No processes means the caller's job. PRRTE 3 reads a list after libpmix has freed it. */
 export const forAbort = (targets: WireProc[], job: Proc): WireProc[] | null =>

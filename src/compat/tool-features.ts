@@ -1,4 +1,6 @@
 // What each launcher can do with each libpmix, for `pmix doctor`.
+import { libpmix, shareGroupMessages } from '../quirks/libpmix.js';
+import { majorOf, type Release } from '../quirks/release.js';
 
 export type LauncherKind = 'pmix-run' | 'prrte' | 'slurm' | 'open-mpi-4' | 'hydra' | 'other';
 
@@ -17,21 +19,24 @@ export function kindOfLauncher(versionText: string): LauncherKind {
   return /\((Open MPI|PRRTE)\)/.test(versionText) ? 'prrte' : 'other';
 }
 
-/** `major` is that of the launcher's libpmix. */
-export function featuresOf(kind: LauncherKind, major: number | undefined): Features {
+/** `release` is that of the launcher's libpmix. */
+export function featuresOf(kind: LauncherKind, release: Release | undefined): Features {
   if (kind === 'other') return { groups: null, bootstrap: null, sets: null, tools: null };
   if (kind !== 'pmix-run' && kind !== 'prrte')
-    return { groups: false, bootstrap: false, sets: false, tools: false };
-  const bootstrap = major === undefined ? null : major >= 6 ? 'native' : 'portable';
+    return { groups: kind !== 'hydra', bootstrap: false, sets: false, tools: false };
+  const bootstrap =
+    release === undefined ? null : libpmix.has(release, 'lacksBootstrap') ? 'portable' : 'native';
   return { groups: true, bootstrap, sets: true, tools: true };
 }
 
-/** What goes wrong between a library and a server of different major versions; undefined when they agree. */
-export function mismatch(library: number, server: number): string | undefined {
-  if (library === server) return undefined;
+/** What goes wrong between a library and a server; undefined when they fit. */
+export function mismatch(library: Release, server = library): string | undefined {
   const failures = [
-    Math.min(library, 6) !== Math.min(server, 6) && 'groups fail',
-    library > server && library >= 6 && 'the server may refuse a tool',
+    !shareGroupMessages(library, server) && 'groups fail',
+    majorOf(library) > majorOf(server) && majorOf(library) >= 6 && 'the server may refuse a tool',
   ].filter(Boolean);
-  return failures.join(' and ') || 'the two are not tested together';
+  return (
+    failures.join(' and ') ||
+    (majorOf(library) === majorOf(server) ? undefined : 'the two are not tested together')
+  );
 }

@@ -3,20 +3,20 @@ import { start } from '../core/calls.js';
 import { encodeDirectives } from '../core/encode.js';
 import { statusTable } from '../core/generated/statuses.js';
 import { Registration } from '../core/registrations.js';
-import { libraryMajor } from './version.js';
+import { libraryHas } from '../quirks/index.js';
 
 /** A second tool_init corrupts the heap on 4 and 5 once a URI has been given, and fails on 6. */
-export const survivesRestart = (): boolean => libraryMajor() >= 7;
+export const survivesRestart = (): boolean => !libraryHas('onlyClientRestarts');
 
 /** Before 7, finalizing after an attach frees the server's record twice. */
-export const overReleasesServer = (): boolean => libraryMajor() < 7;
+export const overReleasesServer = (): boolean => libraryHas('overReleasesServer');
 
-/** Before 5 there is no PMIx_tool_is_connected. */
-export const knowsWhetherConnected = (): boolean => libraryMajor() >= 5;
+/** Before 4.2.3 there is no PMIx_tool_is_connected. */
+export const knowsWhetherConnected = (): boolean => !libraryHas('lacksIsConnected');
 
-/** 6 reports every push as a failure of communication. A real one shows at the next push, as PMIX_ERR_UNREACH. */
+/** 6.1 reports every push as a failure of communication. A real one shows at the next push, as PMIX_ERR_UNREACH. */
 export const statusOfPush = (status: number): number =>
-  status === statusTable.PMIX_ERR_COMM_FAILURE && libraryMajor() === 6 ? 0 : status;
+  status === statusTable.PMIX_ERR_COMM_FAILURE && libraryHas('pushReportsFailure') ? 0 : status;
 
 /** A disconnect leaves the socket open if the server came from tool_init or has been through set_server. */
 export async function hangUp(address: { host: string; port: number } | undefined): Promise<void> {
@@ -34,10 +34,10 @@ export async function announceHandlers(told: Set<string>): Promise<void> {
     if (told.has(String(codes))) return;
     told.add(String(codes));
     const registration = await Registration.open([...codes], info, (delivery) => delivery.finish(0, []));
-    if (libraryMajor() < 7) await registration.close();
+    if (!libraryHas('countsHandlersAcrossServers')) await registration.close();
   };
   await Promise.allSettled(Registration.allCodes().map(announce));
 }
 
 /** Before 7, one event can be replayed under two sources. */
-export const replaysKeepSource = (): boolean => libraryMajor() >= 7;
+export const replaysKeepSource = (): boolean => !libraryHas('replayLosesSource');

@@ -8,7 +8,7 @@ import { encodeDirectives } from '../core/encode.js';
 import { limits } from '../core/generated/constants.js';
 import { encodeProc, type Proc } from '../core/proc.js';
 import type { WireProc } from '../native.js';
-import { libraryMajor } from './version.js';
+import { libraryHas } from '../quirks/index.js';
 
 const sink: WireProc = ['node-pmix-sink', 0];
 
@@ -40,7 +40,7 @@ async function attachToSink(): Promise<boolean> {
 /** `server` is the one that calls go to, before and after. */
 export async function freeDefaultOutputHandler(self: Proc, server: WireProc | undefined): Promise<void> {
   // From 7 on a tool that is its own server counts as unconnected, and cannot deregister.
-  const usesSink = libraryMajor() >= 7 && (await attachToSink());
+  const usesSink = libraryHas('ownServerIsUnconnected') && (await attachToSink());
   const { status } = await start('toolSetServer', [usesSink ? sink : encodeProc(self), []]);
   if (status === 0) await start('iofDeregisterDefault', []);
   if (usesSink) await start('toolDisconnect', [sink]);

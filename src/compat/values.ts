@@ -2,7 +2,7 @@
 import { inflateSync } from 'node:zlib';
 import { dataTypes as c } from '../core/generated/constants.js';
 import type { WireArray, WireInfo, WireValue } from '../native.js';
-import { libraryMajor, serverMajor } from './version.js';
+import { eitherHas } from '../quirks/index.js';
 
 const wrappers = { exact: 'node.pmix.exact', interim: 'node.pmix.interim', item: 'node.pmix.item' };
 
@@ -70,9 +70,9 @@ export function interimFor(value: WireValue): WireValue | undefined {
   return Array.isArray(payload) && !isPlain ? wrap(wrappers.interim, value) : undefined;
 }
 
-/** libpmix 4 crashes when it compares a process's description that lacks a text. */
+/** Before 5.0.3 libpmix crashes when it compares a process's description that lacks a text. */
 export const nullTextIn = (code: number): string | null =>
-  code === c.PMIX_PROC_INFO && Math.min(libraryMajor(), serverMajor()) < 5 ? '' : null;
+  code === c.PMIX_PROC_INFO && eitherHas('comparingNullTextCrashes') ? '' : null;
 
 /**
  * PMIx_Put compresses a long string, and libpmix 5 and 6 do not undo that on a get. The form is the text's

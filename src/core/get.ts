@@ -1,6 +1,7 @@
 // Reading values: one, or many in one crossing to libpmix.
-import { inGetOrder, needsBlockingGet, pastTheCache } from '../compat/get.js';
+import { inGetOrder, needsBlockingGet, pastTheCache, startGet } from '../compat/get.js';
 import type { WireInfo, WireProc, WireValue } from '../native.js';
+import { libraryHas } from '../quirks/index.js';
 import { attributeOf, type Attribute } from './attributes.js';
 import { start, type Outcome } from './calls.js';
 import { directive } from './directives.js';
@@ -51,20 +52,18 @@ let underWay = 0;
 let begun = 0;
 
 export async function readOne({ proc, attribute }: Wanted, info: readonly WireInfo[]): Promise<Found> {
-  const owner = () => [proc];
+  const get = (directives: readonly WireInfo[]) => startGet(proc, attribute, directives);
   if (directive(info, 'PMIX_GET_REFRESH_CACHE') && !attribute.key.startsWith('pmix')) {
-    const { status } = await start('get', [proc, attribute.key, pastTheCache('PMIX_LOCAL')], owner);
-    if (status !== 0) await start('get', [proc, attribute.key, pastTheCache('PMIX_REMOTE')], owner);
+    const { status } = await get(pastTheCache('PMIX_LOCAL'));
+    if (status !== 0) await get(pastTheCache('PMIX_REMOTE'));
   }
-  const name = needsBlockingGet(proc, attribute.name, info) ? 'getBlocking' : 'get';
-  const args = [proc, attribute.key, info];
-  const started = start<WireValue | null>(name, args, owner);
+  const started = get(info);
   const [accompanied, turn] = [underWay++ > 0, ++begun];
   const result = found(await started);
   underWay--;
   if (result !== statusTable.PMIX_ERR_NOT_FOUND || (!accompanied && turn === begun)) return result;
   // Gets to one peer share one request, whose answer can be older than the commit of the other key.
-  return found(await start<WireValue | null>(name, args, owner));
+  return found(await get(info));
 }
 
 /** A process that has ended fails the call, so that status stands for those after it too. */
@@ -78,7 +77,10 @@ async function readInTurn(wanted: readonly Wanted[], info: readonly WireInfo[]):
 }
 
 export async function readMany(wanted: readonly Wanted[], info: readonly WireInfo[]): Promise<Found[]> {
-  if (wanted.some(({ proc, attribute }) => needsBlockingGet(proc, attribute.name, info)))
+  if (
+    libraryHas('sharedGetIsFreedTwice') ||
+    wanted.some(({ proc, attribute }) => needsBlockingGet(proc, attribute.name, info))
+  )
     return readInTurn(wanted, info);
   const places = new Map<WireProc, number>();
   const indexes = wanted.map(({ proc }) => places.get(proc) ?? places.set(proc, places.size).size - 1);

@@ -2,6 +2,7 @@
 import { isMainThread } from 'node:worker_threads';
 import { checkRestart } from '../compat/lifecycle.js';
 import { native, type WireProc } from '../native.js';
+import { goByServer, noServer } from '../quirks/index.js';
 import { call, failUnfinished, start, waitFor, type Wait } from './calls.js';
 import { PmixError } from './errors.js';
 import { statusTable } from './generated/statuses.js';
@@ -52,7 +53,10 @@ export async function acquireRole(
     throw new PmixError(status, { operation, detail });
   }
   if (status !== 0) throw new PmixError(status, { operation, detail: explain(status) });
-  if (payload[1] !== generation) for (const forget of forgetters) forget();
+  if (payload[1] !== generation) {
+    for (const forget of forgetters) forget();
+    goByServer(role === 'client' ? undefined : noServer);
+  }
   generation = payload[1];
   return decodeProc(payload[0]);
 }

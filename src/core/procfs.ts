@@ -37,6 +37,27 @@ export function statusOf(pid: number): ProcessStatus | undefined {
   return { program, stopped, parent: Number(parent), group: Number(group), foreground: Number(foreground) };
 }
 
+/** This process's parent, then that one's, and so on. */
+export function* ancestors(): Generator<number> {
+  for (let pid = process.ppid; pid > 0; pid = statusOf(pid)?.parent ?? 0) yield pid;
+}
+
+/** A process, and all that descend from its main thread. */
+export function* family(pid: number): Generator<number> {
+  yield pid;
+  for (const child of read(`${pid}/task/${pid}/children`)?.match(/\d+/g) ?? []) yield* family(Number(child));
+}
+
+export const hasMapped = (pid: number, partOfPath: string): boolean =>
+  read(`${pid}/maps`)?.includes(partOfPath) ?? false;
+
+/** The file of a shared library that a process has loaded. */
+export function mappedLibrary(pid: number, name: string): { path: string; inode: bigint } | undefined {
+  const row = new RegExp(`^(?:\\S+ ){4}(\\d+) +(/.*/${name}\\.so[.\\d]*)$`, 'm');
+  const [, inode, path] = row.exec(read(`${pid}/maps`) ?? '') ?? [];
+  return path ? { path, inode: BigInt(inode!) } : undefined;
+}
+
 export function variableOf(pid: number, name: string): string | undefined {
   const entries = read(`${pid}/environ`)?.split('\0');
   return entries?.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1);

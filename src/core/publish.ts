@@ -1,12 +1,12 @@
 // The launcher's store of published values, where jobs that know nothing of each other can meet.
 import { inAnswerTurn } from '../compat/answer-turns.js';
-import { dropsPartialLookups } from '../compat/services.js';
 import type { WireInfo, WireProc, WireValue } from '../native.js';
+import { eitherHas, underPrrte } from '../quirks/index.js';
 import { start, waitFor, type Wait } from './calls.js';
 import { decodeTyped } from './decode.js';
-import { directive } from './directives.js';
+import { directive, without } from './directives.js';
 import type { Encoder } from './encode.js';
-import { absent, PmixError } from './errors.js';
+import { PmixError } from './errors.js';
 import { statusTable } from './generated/statuses.js';
 import { checkList, decodeProc } from './proc.js';
 import { show } from './show.js';
@@ -41,21 +41,27 @@ export function encodeKeys(keys: unknown, operation: string): string[] {
   return [...new Set(Array.from(list, checkOwnKey))];
 }
 
+/** Some or none of the keys' values. */
+async function lookUpAll(keys: string[], info: WireInfo[], wait: Wait): Promise<WirePublished[]> {
+  const waits = directive(info, 'PMIX_WAIT') !== undefined;
+  const oneByOne = async () =>
+    (await Promise.all(keys.map((key) => lookUpAll([key], without(info, 'PMIX_WAIT'), { ...wait })))).flat();
+  // A partial answer can lose its values on the way, and one that may be read only once would then be gone.
+  const mayLose = keys.length > 1 && eitherHas('partialLookupLosesValues');
+  if (mayLose && !waits && underPrrte()) return oneByOne();
+  const ask = () => waitFor(start<WirePublished[] | null>('lookup', [keys, info]), wait);
+  const { status, payload } = await (waits ? ask() : inAnswerTurn(wait, ask));
+  const { PMIX_ERR_PARTIAL_SUCCESS: some, PMIX_ERR_UNPACK_READ_PAST_END_OF_BUFFER: cutShort } = statusTable;
+  if (mayLose && !payload?.length && (status === some || status === cutShort)) return oneByOne();
+  if (status === 0 || status === some || status === statusTable.PMIX_ERR_NOT_FOUND) return payload ?? [];
+  throw new PmixError(status, { operation: wait.operation });
+}
+
 /** What was found, in the order of `keys`. Finding nothing is an error. */
 export async function lookup(keys: string[], info: WireInfo[], wait: Wait): Promise<Published[]> {
   const { operation } = wait;
-  const ask = () => waitFor(start<WirePublished[] | null>('lookup', [keys, info]), wait);
-  const { status, payload } = await (directive(info, 'PMIX_WAIT') === undefined
-    ? inAnswerTurn(wait, ask)
-    : ask());
-  const { PMIX_ERR_NOT_FOUND: none, PMIX_ERR_PARTIAL_SUCCESS: some } = statusTable;
-  if (status !== 0 && status !== none && status !== some) throw new PmixError(status, { operation });
-  if (status === some && dropsPartialLookups() && !payload?.length && keys.length > 1) {
-    const each = await Promise.all(keys.map((key) => lookup([key], info, { ...wait }).catch(absent)));
-    const found = each.flatMap((one) => one ?? []);
-    if (found.length > 0) return found;
-  }
-  const byKey = new Map(payload?.map((entry) => [entry[1], entry]));
+  const payload = await lookUpAll(keys, info, wait);
+  const byKey = new Map(payload.map((entry) => [entry[1], entry]));
   const found = keys.flatMap((key) => {
     const entry = byKey.get(key);
     if (!entry) return [];
@@ -64,5 +70,5 @@ export async function lookup(keys: string[], info: WireInfo[], wait: Wait): Prom
   });
   if (found.length > 0) return found;
   const detail = `Nothing is published as ${show(keys)} in this range. PMIX_WAIT waits until it is.`;
-  throw new PmixError(none, { operation, detail });
+  throw new PmixError('PMIX_ERR_NOT_FOUND', { operation, detail });
 }

@@ -1,6 +1,6 @@
 // What clients, tools and servers can all do: read values, send and receive events, and end.
+import { checkEventsReachHost, harmlessEvent } from '../compat/events.js';
 import { fromOwnStore } from '../compat/get.js';
-import { harmlessEvent } from '../compat/slurm.js';
 import type { WireInfo, WireValue } from '../native.js';
 import type { Attribute, CheckedKey, Directives, ValueOfKey } from './attributes.js';
 import {
@@ -37,6 +37,7 @@ import {
   type Wanted,
 } from './get.js';
 import { readBulk } from './get-bulk.js';
+import { ranges } from './generated/constants.js';
 import { encodeProc, type Proc, type ProcLike } from './proc.js';
 import { encodeNamed } from './scalars.js';
 import { Services } from './services.js';
@@ -152,10 +153,13 @@ export abstract class Role extends Services implements AsyncDisposable {
   async notifyEvent(code: Status, range: Range, info?: Directives, options?: NotifyOptions): Promise<void> {
     const wait = this.begin('notifyEvent', [], options);
     const source = encodeProc(options?.source ?? this.self, 'The source');
+    const reach = encodeNamed('range', range, 'The range');
+    if (reach !== ranges.PMIX_RANGE_PROC_LOCAL && reach !== ranges.PMIX_RANGE_LOCAL)
+      checkEventsReachHost('notifyEvent');
     const args = [
       statusNumber(code),
       source,
-      encodeNamed('range', range, 'The range'),
+      reach,
       range === 'PMIX_RANGE_PROC_LOCAL'
         ? encodeDirectives(info)
         : harmlessEvent(this.self, encodeDirectives(info)),

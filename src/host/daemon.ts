@@ -31,7 +31,7 @@ const windows = new Map<number, Window>();
 
 const calls: Calls = {
   async start(tmpdir) {
-    host = await (starting = Host.start(true, tmpdir));
+    host = await (starting = Host.start(true, [], tmpdir));
     return { uri: host.uri, nspace: host.server.self.nspace };
   },
   async launch(number, apps, options) {

@@ -37,7 +37,9 @@ export function handlersOf(host: Host): Handlers {
   };
   return {
     clientConnected: ({ proc }) => {
-      host.rank(proc)?.connected();
+      const rank = host.rank(proc);
+      rank?.connected();
+      if (rank) host.libraries.connected(rank);
       host.jobs.get(proc.nspace)?.watchAbsence();
     },
     clientFinalized: ({ proc }) => {

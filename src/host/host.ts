@@ -18,7 +18,8 @@ import { handlersOf } from './handlers.js';
 import { Janitor } from './janitor.js';
 import { jobData, jobDirectory, rankDirectory } from './job-data.js';
 import { Job, type JobOptions } from './job.js';
-import { findProgram, outerLauncherVariable } from './programs.js';
+import { LibraryWatch, loadHostLibrary } from './library.js';
+import { findProgram } from './programs.js';
 import { ProcessSets } from './psets.js';
 import { Published } from './published.js';
 import type { Rank } from './rank.js';
@@ -50,6 +51,7 @@ export class Host {
   readonly published = new Published(this);
   readonly tools = new Tools(this);
   readonly terminator = new Terminator(this);
+  readonly libraries = new LibraryWatch();
   readonly janitor: Janitor;
   server!: Server;
   readonly #registered = new Set<Job>();
@@ -67,10 +69,16 @@ export class Host {
     this.janitor = new Janitor(this.directory);
   }
 
-  /** A host that `survivesRanks` may have recoverable jobs, and looks at every fence for members that have gone. */
-  static async start(survivesRanks: boolean, parentDirectory = tmpdir()): Promise<Host> {
-    for (const name of Object.keys(process.env))
-      if (outerLauncherVariable.test(name)) delete process.env[name];
+  /**
+   * A host that `survivesRanks` may have recoverable jobs, and looks at every fence for members that have gone.
+   * It runs the libpmix that `apps` link.
+   */
+  static async start(
+    survivesRanks: boolean,
+    apps: readonly HostApp[],
+    parentDirectory = tmpdir(),
+  ): Promise<Host> {
+    loadHostLibrary(apps);
     tuneServer(survivesRanks);
     const host = new Host(parentDirectory);
     try {

@@ -1,7 +1,7 @@
 // What a rank learns about its session, job, application, node and itself.
 import { availableParallelism, totalmem } from 'node:os';
 import { join } from 'node:path';
-import { forOpenMpi4 } from '../compat/host.js';
+import { forOpenMpi4 } from '../quirks/open-mpi.js';
 import type { DirectiveObject, DirectivePairs } from '../core/attributes.js';
 import { typed } from '../core/values.js';
 import { encodeProcessMapping } from '../pmi1/mapping.js';

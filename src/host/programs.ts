@@ -4,6 +4,7 @@ import { delimiter, resolve } from 'node:path';
 import { PmixError } from '../core/errors.js';
 import { show } from '../core/show.js';
 import type { StatusName } from '../core/statuses.js';
+import { withHome } from '../loader/home.js';
 import type { CheckedApp } from './checks.js';
 import type { Environment } from './types.js';
 
@@ -43,7 +44,7 @@ export function findProgram(app: CheckedApp, base: Environment): Program {
   if (!isUsable(cwd, 'isDirectory')) {
     throw refuse('PMIX_ERR_JOB_WDIR_NOT_FOUND', `The working directory ${show(cwd)} cannot be entered.`);
   }
-  const env = mergeEnvironments(base, { PWD: cwd }, app.env);
+  const env = withHome(mergeEnvironments(base, { PWD: cwd }, app.env));
   const isPath = command.includes('/');
   const folders = isPath ? [] : (env['PATH'] ?? '/usr/bin:/bin').split(delimiter);
   const candidates = [...folders, cwd].map((folder) => resolve(cwd, folder, command));

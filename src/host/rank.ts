@@ -7,7 +7,6 @@ import { constants } from 'node:os';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { procStates } from '../core/generated/constants.js';
 import type { Proc } from '../core/proc.js';
-import { native } from '../native.js';
 import { openPipes, PipeReader } from './pipes.js';
 import { groupIsAlive, signalGroup } from './process-groups.js';
 import type { Pmi1Service } from './pmi1.js';
@@ -75,8 +74,6 @@ export class Rank implements Placement {
     );
     // A rank need not read its input, and what is written after it has closed it is dropped.
     if (input) this.stdin = new Socket({ fd: input[1], readable: false }).on('error', () => {});
-    // A rank that inherited another's connection would keep that open after the host has gone.
-    native.closeSocketsOnExec();
     const stdio = [input?.[0] ?? ('ignore' as const), output![1], errors![1]];
     try {
       this.#child = spawn(executable, args, {

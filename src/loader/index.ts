@@ -1,7 +1,8 @@
-import { majorOf } from '../compat/version.js';
 import { PmixError } from '../core/errors.js';
 import { native } from '../native.js';
+import { majorOf, releaseOf } from '../quirks/release.js';
 import { candidates, type LibrarySource } from './candidates.js';
+import type { Executable } from './linked.js';
 
 export type { LibrarySource };
 
@@ -19,16 +20,20 @@ export interface Library {
 
 let loaded: Library | undefined;
 
-/** Loads libpmix once for the process, preferring that of the server with this process id. */
-export function loadLibrary(serverPid?: number): Library {
+/** The release alone, such as `5.0.8`. */
+export const versionOf = ({ version }: Library): string | undefined => /\d[\w.]*/.exec(version)?.[0];
+
+/** Loads libpmix once for the process, preferring that of the server with this process id, or of a host's programs. */
+export function loadLibrary(serverPid?: number, programs: readonly Executable[] = []): Library {
   if (loaded) return loaded;
   const passedOver: { path: string; reason: string }[] = [];
   const remember = ([path, version]: [string, string], source?: LibrarySource) =>
-    (loaded = Object.freeze({ path, version, major: majorOf(version) ?? 0, source, passedOver }));
+    (loaded = Object.freeze({ path, version, major: majorOf(releaseOf(version) ?? 0), source, passedOver }));
 
   const already = native.loaded();
   if (already) return remember(already);
-  for (const { path, source } of candidates(serverPid)) {
+  for (const { path, source } of candidates(serverPid, programs)) {
+    if (passedOver.some((one) => one.path === path)) continue;
     try {
       return remember(native.load(path), source);
     } catch (error) {
@@ -40,6 +45,9 @@ export function loadLibrary(serverPid?: number): Library {
     detail: [
       "Install libpmix 4.2 or newer, or set NODE_PMIX_LIBRARY to the path of your launcher's libpmix.so.2. Tried:",
       ...passedOver.map(({ path, reason }) => `  ${path}: ${reason}`),
+      "Where the system's is too old, as on Ubuntu 22.04 and RHEL 8 and 9, take conda-forge's:",
+      '  micromamba create -n pmix -c conda-forge libpmix && micromamba activate pmix',
+      ...(process.env['NODE_PMIX_LIBRARY'] ? ['While NODE_PMIX_LIBRARY is set, nothing else is tried.'] : []),
     ].join('\n'),
   });
 }

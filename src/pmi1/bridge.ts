@@ -4,7 +4,6 @@ import { constants } from 'node:os';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '../client/client.js';
-import { native } from '../native.js';
 import { pmi1Environment } from './environment.js';
 import { describeJob, servicesOf, spawnedVariable } from './launcher.js';
 import type { Pmi1Abort, Pmi1ServerOptions, Pmi1Trace } from './options.js';
@@ -106,7 +105,6 @@ export async function runBridge({ command, args, bridge, report, trace }: Bridge
     trace,
   });
 
-  native.closeSocketsOnExec();
   // The child stays in this process group, so that the launcher's SIGKILL and SIGSTOP reach it.
   const child = spawn(locate({ command, info: {} }, { cwd: '.', env }).command, args, {
     argv0: command,

@@ -5,10 +5,13 @@ import { encodeNamed } from '../core/scalars.js';
 import { show } from '../core/show.js';
 import type { Cpuset } from '../core/structs.js';
 import { checkText } from '../core/text.js';
+import { explainUnguarded } from './admission.js';
 import type { Handlers } from './handlers.js';
 import { upcalls } from './upcalls.js';
 
 export function explainStart(status: number): string {
+  const unguarded = explainUnguarded(status);
+  if (unguarded) return unguarded;
   return status === statusTable.PMIX_ERR_EXISTS
     ? 'This process has a server already, and libpmix allows one. Finalize that first, or use another process.'
     : 'libpmix could not start a server. Check that its temporary folder exists and can be written to, ' +

@@ -80,6 +80,10 @@ export class Dispatcher {
     });
   }
 
+  handles(name: Name): boolean {
+    return this.#handlers.has(name);
+  }
+
   /** The arguments from which the addon builds a server module, for the loaded library. */
   get module(): unknown[] {
     const handled = [...this.#handlers.keys(), ...indispensableHandlers()];

@@ -113,7 +113,10 @@ export interface QueryRequest {
   readonly queries: readonly ReceivedQuery[];
 }
 
-/** See `Handlers.toolConnected`. The directives have `PMIX_USERID`, and `PMIX_NSPACE` if it has a name. */
+/**
+ * See `Handlers.toolConnected`. The directives have `PMIX_NSPACE` if the tool has a name, and `PMIX_USERID` as the
+ * kernel gives it, unless the tool is on another node.
+ */
 export type ToolRequest = WithDirectives;
 
 /** See `Handlers.log`. */

@@ -1,6 +1,6 @@
 import { processSetCall, uncompressibleMap } from '../compat/server-calls.js';
 import { sparingFolders } from '../compat/server-folders.js';
-import { checkCanPrint, withServerDefaults } from '../compat/server-start.js';
+import { avoidAllocationPlugins, checkCanPrint, withServerDefaults } from '../compat/server-start.js';
 import { requireCall } from '../compat/support.js';
 import { encodeEnv } from '../core/apps.js';
 import {
@@ -24,7 +24,8 @@ import { checkKey, checkNspace } from '../core/text.js';
 import { typeCodes } from '../core/types.js';
 import type { Typed } from '../core/values.js';
 import { loadLibrary } from '../loader/index.js';
-import { native, type WireInfo, type WireValue } from '../native.js';
+import type { WireInfo, WireValue } from '../native.js';
+import { admissionPolicy, admitsOthers, refuseJobControlForOthers } from './admission.js';
 import { encodeChannel } from './channels.js';
 import {
   checkNodeList,
@@ -51,11 +52,13 @@ export interface ClientIdentity {
 export class Server extends Role {
   readonly #keepAlive = new KeepAlive();
   readonly #directives: readonly WireInfo[];
+  readonly #hasJobControl: boolean;
   #closed = false;
 
   private constructor(self: Proc, dispatcher: Dispatcher, directives: readonly WireInfo[]) {
     super(self);
     this.#directives = directives;
+    this.#hasJobControl = dispatcher.handles('jobControl');
     this.#keepAlive.set(true);
     this.own({
       close: () => {
@@ -72,10 +75,12 @@ export class Server extends Role {
     const wait = waitOf('Server.start', [], options);
     const dispatcher = new Dispatcher(handlers);
     try {
+      if (dispatcher.handles('jobControl') && admitsOthers(info)) refuseJobControlForOthers(wait.operation);
       loadLibrary();
+      avoidAllocationPlugins();
       const complete = withServerDefaults(info);
-      const self = await sparingFolders(complete, (safe) =>
-        acquireRole('server', [...dispatcher.module, safe], wait, explainStart),
+      const self = await sparingFolders(complete, wait.operation, (safe) =>
+        acquireRole('server', [...dispatcher.module, safe, ...admissionPolicy(info)], wait, explainStart),
       );
       return new Server(self, dispatcher, complete);
     } catch (error) {
@@ -127,10 +132,12 @@ export class Server extends Role {
     await this.#call('deregisterNspace', [checkNspace(nspace)], options);
   }
 
-  /** Lets a process connect. Register all of a job's local processes before starting the first. */
+  /** Lets a process connect, if it runs as `identity`. Register all of a job's local processes before starting the first. */
   async registerClient(proc: ProcLike, identity?: ClientIdentity, options?: CallOptions): Promise<void> {
     const { uid = process.geteuid!(), gid = process.getegid!() } = identity ?? {};
     const args = [encodeProc(proc), encodeNamed('uint32', uid, 'uid'), encodeNamed('uint32', gid, 'gid')];
+    if (this.#hasJobControl && Number(uid) !== process.geteuid!())
+      refuseJobControlForOthers('registerClient');
     await this.#call('registerClient', args, options);
   }
 
@@ -206,10 +213,7 @@ export class Server extends Role {
     options?: CallOptions,
   ): Promise<Record<string, string>> {
     const args = [encodeProc(proc), encodeEnv(new Encoder(), env, 'env')];
-    const variables = await this.#call<string[]>('setupFork', args, options);
-    // The new process must not inherit the connections that libpmix has accepted.
-    native.closeSocketsOnExec();
-    return decodeEnv(variables);
+    return decodeEnv(await this.#call<string[]>('setupFork', args, options));
   }
 
   /** Asks libpmix's network and programming-model plugins what a job needs. Once, where it is launched from. */

@@ -30,7 +30,7 @@ function checkInteger(value: unknown, what: string): number {
  * decisions. It is not a message-passing library.
  */
 export class Communicator implements AsyncDisposable {
-  /** The same on all members. Where the host has groups, it names this communicator's group and process set. */
+  /** The same on all members. Under a launcher, it names this communicator's group and process set. */
   readonly id: string;
   /** The tag or port that it, or the communicator that it comes from, was made with. */
   readonly tag: string;
@@ -40,7 +40,7 @@ export class Communicator implements AsyncDisposable {
   readonly rank: number;
   /** How many members it has. */
   readonly size: number;
-  /** The host's number for it, the same on all members; undefined where the host has no groups. */
+  /** Its group's context id, the same on all members; undefined where there is no group, as without a launcher. */
   readonly contextId: bigint | undefined;
   /** By rank, the number under which each member knows it: the lowest that was free in that process. */
   readonly localCids: readonly bigint[];

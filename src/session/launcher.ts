@@ -1,7 +1,7 @@
 // Questions to a launcher that may have no answer to them.
 import type { Client } from '../client/client.js';
 import { missingLauncher } from '../client/startup.js';
-import { queriesHang } from '../compat/launchers.js';
+import { queriesHang } from '../quirks/open-mpi.js';
 import type { AttributeName, AttributeValue, DirectiveObject } from '../core/attributes.js';
 import { hasCode, PmixError } from '../core/errors.js';
 import { ask as query } from '../core/queries.js';

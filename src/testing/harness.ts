@@ -6,6 +6,7 @@ import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { checkFields } from '../core/fields.js';
 import { show } from '../core/show.js';
+import { withHome } from '../loader/home.js';
 import { Job } from './job.js';
 import type { Launcher, LauncherSettings } from './launchers/launcher.js';
 import { startLocal } from './launchers/local.js';
@@ -130,7 +131,7 @@ export class Harness implements AsyncDisposable {
   async #startLauncher(): Promise<void> {
     const { tmpdir } = this;
     const { hosts, args, timeout } = this.#settings;
-    const inherited = process.env as Record<string, string>;
+    const inherited = withHome(process.env as Record<string, string>);
     const env = { ...inherited, TMPDIR: tmpdir, ...this.#settings.env, [this.#mark]: '1' };
     const signal = AbortSignal.timeout(timeout);
     this.#launcher = await starters[this.launcher]({ tmpdir, env, hosts, args, signal });

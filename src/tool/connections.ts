@@ -2,11 +2,12 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isMainThread } from 'node:worker_threads';
+import { sparingFolders } from '../compat/server-folders.js';
+import { avoidAllocationPlugins } from '../compat/server-start.js';
 import { announceHandlers, hangUp, overReleasesServer, survivesRestart } from '../compat/tool-library.js';
 import { isLingering, linger, noteLeft, resume, stopLingering } from '../compat/tool-linger.js';
 import { freeDefaultOutputHandler } from '../compat/tool-output.js';
-import { toolName } from '../compat/tool-prrte.js';
-import { libraryMajor, majorOf } from '../compat/version.js';
+import { introduce, toolName } from '../compat/tool-name.js';
 import { call, failUnfinished, start, waitFor, type Wait } from '../core/calls.js';
 import { encodeDirectives } from '../core/encode.js';
 import { PmixError } from '../core/errors.js';
@@ -18,6 +19,9 @@ import { Registration } from '../core/registrations.js';
 import { show } from '../core/show.js';
 import { library, loadLibrary } from '../loader/index.js';
 import { native, type WireInfo, type WireProc } from '../native.js';
+import { goByServer, noServer, serverRelease } from '../quirks/index.js';
+import { majorOf } from '../quirks/release.js';
+import { admissionPolicy, admitsOthers, explainUnguarded, toolListens } from '../server/admission.js';
 import { parseUri, type ServerInfo } from './discover.js';
 
 /** `finished` is a server that ended in good order. */
@@ -68,6 +72,7 @@ let primary: Connection | undefined;
 let handles = 0;
 /** This process, while libpmix is a tool. */
 let identity: Proc | undefined;
+let isOpenToOthers = false;
 let lastChange: Promise<unknown> = Promise.resolve();
 
 onRestart(() => void (identity = undefined));
@@ -77,6 +82,14 @@ process.on('exit', () => void (identity && isMainThread && native.finalizeNow())
 
 /** The server that calls go to. It stays so after it has ended, so that calls can say what became of it. */
 export const primaryConnection = (): Connection | undefined => primary;
+
+function setPrimary(connection: Connection | undefined): void {
+  primary = connection;
+  goByServer(connection?.server ?? noServer);
+}
+
+/** Whether this process, as a launcher, admits other users' tools or remote ones. */
+export const servesOthers = (): boolean => isOpenToOthers;
 
 export const openConnections = (): Connection[] => [...connections].filter(({ ending }) => !ending);
 
@@ -114,12 +127,20 @@ export async function openHandle(
     throw new PmixError('PMIX_ERR_EXISTS', { operation: wait.operation, detail });
   }
   // Output that nobody has asked for would appear on this process's own.
-  const args = [[...encodeDirectives({ PMIX_IOF_LOCAL_OUTPUT: false }), ...info], overReleasesServer()];
-  const self = await acquireRole('tool', args, wait);
+  const quiet = [...encodeDirectives({ PMIX_IOF_LOCAL_OUTPUT: false }), ...info];
+  if (toolListens(info)) avoidAllocationPlugins();
+  const acquire = (directives: WireInfo[], until = wait) => {
+    const args = [directives, overReleasesServer(), toolListens(info), ...admissionPolicy(info)];
+    return acquireRole('tool', args, until, toolListens(info) ? explainUnguarded : undefined);
+  };
+  const self = await (toolListens(info) && !identity
+    ? sparingFolders(quiet, wait.operation, acquire)
+    : acquire(quiet));
   handles++;
   if (identity) return self;
   identity = self;
-  if (!survivesRestart()) await acquireRole('tool', args, { operation: wait.operation });
+  isOpenToOthers = admitsOthers(info);
+  if (!survivesRestart()) await acquire(quiet, { operation: wait.operation });
   const setUp = async () => {
     await freeDefaultOutputHandler(self, (await connectedServers(self)).map((name) => encodeProc(name))[0]);
     await Registration.watchLoss((server) => void onLost(server));
@@ -147,7 +168,7 @@ export async function closeHandle(): Promise<void> {
     // As a finalize would.
     failUnfinished(statusTable.PMIX_ERR_INIT);
   }
-  primary = undefined;
+  setPrimary(undefined);
 }
 
 /** The servers that libpmix is connected to, the primary first. */
@@ -159,23 +180,23 @@ export async function connectedServers(self: Proc): Promise<Proc[]> {
   return (payload ?? []).map(decodeProc).filter((name) => name.nspace !== '' && !name.equals(self));
 }
 
-function explainRefusal({ version, pid }: ServerInfo): string {
-  const { path, source } = library();
+function explainRefusal(server: ServerInfo): string {
+  const { version, pid } = server;
+  const { path, major, source } = library();
   const refused = `The server${pid ? `, pid ${pid},` : ''} did not accept this tool, which uses ${path}.`;
-  if ((majorOf(version) ?? libraryMajor()) === libraryMajor())
-    return `${refused} Check that it is still running.`;
+  if (majorOf(serverRelease(server)) === major) return `${refused} Check that it is still running.`;
   const fix =
     source === 'NODE_PMIX_LIBRARY'
       ? 'Unset NODE_PMIX_LIBRARY.'
       : "Attach from a process that has loaded no other, or set NODE_PMIX_LIBRARY to the server's libpmix.";
-  return `${refused} That is libpmix ${libraryMajor()}, and the server runs ${version}. ${fix}`;
+  return `${refused} That is libpmix ${major}, and the server runs ${version}. ${fix}`;
 }
 
 /** Records a connection that libpmix has made. */
 export function adopt(server: ServerInfo, name: Proc, isPrimary: boolean): Connection {
   const connection = new Connection(server, name);
   connections.add(connection);
-  if (isPrimary) primary = connection;
+  if (isPrimary) setPrimary(connection);
   return connection;
 }
 
@@ -188,6 +209,9 @@ export async function connect(
   if (existing) return existing;
   const resumed = await resume(server.uri);
   if (resumed) return adopt(server, resumed, true);
+  if (!(await introduce(identity!, server, wait))) {
+    throw new PmixError('PMIX_ERR_UNREACH', { operation: wait.operation, detail: explainRefusal(server) });
+  }
   const isPrimary = !primary || primary.ending !== undefined;
   const info = [
     ...encodeDirectives({ PMIX_SERVER_URI: server.uri, PMIX_PRIMARY_SERVER: isPrimary }),
@@ -258,7 +282,7 @@ export async function makePrimary(
   if (connection.ending) throw connection.error(wait.operation);
   if (connection === primary) return;
   await call('toolSetServer', [encodeProc(connection.name), info], wait);
-  primary = connection;
+  setPrimary(connection);
   await waitFor(announceHandlers(connection.told), wait);
 }
 

@@ -1,6 +1,6 @@
 // What runs under a server: jobs, processes and groups.
 import { hostname } from 'node:os';
-import { isPrrte, toolPrefix } from '../compat/tool-prrte.js';
+import { toolPrefix } from '../compat/tool-name.js';
 import type { Wait } from '../core/calls.js';
 import { hasCode, PmixError } from '../core/errors.js';
 import { procStates } from '../core/generated/constants.js';
@@ -9,6 +9,7 @@ import { statusOf } from '../core/procfs.js';
 import { ask } from '../core/queries.js';
 import { show } from '../core/show.js';
 import type { ProcInfo } from '../core/structs.js';
+import { isPrrte } from '../quirks/prrte.js';
 import type { ServerInfo } from './discover.js';
 import { noteRunningRank } from './late-queries.js';
 

@@ -15,6 +15,7 @@ import { show } from '../core/show.js';
 import { checkNspace, checkText } from '../core/text.js';
 import { signalNumber } from '../core/signals.js';
 import type { WireInfo } from '../native.js';
+import { refuseJobControlForOthers } from '../server/admission.js';
 import { Dispatcher } from '../server/dispatcher.js';
 import type { Handlers } from '../server/handlers.js';
 import * as connections from './connections.js';
@@ -190,6 +191,8 @@ export class Tool extends Requester {
     requireCall('setServerModule');
     const dispatcher = new Dispatcher(handlers);
     this.own(dispatcher);
+    if (dispatcher.handles('jobControl') && connections.servesOthers())
+      refuseJobControlForOthers('setServerModule');
     await call('toolSetServerModule', dispatcher.module, { operation: 'setServerModule' });
   }
 

@@ -64,7 +64,7 @@ onEachLauncher('two nodes', ({ run, launch, harness }) => {
     }
   });
 
-  it('bootstrap a group of two jobs that each span both nodes', async () => {
+  async function checkBootstrap(placements) {
     const couple = async (pmix, { rank, receive }) => {
       const firstCid = await receive();
       const mine = { PMIX_GROUP_LOCAL_CID: firstCid + rank };
@@ -89,15 +89,44 @@ onEachLauncher('two nodes', ({ run, launch, harness }) => {
       return { method, members, contextId, cids, nodes };
     };
     const jobs = [];
-    for (const firstCid of [100, 200]) {
-      jobs.push(await launch({ count: 2, run: couple }, oneOnEachNode));
-      jobs.at(-1).send(firstCid);
+    for (const [index, placement] of placements.entries()) {
+      jobs.push(await launch({ count: 2, run: couple }, placement));
+      jobs.at(-1).send(100 * (index + 1));
     }
     const views = (await Promise.all(jobs.map((job) => job.results()))).flat();
     for (const view of views) assert.deepEqual(view, views[0]);
     assert.deepEqual(views[0].cids.toSorted(), [100n, 101n, 200n, 201n]);
     assert.deepEqual(views[0].nodes.toSorted(), ['n1', 'n1', 'n2', 'n2']);
     assert.equal(views[0].method, stack.pmix >= 6 ? 'bootstrap' : 'portable-bootstrap');
+  }
+
+  it('bootstrap a group of two jobs that each span both nodes', () =>
+    checkBootstrap([oneOnEachNode, oneOnEachNode]));
+
+  it('bootstrap a group of two jobs that each have a node of their own', () =>
+    checkBootstrap(['n1:2', 'n2:2'].map((host) => ({ launcherArgs: ['--host', host] }))));
+
+  it('construct groups of two jobs that each have a node of their own, with the right values each time', async () => {
+    const couple = async (pmix, { rank, receive }) => {
+      const names = await receive();
+      const own = names.indexOf(pmix.job.nspace) * 2 + rank;
+      const jobs = names.map((name) => new Proc(name));
+      const seen = [];
+      for (const first of [100, 200, 300]) {
+        pmix.put(`name ${first}`, first + own);
+        const group = await pmix.groupConstruct('both', jobs, { PMIX_GROUP_LOCAL_CID: first + own });
+        seen.push((await Promise.all(group.members.map((member) => group.localCid(member)))).map(Number));
+        seen.push(await pmix.getMany(group.members.map((member) => [member, `name ${first}`])));
+        await group.destruct();
+      }
+      return seen;
+    };
+    const jobs = [];
+    for (const host of ['n1:2', 'n2:2'])
+      jobs.push(await launch({ count: 2, run: couple }, { launcherArgs: ['--host', host] }));
+    for (const job of jobs) job.send(jobs.map(({ nspace }) => nspace).sort());
+    const expected = [100, 100, 200, 200, 300, 300].map((first) => [0, 1, 2, 3].map((own) => first + own));
+    for (const job of jobs) assert.deepEqual(await job.results(), [expected, expected]);
   });
 
   it('can start another job after many allgathers of two jobs that share them', async () => {

@@ -1,7 +1,9 @@
 // The installer on a machine where it can do nothing, and what the test runner counts as a failure.
 import assert from 'node:assert/strict';
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { which } from '../../scripts/commands.js';
+import { stacks } from '../../scripts/stacks/stacks.js';
 import { checkout } from '../support/stack.js';
 import { execute } from './commands.js';
 import { newFolder } from './projects.js';
@@ -18,7 +20,7 @@ describe('the installer, without apt or micromamba', () => {
     assert.equal(status, 1);
     assert.match(
       stderr,
-      /apt-get install .*libpmix-dev\n.*dnf install .*\n.*conda install .*\n.*spack install/,
+      /apt-get install .*libpmix-dev .*\n.*dnf install .*\n.*micromamba create .*\n.*spack install/,
     );
     assert.match(stderr, /micromamba create .*pmix-stacks\/pmix6 .*--channel conda-forge libpmix=6/);
     assert.match(stderr, /Still missing: libpmix, pmix6\.\n$/);
@@ -29,6 +31,29 @@ describe('the installer, without apt or micromamba', () => {
     assert.deepEqual({ status, stdout }, { status: 0, stdout: 'Installed: libpmix, compiler.\n' });
   });
 });
+
+if (which('apt-cache')) {
+  describe("npm start, where apt's libpmix is too old", () => {
+    it('installs nothing, and advises a stack that is tested', () => {
+      // The real apt, with a database that holds only Ubuntu 22.04's record of the package.
+      const root = newFolder('apt');
+      mkdirSync(join(root, 'etc/apt'), { recursive: true });
+      const record =
+        'Package: libpmix-dev\nStatus: install ok installed\nArchitecture: all\nVersion: 4.1.2-2ubuntu1\n';
+      writeFileSync(join(root, 'status'), record);
+      writeFileSync(join(root, 'apt.conf'), `Dir "${root}/";\nDir::State::status "${root}/status";\n`);
+      const env = { APT_CONFIG: join(root, 'apt.conf'), PMIX_PREFIX: root };
+      const { status, stdout, stderr } = script('ready', [], env);
+      assert.deepEqual([status, stdout], [1, '']);
+      assert.match(stderr, /libpmix 4\.2 or later.* apt's libpmix-dev is PMIx 4\.1\./);
+      assert.ok(
+        stderr.includes(`micromamba create -n pmix -c conda-forge ${stacks.pmix502.conda} && `),
+        stderr,
+      );
+      assert.doesNotMatch(stderr, /apt-get|dnf/);
+    });
+  });
+}
 
 describe('the test runner', () => {
   function runTest(body, environments, env) {

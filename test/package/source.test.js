@@ -79,7 +79,8 @@ describe('the search for headers', () => {
     writeFileSync(join(old, 'include/pmix_version.h'), version);
     const { status, stderr } = execute(finder, { env: { PMIX_PREFIX: old } });
     assert.equal(status, 1);
-    assert.match(stderr, /are those of PMIx 4\.1\.\n.*4\.2 or later[^]*dnf install pmix-devel/);
+    assert.match(stderr, /are those of PMIx 4\.1\.\n.*4\.2 or later[^]*micromamba create .* openmpi=5/);
+    assert.doesNotMatch(stderr, /apt-get|dnf/);
   });
 
   if (isInstalled('cmake')) {

@@ -52,7 +52,8 @@ describe('the tarball', function () {
   });
 
   it('holds the code, the manual, one prebuilt addon and what a build needs, and no more', () => {
-    const expected = /^(dist\/.*\.(js|d\.ts)|native\/.*\.(cc|h)|docs\/.*\.md|README\.md|LICENSE.*)$/;
+    const expected =
+      /^(dist\/.*\.(js|d\.ts)|native\/.*\.(cc|h)|docs\/.*\.md|(README|CHANGELOG)\.md|LICENSE.*)$/;
     assert.deepEqual(files.filter((file) => !expected.test(file)).sort(), [
       'CMakeLists.txt',
       'binding.gyp',
@@ -80,7 +81,7 @@ describe('the tarball', function () {
     it(`runs the main job on the prebuilt addon in ${name}`, () => {
       const { addon, major, node } = loadedIn(project, inEnvironment(name));
       assert.equal(addon, join(project, 'node_modules/pmix', prebuild));
-      assert.equal(major, environments[name].pmix ?? stack.pmix);
+      assert.equal(major, parseInt(environments[name].pmix ?? stack.pmix));
       assert.equal(node, name === 'node26' ? 26 : parseInt(process.versions.node));
       checkMainJob(project, inEnvironment(name));
     });

@@ -19,12 +19,11 @@ onEachLauncher('a client under srun', ({ run, launch }) => {
       }
     }));
 
-  it('is told at once that there are no groups, sets, spawn or publish', async () => {
+  it('is told at once that there is no bootstrap, sets, spawn or publish', async () => {
     const ask = async (pmix, { rank }) => {
       const { begin } = await import('../support/waits.js');
       const lead = { PMIX_GROUP_BOOTSTRAP: 1, PMIX_GROUP_ADD_MEMBERS: pmix.peers };
       const { settled } = await begin({
-        construct: () => pmix.groupConstruct('all', [pmix.job], { PMIX_GROUP_ASSIGN_CONTEXT_ID: true }),
         bootstrap: () =>
           rank === 0 ? pmix.groupConstruct('led', [pmix.self], lead) : pmix.groupConstruct('led', null),
         psets: () => pmix.psets(),

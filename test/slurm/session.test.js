@@ -2,10 +2,18 @@ import assert from 'node:assert/strict';
 import { defineCommunicatorTests, openWorld } from '../support/communicators.js';
 import { onEachLauncher } from '../support/launch.js';
 
-onEachLauncher('sessions without groups', (suite) => {
+onEachLauncher('sessions under srun', (suite) => {
   defineCommunicatorTests(suite);
 
-  it('lists the sets that need no launcher, and refuses what needs groups or spawn', async () => {
+  describe('on two nodes', () => {
+    const launcherArgs = ['-p', 'pair', '-N', '2', '-m', 'cyclic'];
+    defineCommunicatorTests({
+      run: (count, work, options) => suite.run(count, work, { ...options, launcherArgs }),
+      launch: (apps, options) => suite.launch(apps, { ...options, launcherArgs }),
+    });
+  });
+
+  it('lists the sets that need no launcher, and refuses what needs a bootstrap or spawn', async () => {
     const work = async (pmix) => {
       const { ComputeSet, ProcessDescription } = await import('pmix/compute');
       const { session, world } = await openWorld();
@@ -16,9 +24,9 @@ onEachLauncher('sessions without groups', (suite) => {
       const description = new ProcessDescription([{ name: 'true', command: 'true' }]);
       await assert.rejects(new ComputeSet('block', description).launch(pmix), refusal);
       await world.barrier();
-      return (await session.psets()).map(({ name, size }) => `${name} ${size}`);
+      return (await session.psets()).map(({ name, size }) => `${name === world.id ? 'own' : name} ${size}`);
     };
-    const sets = ['mpi://WORLD 2', 'mpi://SELF 1', 'mpix://SHARED 2'];
+    const sets = ['mpi://WORLD 2', 'mpi://SELF 1', 'mpix://SHARED 2', 'own 2'];
     assert.deepEqual(await suite.run(2, work, { scope: { openWorld } }), [sets, sets]);
   });
 });

@@ -87,7 +87,7 @@ describe('what a client asks of its host', () => {
     assert.equal(await server.get(server.self, 'note'), 5);
     assert.deepEqual(await server.computeDistances(null, null, { PMIX_DEVICE_ID: 'no such card' }), []);
     const logging = server.log({ PMIX_LOG_STDOUT: '' });
-    await (stack.pmix < 6 ? assert.rejects(logging, /needs libpmix 6 or later/) : logging);
+    await (stack.pmix < 6 ? assert.rejects(logging, /needs libpmix 6\.1 or later/) : logging);
   });
 
   // libpmix 6 has the sensor but never starts it.

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from 'pmix';
-import { onEachLauncher } from '../support/launch.js';
+import { onEachLauncher, spawnsUnder } from '../support/launch.js';
 
-onEachLauncher('events', ({ run, launch }) => {
+onEachLauncher('events', ({ launcher, run, launch }) => {
   it('reach a handler and a stream in another process, in order', () =>
     run(2, async (pmix, { rank, barrier }) => {
       const handled = [];
@@ -95,30 +95,31 @@ onEachLauncher('events', ({ run, launch }) => {
       }
     }));
 
-  it('let handlers call PMIx during 50 concurrent spawns, while timers fire', () =>
-    run(1, async (pmix) => {
-      let [ticks, handled] = [0, 0];
-      const timer = setInterval(() => ticks++, 1);
-      await pmix.on(-4006, async () => {
-        pmix.put('handled', handled);
-        await pmix.commit();
-        if ((await pmix.get(pmix.job, 'PMIX_JOB_SIZE')) === 1) handled++;
-      });
-      const jobs = await Promise.all(
-        Array.from({ length: 50 }, async () => {
-          const spawning = pmix.spawn([{ command: 'sleep', args: ['0.1'] }], {
-            PMIX_MAPBY: ':oversubscribe',
-            PMIX_BINDTO: 'none',
-          });
-          await pmix.notifyEvent(-4006, 'PMIX_RANGE_PROC_LOCAL');
-          return spawning;
-        }),
-      );
-      while (handled < 50) await sleep(5);
-      clearInterval(timer);
-      assert.equal(new Set(jobs.map(({ nspace }) => nspace)).size, 50);
-      assert.ok(ticks > 0);
-    }));
+  if (spawnsUnder(launcher))
+    it('let handlers call PMIx during 50 concurrent spawns, while timers fire', () =>
+      run(1, async (pmix) => {
+        let [ticks, handled] = [0, 0];
+        const timer = setInterval(() => ticks++, 1);
+        await pmix.on(-4006, async () => {
+          pmix.put('handled', handled);
+          await pmix.commit();
+          if ((await pmix.get(pmix.job, 'PMIX_JOB_SIZE')) === 1) handled++;
+        });
+        const jobs = await Promise.all(
+          Array.from({ length: 50 }, async () => {
+            const spawning = pmix.spawn([{ command: 'sleep', args: ['0.1'] }], {
+              PMIX_MAPBY: ':oversubscribe',
+              PMIX_BINDTO: 'none',
+            });
+            await pmix.notifyEvent(-4006, 'PMIX_RANGE_PROC_LOCAL');
+            return spawning;
+          }),
+        );
+        while (handled < 50) await sleep(5);
+        clearInterval(timer);
+        assert.equal(new Set(jobs.map(({ nspace }) => nspace)).size, 50);
+        assert.ok(ticks > 0);
+      }));
 
   it("make a handler's exception an uncaught one", async () => {
     const script = `import { Client } from 'pmix';

@@ -11,8 +11,11 @@ onEachLauncher('exchanging values', ({ run }) => {
     run(3, async (pmix, { rank }) => {
       assert.deepEqual([pmix.size, pmix.peers.length], [3, 2]);
       assert.equal(await pmix.get(pmix.job, 'PMIX_JOB_SIZE'), 3);
-      const { major } = library();
-      if (major > 4) assert.equal((await pmix.get(pmix.self, 'PMIX_VERSION_NUMERIC')) >> 16, major);
+      const { major, version } = library();
+      // The first releases of 4.2 and 5.0 do not have this attribute.
+      const number = await pmix.get(pmix.self, 'PMIX_VERSION_NUMERIC').catch(({ code }) => code);
+      if (number === 'PMIX_ERR_NOT_FOUND') assert.match(version, /\b(4\.2\.[0-7]|5\.0\.[01])(?!\d)/);
+      else assert.equal(number >> 16, major);
       const long = (of) => `${of} é`.repeat(20_000);
       pmix.put('word', `rank ${rank}`);
       pmix.put('long', long(rank));
@@ -41,6 +44,32 @@ onEachLauncher('exchanging values', ({ run }) => {
         missing,
       );
       await pmix.fence();
+    }));
+
+  it('has several gets to one peer under way, some of which wait for it', () =>
+    run(2, async (pmix, { rank, barrier }) => {
+      const [peer] = pmix.peers;
+      const keys = ['host', 'port', 'path'];
+      const read = () => Promise.all(keys.map((key) => pmix.get(peer, key)));
+      const reading =
+        rank === 0 ? Promise.all([read(), pmix.getMany(keys.map((key) => [peer, key]))]) : undefined;
+      await barrier();
+      for (const key of keys) pmix.put(key, `${key} ${rank}`);
+      await pmix.commit();
+      await pmix.fence();
+      const expected = keys.map((key) => `${key} ${peer.rank}`);
+      assert.deepEqual(await read(), expected);
+      if (reading) assert.deepEqual(await reading, [expected, expected]);
+      await pmix.fence();
+    }));
+
+  it('finds those published values that exist, also one that can be read only once', () =>
+    run(1, async (pmix) => {
+      await pmix.publish({ coupler: 'n1:4000' });
+      await pmix.publish({ ticket: 7 }, { PMIX_PERSISTENCE: 'PMIX_PERSIST_FIRST_READ' });
+      const found = async (...args) => (await pmix.lookup(...args)).map(({ value }) => value);
+      assert.deepEqual(await found(['coupler', 'archive', 'ticket']), ['n1:4000', 7]);
+      await pmix.unpublish('coupler');
     }));
 
   it('reads the new value of a key that was put again, with PMIX_GET_REFRESH_CACHE', () =>
@@ -147,7 +176,7 @@ onEachLauncher('exchanging values', ({ run }) => {
       await barrier();
     }));
 
-  if (stack.pmix >= 6) {
+  if (stack.since('6.1')) {
     it("refuses what would pass libpmix's limit on a message, and stays connected", () =>
       run(1, async (pmix) => {
         const tooLarge = { name: 'RangeError', message: /more than 32 MiB.*PMIX_MCA_ptl_base_max_msg_size/ };

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { pendingCalls, Proc } from 'pmix';
-import { onEachLauncher } from '../support/launch.js';
+import { onEachLauncher, spawnsUnder } from '../support/launch.js';
+import { sortedLines } from '../support/output.js';
 import { checkout, stack } from '../support/stack.js';
 
 onEachLauncher('groups', ({ launcher, run }) => {
@@ -32,6 +33,21 @@ onEachLauncher('groups', ({ launcher, run }) => {
       for (const group of [first, second, third]) await group.destruct();
     }));
 
+  it('gives each of many live groups its own info', () =>
+    run(3, async (pmix, { rank }) => {
+      const groups = [];
+      for (let round = 0; round < 30; round++) {
+        const mine = { PMIX_GROUP_LOCAL_CID: round * 10 + rank };
+        const group = await pmix.groupConstruct(`group ${round}`, [pmix.job], mine);
+        groups.push(group);
+        assert.deepEqual(
+          await Promise.all(group.members.map((member) => group.localCid(member))),
+          [0, 1, 2].map((of) => BigInt(round * 10 + of)),
+        );
+      }
+      for (const group of groups) await group.destruct();
+    }));
+
   it('translates group ranks in the order that was asked for', () =>
     run(3, async (pmix, { rank }) => {
       const order = [2, 0, 1].map((number) => new Proc(pmix.job.nspace, number));
@@ -49,27 +65,31 @@ onEachLauncher('groups', ({ launcher, run }) => {
       await assert.rejects(group.fence(), /has been destructed/);
     }));
 
-  it('joins parents and the children they spawned, who read each other', async () => {
-    const child = join(checkout, 'test/programs/child-member.js');
-    const results = await run(
-      2,
-      async (pmix, { rank }) => {
-        const app = { command: process.execPath, args: [child, pmix.job.nspace], count: 3 };
-        const [nspace] = await pmix.allgather('job', rank === 0 ? (await pmix.spawn([app])).nspace : '');
-        pmix.put('word', `parent ${rank}`);
-        const group = await pmix.groupConstruct('family', [pmix.job, new Proc(nspace)]);
-        const own = [
-          await pmix.get(new Proc(nspace), 'PMIX_JOB_SIZE'),
-          await pmix.get(new Proc(nspace, 2), 'word'),
-        ];
-        const all = await group.allgather('read', own.join());
-        await group.destruct();
-        return all.toSorted();
-      },
-      { scope: { child } },
-    );
-    assert.deepEqual(results, Array(2).fill([...Array(3).fill('2,parent 1'), ...Array(2).fill('3,child 2')]));
-  });
+  if (spawnsUnder(launcher))
+    it('joins parents and the children they spawned, who read each other', async () => {
+      const child = join(checkout, 'test/programs/child-member.js');
+      const results = await run(
+        2,
+        async (pmix, { rank }) => {
+          const app = { command: process.execPath, args: [child, pmix.job.nspace], count: 3 };
+          const [nspace] = await pmix.allgather('job', rank === 0 ? (await pmix.spawn([app])).nspace : '');
+          pmix.put('word', `parent ${rank}`);
+          const group = await pmix.groupConstruct('family', [pmix.job, new Proc(nspace)]);
+          const own = [
+            await pmix.get(new Proc(nspace), 'PMIX_JOB_SIZE'),
+            await pmix.get(new Proc(nspace, 2), 'word'),
+          ];
+          const all = await group.allgather('read', own.join());
+          await group.destruct();
+          return all.toSorted();
+        },
+        { scope: { child } },
+      );
+      assert.deepEqual(
+        results,
+        Array(2).fill([...Array(3).fill('2,parent 1'), ...Array(2).fill('3,child 2')]),
+      );
+    });
 
   it('lets 16 constructs wait at once while a 10 ms timer keeps firing', () =>
     run(
@@ -115,3 +135,30 @@ onEachLauncher('groups', ({ launcher, run }) => {
       await barrier();
     }));
 });
+
+if (stack.openmpi === 'openmpi4') {
+  describe("groups under Open MPI 4's mpirun", () => {
+    it('are collective, by fences', () => {
+      const program = `
+        import { Client, Proc } from 'pmix';
+        const pmix = await Client.init();
+        const { rank, nspace } = pmix.self;
+        const half = [rank % 2, (rank % 2) + 2].map((number) => new Proc(nspace, number));
+        const facts = [];
+        for (const [id, procs] of [['all', [pmix.job]], ['half', half], ['all', [pmix.job]]]) {
+          const group = await pmix.groupConstruct(id, procs, { PMIX_GROUP_LOCAL_CID: facts.length * 10 + rank });
+          facts.push(String(await Promise.all(group.members.map((member) => group.localCid(member)))));
+          await group.destruct();
+        }
+        console.log(...facts, await pmix.groupConstruct('led', null).catch(({ code }) => code));
+        await pmix.finalize();`;
+      const mpirun = [stack.mpis.openmpi4.mpiexec, '--oversubscribe', '-n', '4'];
+      assert.deepEqual(
+        sortedLines([...mpirun, process.execPath, '--input-type=module', '--eval', program]),
+        ['10,12', '10,12', '11,13', '11,13'].map(
+          (half) => `0,1,2,3 ${half} 20,21,22,23 PMIX_ERR_NOT_SUPPORTED`,
+        ),
+      );
+    });
+  });
+}

@@ -9,8 +9,6 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Proc } from 'pmix';
 import { LocalHost } from 'pmix/host';
-import { sortedLines } from '../support/output.js';
-import { program } from '../support/programs.js';
 import { client, shell, stateOf, until } from '../support/run.js';
 import { checkout } from '../support/stack.js';
 
@@ -128,13 +126,6 @@ describe('LocalHost', () => {
     });
     assert.deepEqual(readdirSync(directory), []);
   });
-
-  if (process.getuid() === 0) {
-    it("refuses another user's tool", () => {
-      const attachAs = (uid) => sortedLines([program('attach-as'), String(uid), host.uri]);
-      assert.deepEqual([attachAs(65534), attachAs(0)], [['refused'], ['attached']]);
-    });
-  }
 
   it('runs more jobs than it remembers', async () => {
     const jobs = await Promise.all(Array.from({ length: 70 }, () => host.launch([{ command: 'true' }])));

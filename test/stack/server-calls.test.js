@@ -76,15 +76,6 @@ describe('Server: calls', () => {
     assert.match((await runCaller(['init'], second)).init, /^PMIX_ERR/);
   });
 
-  // Earlier versions turn it away too, but damage their heap. See docs/upstream.md.
-  if (stack.pmix >= 7)
-    it('turns away a client that runs as another user than registered', async () => {
-      await server.registerNspace('theirs', 1, { PMIX_JOB_SIZE: 1 });
-      await server.registerClient(new Proc('theirs', 0), { uid: process.geteuid() + 1 });
-      const env = await server.setupFork(new Proc('theirs', 0), process.env);
-      assert.match((await runCaller(['init'], env)).init, /^PMIX_ERR/);
-    });
-
   it('announces process sets', async () => {
     const defined = await expectEvent(client, 'PMIX_PROCESS_SET_DEFINE');
     await server.defineProcessSet([client.proc], 'ocean');

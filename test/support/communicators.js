@@ -1,4 +1,4 @@
-// What communicators do on every launcher, on one node and on two, with groups and without.
+// What communicators do on every launcher, on one node and on two, with the launcher's groups and with groups by fences.
 /* global sleep */
 import assert from 'node:assert/strict';
 
@@ -11,9 +11,7 @@ export async function openWorld(tag = 'world') {
 
 const scope = { openWorld };
 
-export function defineCommunicatorTests({ launcher, run, launch }) {
-  const hasGroups = launcher !== 'slurm';
-
+export function defineCommunicatorTests({ run, launch }) {
   it('gives communicators with their collectives, split, dup and free', async () => {
     const results = await run(
       4,
@@ -55,7 +53,7 @@ export function defineCommunicatorTests({ launcher, run, launch }) {
     );
     for (const { contextIds, cids } of results) {
       assert.deepEqual(contextIds, results[0].contextIds);
-      assert.equal(new Set(contextIds.filter((id) => typeof id === 'bigint')).size, hasGroups ? 4 : 0);
+      assert.equal(new Set(contextIds.filter((id) => typeof id === 'bigint')).size, 4);
       assert.deepEqual(cids, [
         [0n, 0n, 0n, 0n],
         [2n, 1n, 2n, 2n],

@@ -14,6 +14,9 @@ function available() {
 /** The names of the launchers here. */
 export const launchers = available();
 
+/** Whether a rank may spawn. The harness's PRRTE is a DVM: see test/upstream/ended-child.c. */
+export const spawnsUnder = (launcher) => launcher !== 'prrte' || stack.prrte.version !== '3.0.5';
+
 /** A harness that the caller stops. In a cluster each node has two slots, so ranks 0 and 1 are on the first. */
 export function startHarness(launcher = launchers[0], options = {}) {
   const hosts = stack.nodes.map((node) => `${node}:2`);

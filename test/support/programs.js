@@ -30,8 +30,14 @@ function compile(path, variant, toolchain) {
 const linkFrom = (lib) => [`-L${lib}`, `-Wl,-rpath,${lib}`, '-Wl,--allow-shlib-undefined'];
 
 function pmixToolchain() {
-  const lib = join(stack.conda ?? dirname(pmixHeaders()), 'lib');
-  return ['gcc', '-isystem', pmixHeaders(), `-DSTACK_PMIX_MAJOR=${stack.pmix}`, ...linkFrom(lib), '-lpmix'];
+  return [
+    'gcc',
+    '-isystem',
+    pmixHeaders(),
+    `-DSTACK_PMIX_MAJOR=${stack.pmix}`,
+    ...linkFrom(stack.lib),
+    '-l:libpmix.so.2',
+  ];
 }
 
 /** test/programs/NAME.c, linked with this stack's libpmix. The headers may be older: see STACK_PMIX_MAJOR. */

@@ -65,7 +65,7 @@ export class Puppet {
 }
 
 /** Registers a job whose `layout` gives each node's ranks. Returns the environments of those on `node`. */
-export async function registerJob(server, nspace, layout, node, info = {}) {
+export async function registerJob(server, nspace, layout, node, info = {}, identity = {}) {
   const local = layout[node];
   const size = Object.values(layout).flat().length;
   await server.registerNspace(nspace, local.length, {
@@ -75,7 +75,7 @@ export async function registerJob(server, nspace, layout, node, info = {}) {
     PMIX_PROC_MAP: await server.generatePpn(Object.values(layout).join(';')),
     ...info,
   });
-  for (const rank of local) await server.registerClient({ nspace, rank });
+  for (const rank of local) await server.registerClient({ nspace, rank }, identity);
   return Promise.all(local.map((rank) => server.setupFork({ nspace, rank }, process.env)));
 }
 

@@ -1,6 +1,6 @@
 // What the environment that this test runs in has. scripts/stacks/environments.js defines the environments.
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { checkout } from '../../scripts/commands.js';
 import { debianPrefix, findHeaders } from '../../scripts/pmix-headers.js';
 import { environments } from '../../scripts/stacks/environments.js';
@@ -10,7 +10,7 @@ export { checkout };
 
 const name = process.env.NODE_PMIX_TEST_STACK ?? 'system';
 const environment = environments[name];
-const bin = join(environment.conda ?? '/usr', 'bin');
+const bin = environment.bin ?? join(environment.conda ?? '/usr', 'bin');
 
 const ifPresent = (...paths) => paths.find(existsSync);
 
@@ -49,18 +49,28 @@ export const pmixHeaders = () => ownHeaders().folder;
 /** The folder of the newest stack's headers, as seen from outside its root; undefined without that stack. */
 export const newestHeaders = ifPresent(join(prefixOf('pmix7'), debianPrefix, 'include'));
 
+const release = () => environment.pmix ?? ownHeaders().version;
+
 export const stack = {
-  /** The environment: system, pmix5, pmix6, pmix7, cluster5, cluster7, slurm, sanitize or node26. */
+  /** The name of the environment. */
   name,
   /** The major version of libpmix. */
   get pmix() {
-    return environment.pmix ?? ownHeaders().major;
+    return parseInt(release());
+  },
+  /** Whether libpmix is this release or a later one, as in `since('5.0.2')`. */
+  since: (other) => release().localeCompare(other, 'en', { numeric: true }) >= 0,
+  /** The folder of libpmix. */
+  get lib() {
+    if (environment.library) return dirname(environment.library);
+    return join(environment.conda ?? dirname(pmixHeaders()), 'lib');
   },
   /** The conda prefix that libpmix comes from; undefined when the system loader finds it. */
   conda: environment.conda,
-  /** PRRTE's major version and the paths of its programs; undefined without PRRTE. */
+  /** PRRTE's version and the paths of its programs; undefined without PRRTE. */
   prrte: environment.prrte && {
-    major: environment.prrte,
+    major: parseInt(environment.prrte),
+    version: environment.prrte,
     ...Object.fromEntries(
       ['prte', 'prun', 'prterun', 'pterm'].map((tool) => [tool, installed(tool, 'prrte')]),
     ),
@@ -70,7 +80,10 @@ export const stack = {
   /** The name in `mpis` of the Open MPI that uses this libpmix, if there is one. */
   openmpi: existsSync(mpis[environment.openmpi]?.mpiexec) ? environment.openmpi : undefined,
   /** A Python that can import the official binding to this libpmix, if there is one. */
-  python: !environment.conda && existsSync('/usr/share/doc/python3-pmix') ? '/usr/bin/python3' : undefined,
+  python:
+    !environment.conda && !environment.library && existsSync('/usr/share/doc/python3-pmix')
+      ? '/usr/bin/python3'
+      : undefined,
   /** PMIx's own tools, where this libpmix has them. */
   pps: installed('pps', 'pmix'),
   pquery: installed('pquery', 'pmix'),

@@ -3,8 +3,8 @@ import { start } from '../../core/calls.js';
 import { statusTable } from '../../core/generated/statuses.js';
 import { encodeProc, type Proc } from '../../core/proc.js';
 import type { WireInfo } from '../../native.js';
+import { underPrrte } from '../../quirks/index.js';
 import { contextIdOf, withContextId } from '../groups.js';
-import { underPrrte } from '../version.js';
 
 let answer: Promise<boolean> | undefined;
 

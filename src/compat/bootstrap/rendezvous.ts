@@ -11,6 +11,7 @@ import { statusTable } from '../../core/generated/statuses.js';
 import { decodeProc, encodeProc, encodeProcs, type Proc } from '../../core/proc.js';
 import { show } from '../../core/show.js';
 import type { WireProc } from '../../native.js';
+import { checkEventsReachHost } from '../events.js';
 import { Leader, type Lead } from './leader.js';
 import { eventCode, messageOf, send, type Body, type Failure, type Go, type Message } from './messages.js';
 import { hostLacksGroups } from './probe.js';
@@ -272,5 +273,7 @@ class Attempt {
 }
 
 /** Resolves once all participants have agreed on one membership. `lead` is null for an added member. */
-export const rendezvous = (client: Client, id: string, lead: Lead | null, wait: Wait): Promise<Agreement> =>
-  new Promise((resolve, reject) => new Attempt(client, id, lead, wait, resolve, reject).start());
+export function rendezvous(client: Client, id: string, lead: Lead | null, wait: Wait): Promise<Agreement> {
+  checkEventsReachHost(wait.operation);
+  return new Promise((resolve, reject) => new Attempt(client, id, lead, wait, resolve, reject).start());
+}

@@ -19,6 +19,9 @@ const oversubscribe = ['rmaps_default_mapping_policy', 'mapby'].flatMap((name) =
  */
 const singleThreaded = { PRTE_MCA_odls_base_max_threads: '0', PRTE_MCA_prte_num_worker_threads: '0' };
 
+/** Inside an allocation, an event crashes PMIx 5.0.2 to 5.0.4 unless its resource manager plugins are off. */
+const withoutAllocationPlugins = { PMIX_MCA_prm: 'default' };
+
 /** PRRTE's programs have to come from one installation. */
 function findFolder(path = ''): string {
   const folder = path.split(delimiter).find((folder) => existsSync(join(folder, 'prte')));
@@ -53,6 +56,7 @@ export async function startPrrte({
     PRTE_ALLOW_RUN_AS_ROOT: '1',
     PRTE_ALLOW_RUN_AS_ROOT_CONFIRM: '1',
     ...singleThreaded,
+    ...withoutAllocationPlugins,
     ...settings.env,
   };
   const [uriFile, logFile] = [join(tmpdir, 'dvm.uri'), join(tmpdir, 'dvm.log')];

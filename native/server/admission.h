@@ -1,0 +1,41 @@
+// Who may connect. libpmix believes the user id that a caller states, and before 7 it crashes on a client
+// that states another than the registered one (test/upstream/server-faults.c). So each connection is judged
+// as it is accepted, and libpmix never hears of those that are refused.
+#pragma once
+
+#include "../abi.h"
+#include "greeting.h"
+
+namespace admission {
+
+// Nothing for a tool on another node.
+using User = std::optional<uid_t>;
+
+// Who is admitted beside this process's user and the users of registered clients.
+struct Policy {
+  bool otherUsersTools = false;
+  bool remoteTools = false;
+};
+
+// Comes before libpmix listens. False if callers cannot be told apart here: it must not listen then.
+[[nodiscard]] bool enforce(Policy policy);
+
+// A name is only for its user, until it is released. False if it is another's.
+[[nodiscard]] bool reserveForClient(const pmix_proc_t& proc, Account account);
+[[nodiscard]] bool reserveForTool(const pmix_proc_t& proc, User user);
+// Keeps other users' tools from naming themselves into a namespace.
+void reserveForHost(const char* nspace);
+void release(const pmix_proc_t& proc);
+void release(const char* nspace);
+
+User userOf(const pmix_proc_t& proc);
+
+struct Caller {
+  int connection;
+  User user;
+};
+
+// Whose greeting libpmix has just read. For the upcall that this leads to, on the same thread.
+Caller latestCaller();
+
+}  // namespace admission

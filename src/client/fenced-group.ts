@@ -1,0 +1,69 @@
+// The collective method where the launcher has no groups. One allgather among the members brings their group
+// info and a context id, and its fence spreads what they have put. libpmix never hears of the group.
+import { hash } from 'node:crypto';
+import { needsGroups } from '../compat/groupless.js';
+import type { Wait } from '../core/calls.js';
+import { decodeInfo } from '../core/decode.js';
+import { encodeDirectives } from '../core/encode.js';
+import { PmixError } from '../core/errors.js';
+import { compareProcs, encodeProcs, inOrder, type Proc } from '../core/proc.js';
+import { show } from '../core/show.js';
+import { typeCodes } from '../core/types.js';
+import { native, type WireInfo } from '../native.js';
+import type { Client } from './client.js';
+import { gatheredInfo, infoToGather } from './gathered-info.js';
+import { Group } from './group.js';
+import { expandOwnJob } from './members.js';
+import { rollCall } from './roll-call.js';
+
+interface Request {
+  id: string;
+  procs: readonly Proc[];
+  order: readonly Proc[];
+  info: readonly WireInfo[];
+  wait: Wait;
+}
+
+/** Each process has numbers of its own, and counts through all its threads and inits, so none comes twice. */
+const unusedContextId = ({ self, size }: Client) => native.count('context ids', 1) * size + self.rank;
+
+const text = (key: string, value: string): WireInfo => [key, 0, [typeCodes.string, value]];
+
+/** Nothing is awaited before the roll call, which so keeps its place among the program's fences. */
+export async function constructByFences(
+  client: Client,
+  { id, procs, order, info, wait }: Request,
+): Promise<Group> {
+  const { self } = client;
+  const { operation } = wait;
+  // Each of Slurm's job steps has a server of its own, which knows no other.
+  const stranger = procs.find(({ nspace }) => nspace !== self.nspace);
+  if (stranger)
+    throw needsGroups(self, `a group with a member of another job (${String(stranger)})`, operation);
+
+  const sorted = expandOwnJob(client, procs).sort(compareProcs);
+  const members = inOrder(sorted, expandOwnJob(client, order));
+  const ownOrder = hash('sha1', members.map(({ rank }) => rank).join(), 'base64url');
+  const brought = [text('order', ownOrder), ...infoToGather(info)];
+  if (self.equals(sorted[0]!)) brought.push(text('context', String(unusedContextId(client))));
+
+  const circle = { procs: encodeProcs(sorted), members: sorted, self };
+  const answers = await rollCall(circle, `groupConstruct(${JSON.stringify(id)})`, brought, wait);
+  const odd = answers.findIndex((answer) => answer['order'] !== ownOrder);
+  if (odd >= 0) {
+    const detail = `${String(sorted[odd])} gave another PMIX_GROUP_FINAL_MEMBERSHIP_ORDER for the group ${show(id)}.`;
+    throw new PmixError('PMIX_ERR_BAD_PARAM', { operation, detail });
+  }
+  const contextId = BigInt(answers[0]!['context'] as string);
+  return new Group(client, {
+    id,
+    method: 'collective',
+    members,
+    contextId,
+    results: decodeInfo(
+      encodeDirectives({ PMIX_GROUP_MEMBERSHIP: members, PMIX_GROUP_CONTEXT_ID: contextId }),
+    ),
+    info: gatheredInfo(client, sorted, answers),
+    ownDestruct: (until) => rollCall(circle, `destruct(${JSON.stringify(id)})`, [], until),
+  });
+}

@@ -1,0 +1,61 @@
+// A host has to run the libpmix of its programs: group messages differ even between 4.2.2 and 4.2.8.
+import { show } from '../core/show.js';
+import { attempt, family, hasMapped, statusOf } from '../core/procfs.js';
+import { libraryOfProcess } from '../loader/candidates.js';
+import { library, loadLibrary, versionOf, type Library } from '../loader/index.js';
+import { releaseOfFile } from '../loader/linked.js';
+import { checkApps } from './checks.js';
+import { findProgram, outerLauncherVariable, type Program } from './programs.js';
+import type { Rank } from './rank.js';
+import type { HostApp } from './types.js';
+import { unwrap } from './wrappers.js';
+
+/** Makes this process independent of a launcher that has started it, and loads the libpmix for `apps`. */
+export function loadHostLibrary(apps: readonly HostApp[]): Library {
+  for (const name of Object.keys(process.env)) if (outerLauncherVariable.test(name)) delete process.env[name];
+  // The launch reports a program that is missing.
+  const programs = apps.flatMap((app) => attempt(() => programBehind(app)) ?? []);
+  return loadLibrary(undefined, programs);
+}
+
+export const programBehind = (app: HostApp): Program =>
+  unwrap(findProgram(checkApps([app])[0]!, process.env));
+
+/** What to say of a program whose libpmix is the file `path`. Undefined if that is the host's release. */
+export function describeMismatch(who: string, path: string, host: Library): string | undefined {
+  const release = releaseOfFile(path);
+  if (release === versionOf(host)) return undefined;
+  const remedy = host.passedOver.some((one) => one.path === path)
+    ? `The host cannot load ${path}, so link the program to ${host.path}.`
+    : `Start the host with NODE_PMIX_LIBRARY=${path}, or link the program to ${host.path}.`;
+  return (
+    `${who} uses libpmix ${release ?? 'of another release'} and the host ${versionOf(host)}. ` +
+    `Groups, and so MPI sessions, can fail between them. ${remedy}`
+  );
+}
+
+/**
+ * Warns of ranks whose libpmix the host could not know of when it started. They are not refused, since put, get
+ * and fence work between releases.
+ */
+export class LibraryWatch {
+  readonly #programs = new WeakSet<Program>();
+  readonly #libraries = new Set<string>();
+
+  /** Looks at one rank of each program. */
+  connected({ pid, program }: Rank): void {
+    if (this.#programs.has(program)) return;
+    for (const member of family(pid)) {
+      const path = libraryOfProcess(member);
+      if (!path) continue;
+      this.#programs.add(program);
+      // Open MPI 4, which loads libpmix through this plugin, has no use for groups.
+      if (this.#libraries.has(path) || hasMapped(member, '/mca_pmix_')) return;
+      this.#libraries.add(path);
+      const who = show(statusOf(member)?.program ?? '');
+      const warning = describeMismatch(who, path, library());
+      if (warning) process.emitWarning(warning, 'PmixWarning');
+      return;
+    }
+  }
+}

@@ -1,0 +1,118 @@
+// What only some point releases get wrong. These tests say most where the conformance run is repeated.
+import assert from 'node:assert/strict';
+import { chmodSync, readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Harness } from 'pmix/testing';
+import { onEachLauncher, spawnsUnder } from '../support/launch.js';
+import { program } from '../support/programs.js';
+import { client } from '../support/run.js';
+import { Puppet } from '../support/server.js';
+import { stack } from '../support/stack.js';
+import { gate, oneShotLaunchers, useSite } from '../support/tool.js';
+
+// Cobalt's is the one variable that libpmix heeds and PRRTE does not.
+const allocation = { COBALT_JOBID: '7', PRTE_MCA_ras: '^pbs' };
+
+describe("a server's temporary folder", () => {
+  const site = useSite();
+  afterEach(() => Puppet.killAll());
+
+  for (const role of ['server', 'launcher']) {
+    it(`keeps what else is in it after a ${role} has finalized`, async () => {
+      const { folder } = site();
+      chmodSync(folder, 0o755);
+      writeFileSync(join(folder, 'precious'), '');
+      const puppet = new Puppet({ ...process.env, TMPDIR: folder });
+      await puppet.run(async ({ Server, Tool }, role) => {
+        const tools = { PMIX_SERVER_TOOL_SUPPORT: true };
+        const launcher = { ...tools, PMIX_LAUNCHER: true, PMIX_TOOL_DO_NOT_CONNECT: true };
+        await (await (role === 'server' ? Server.start({}, tools) : Tool.init(launcher))).finalize();
+        setImmediate(() => process.disconnect());
+      }, role);
+      await puppet.exited;
+      assert.ok(readdirSync(folder).includes('precious'));
+    });
+  }
+});
+
+for (const [name, launcher] of Object.entries(oneShotLaunchers)) {
+  describe(`${name} and this release`, () => {
+    const site = useSite();
+
+    it('survives a bootstrap inside an allocation', async () => {
+      const bootstrap = client(async (pmix) => {
+        const outcome = pmix.groupConstruct('pair', [pmix.self], { PMIX_GROUP_BOOTSTRAP: 2 });
+        console.log(
+          await outcome.then(
+            ({ members }) => members.length,
+            ({ message }) => message,
+          ),
+        );
+      });
+      const start = (env) => site().start([...launcher, '-n', '2', ...bootstrap], { ...allocation, ...env });
+      const refused = name === 'prterun' && stack.since('5.0.2') && !stack.since('5.0.5');
+      const { status, stdout, stderr } = await start().ended;
+      assert.equal(status, 0, stderr);
+      assert.match(stdout, refused ? /^(.*PMIX_MCA_prm=default.*\n){2}$/ : /^(.*2.*\n){2}$/);
+      if (refused) assert.match((await start({ PMIX_MCA_prm: 'default' }).ended).stdout, /^(\S*2\S*\n){2}$/);
+    });
+
+    it('runs a job of Node and C ranks, whose stores may differ', async () => {
+      const node = client(async (pmix) => {
+        await pmix.fence();
+        console.log(`${pmix.self.rank} of ${pmix.size} on Node`);
+      });
+      const apps = ['-n', '2', ...node, ':', '-n', '2', program('smoke')];
+      const { status, stdout, stderr } = await site().start([...launcher, ...apps]).ended;
+      assert.deepEqual([status, stdout.match(/^\d of 4 on/gm)?.length], [0, 4], stderr);
+    });
+
+    it('is what a tool goes by, whatever job the tool itself runs in', async () => {
+      const job = await site().launch(launcher, [gate('end')]);
+      const tool = site().node(
+        `import { Tool, typed } from 'pmix';
+         const tool = await Tool.attach();
+         const sent = tool.notifyEvent(-5000, 'PMIX_RANGE_PROC_LOCAL', { 'test.devices': typed('device[]', []) });
+         console.log(await sent.then(() => 'carried', ({ code }) => code));`,
+        { PMIX_VERSION: '4.2.0' },
+      );
+      const { stdout, stderr } = await tool.ended;
+      assert.equal(stdout, stack.since('6') ? 'carried\n' : 'PMIX_ERR_NOT_SUPPORTED\n', stderr);
+      site().open('end');
+      assert.equal((await job.ended).status, 0);
+    });
+  });
+}
+
+onEachLauncher('a job that outlives one that it has spawned', ({ launcher, run }) => {
+  it('leaves the launcher running', async () => {
+    const spawn = async (pmix) => {
+      const outcome = await pmix.spawn([{ command: 'true' }]).then(
+        () => 'spawned',
+        ({ code }) => code,
+      );
+      await new Promise((resolve) => setTimeout(resolve, 500));
+      return outcome;
+    };
+    assert.deepEqual(await run(1, spawn), [spawnsUnder(launcher) ? 'spawned' : 'PMIX_ERR_NOT_SUPPORTED']);
+    assert.deepEqual(await run(1, (pmix) => pmix.size), [1]);
+  });
+});
+
+if (stack.prrte) {
+  describe("the harness's own DVM", () => {
+    it('carries a bootstrap inside an allocation, with no setting', async () => {
+      Object.assign(process.env, allocation);
+      let harness;
+      try {
+        harness = await Harness.start({ launcher: 'prrte' });
+        const bootstrap = async (pmix) =>
+          (await pmix.groupConstruct('pair', [pmix.self], { PMIX_GROUP_BOOTSTRAP: 2 })).members.length;
+        assert.deepEqual(await harness.run(2, bootstrap), [2, 2]);
+      } finally {
+        for (const name of Object.keys(allocation)) delete process.env[name];
+        await harness?.stop();
+      }
+    });
+  });
+}
