@@ -29,7 +29,7 @@ export default defineConfig(
       '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
     },
   },
-  { files: ['src/core/generated/**'], rules: { 'max-lines': 'off' } },
+  { files: ['src/base/generated/**'], rules: { 'max-lines': 'off' } },
   { files: ['test/**'], languageOptions: { globals: globals.mocha } },
   {
     files: ['**/*.cjs'],

@@ -1,4 +1,4 @@
-// The addon's entry point. src/native.ts describes what it exports.
+// The addon's entry point. src/binding/addon.ts describes what it exports.
 #include <napi.h>
 
 #include <map>

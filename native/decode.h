@@ -1,4 +1,4 @@
-// Copies libpmix's data into the wire form that src/native.ts describes. Safe on any thread.
+// Copies libpmix's data into the wire form that src/binding/addon.ts describes. Safe on any thread.
 #pragma once
 
 #include "abi.h"

@@ -1,4 +1,4 @@
-// Copies the wire form that src/native.ts describes into C structs. JS thread only.
+// Copies the wire form that src/binding/addon.ts describes into C structs. JS thread only.
 // JS has checked the user's input; a wrong shape here throws rather than corrupts memory.
 #pragma once
 

@@ -1,11 +1,11 @@
-// Writes src/core/generated/ from the headers of each supported major version of PMIx.
+// Writes src/base/generated/ from the headers of each supported major version of PMIx.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { familyOf } from './tables/families.js';
 import { readRelease } from './tables/headers.js';
 import { correctedTypes, typeOf } from './tables/types.js';
 
 const oldestMajor = 4;
-const outputFolder = new URL('../src/core/generated/', import.meta.url);
+const outputFolder = new URL('../src/base/generated/', import.meta.url);
 
 /** The releases, newest first. A gap would make the first versions wrong. */
 function readReleases(folders) {

@@ -1,10 +1,10 @@
-import * as constants from './core/generated/constants.js';
+import * as constants from './base/generated/constants.js';
 
 export { Client, type InitOptions, type Scope } from './client/client.js';
 export type { Gathered } from './client/allgather.js';
 export type { Group, GroupMethod } from './client/group.js';
-export { supports, type OptionalCall } from './compat/support.js';
-export type { App } from './core/apps.js';
+export { supports, type OptionalCall } from './quirks/support.js';
+export type { App } from './codec/apps.js';
 export {
   attributeKey,
   attributeName,
@@ -15,10 +15,11 @@ export {
   type DirectivePairs,
   type Directives,
   type Info,
-} from './core/attributes.js';
-export { pendingCalls, type CallOptions } from './core/calls.js';
-export { typedEntries } from './core/decode.js';
-export { PmixError, type PmixErrorOptions } from './core/errors.js';
+} from './codec/attributes.js';
+export { pendingCalls } from './runtime/calls.js';
+export type { CallOptions } from './base/deadline.js';
+export { typedEntries } from './codec/decode.js';
+export { PmixError, type PmixErrorOptions } from './base/errors.js';
 export type {
   EventCodes,
   EventHandler,
@@ -26,16 +27,16 @@ export type {
   EventStreamOptions,
   PmixEvent,
   Subscription,
-} from './core/events.js';
-export type { BindEnvelope, Fabric } from './core/hardware.js';
-export type { PackOptions, Unpacked } from './core/packing.js';
-export type { Published } from './core/publish.js';
-export type { Credential } from './core/services.js';
-export { Proc, type ProcLike } from './core/proc.js';
-export type { Query } from './core/queries.js';
-export type { NotifyOptions, Range } from './core/role.js';
-export { statusName, statusNumber, type Status, type StatusName } from './core/statuses.js';
-export type * from './core/structs.js';
+} from './role/events.js';
+export type { BindEnvelope, Fabric } from './role/hardware.js';
+export type { PackOptions, Unpacked } from './role/packing.js';
+export type { Published } from './role/publish.js';
+export type { Credential } from './role/services.js';
+export { Proc, type ProcLike } from './base/proc.js';
+export type { Query } from './role/queries.js';
+export type { NotifyOptions, Range } from './role/role.js';
+export { statusName, statusNumber, type Status, type StatusName } from './base/statuses.js';
+export type * from './codec/structs.js';
 export {
   qualifier,
   required,
@@ -45,14 +46,14 @@ export {
   type Input,
   type TypeName,
   type Value,
-} from './core/values.js';
-export { library, type Library, type LibrarySource } from './loader/index.js';
+} from './codec/values.js';
+export { library, type Library, type LibrarySource } from './binding/loader.js';
 export type { Handler, Handlers } from './server/handlers.js';
 export type * from './server/requests.js';
 export { Server, type ClientIdentity } from './server/server.js';
 export type { LocalServer, ServerInfo } from './tool/discover.js';
 export type { JobInfo, ProcessInfo, ProcessState } from './tool/inspect.js';
-export type { JobResult } from './tool/job-events.js';
+export type { JobResult } from './role/job-events.js';
 export type { SpawnedJob } from './tool/job.js';
 export type { AttachTarget } from './tool/locate.js';
 export type { OutputChannel, OutputChunk, OutputOptions, OutputStream } from './tool/output.js';

@@ -6,7 +6,7 @@
 
 namespace {
 
-// The most elements that one packed array may have, as in src/core/proc.ts.
+// The most elements that one packed array may have, as in src/base/proc.ts.
 constexpr int32_t kMaxElements = 1 << 20;
 
 // Unpacks what one call of pack wrote. Its length is known only to libpmix, which says when it has no room.

@@ -1,8 +1,8 @@
 // What the commands that attach to a server share: their options, and choosing the server, job and ranks.
 import { constants } from 'node:os';
-import { PmixError } from '../core/errors.js';
-import { Proc } from '../core/proc.js';
-import { show } from '../core/show.js';
+import { PmixError } from '../base/errors.js';
+import { Proc } from '../base/proc.js';
+import { show } from '../base/show.js';
 import { Tool } from '../tool/tool.js';
 import { exitOnClosedPipe, printLine } from './print.js';
 import { UsageError } from './usage.js';

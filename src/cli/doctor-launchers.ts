@@ -2,9 +2,9 @@
 import { execFile } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { kindOfLauncher, type LauncherKind } from '../compat/tool-features.js';
-import { withHome } from '../loader/home.js';
-import { linksOf, onPath, releaseOfFile } from '../loader/linked.js';
+import { withHome } from '../binding/home.js';
+import { linksOf, onPath, releaseOfFile } from '../binding/linked.js';
+import { kindOfLauncher, type LauncherKind } from '../quirks/features.js';
 
 export interface Launcher {
   name: string;

@@ -1,12 +1,12 @@
 // `pmix doctor`: what is installed and running here, and whether it fits together. It attaches to nothing.
 import { parseArgs } from 'node:util';
-import { featuresOf, mismatch, type Features, type LauncherKind } from '../compat/tool-features.js';
+import { releaseOf } from '../base/release.js';
+import { libraryOfProcess, type LibrarySource } from '../binding/candidates.js';
+import { loadLibrary, versionOf, type Library } from '../binding/loader.js';
 import { loadHostLibrary } from '../host/library.js';
 import type { HostApp } from '../host/types.js';
-import { libraryOfProcess } from '../loader/candidates.js';
-import { loadLibrary, versionOf, type Library, type LibrarySource } from '../loader/index.js';
+import { featuresOf, mismatch, type Features, type LauncherKind } from '../quirks/features.js';
 import { isPrrte } from '../quirks/prrte.js';
-import { releaseOf } from '../quirks/release.js';
 import { survey, type ServerInfo } from '../tool/discover.js';
 import { locate } from '../tool/locate.js';
 import { commonOptions, printHelp, targetOf } from './attach.js';

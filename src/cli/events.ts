@@ -1,13 +1,13 @@
 // `pmix events`: what a launcher and its jobs announce.
 import { parseArgs } from 'node:util';
+import { statusTable } from '../base/generated/statuses.js';
+import { Proc } from '../base/proc.js';
+import { show } from '../base/show.js';
+import { statusNumber, type StatusName } from '../base/statuses.js';
 import { replaysKeepSource } from '../compat/tool-library.js';
-import { toolPrefix } from '../compat/tool-name.js';
 import { isPrrteRouting } from '../compat/tool-prrte.js';
-import type { PmixEvent } from '../core/events.js';
-import { statusTable } from '../core/generated/statuses.js';
-import { Proc } from '../core/proc.js';
-import { show } from '../core/show.js';
-import { statusNumber, type StatusName } from '../core/statuses.js';
+import type { PmixEvent } from '../role/events.js';
+import { toolPrefix } from '../tool/name.js';
 import { chosenJob, commonOptions, patience, printHelp, serverHelp, withTool } from './attach.js';
 import { json, printable, printLine } from './print.js';
 import { UsageError } from './usage.js';

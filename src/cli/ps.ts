@@ -1,8 +1,8 @@
 // `pmix ps`: the process table of a running job.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { hasCode } from '../core/errors.js';
-import { show } from '../core/show.js';
+import { hasCode } from '../base/errors.js';
+import { show } from '../base/show.js';
 import { hasEnded, type JobInfo, type ProcessInfo } from '../tool/inspect.js';
 import { Tool } from '../tool/tool.js';
 import { chosenJob, commonOptions, patience, printHelp, serverHelp, withTool } from './attach.js';

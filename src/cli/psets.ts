@@ -1,8 +1,8 @@
 // `pmix psets`: process sets and groups with their members.
 import { parseArgs } from 'node:util';
-import { hasCode } from '../core/errors.js';
-import { Proc } from '../core/proc.js';
-import { show } from '../core/show.js';
+import { hasCode } from '../base/errors.js';
+import { Proc } from '../base/proc.js';
+import { show } from '../base/show.js';
 import type { Tool } from '../tool/tool.js';
 import { chosenJob, commonOptions, patience, printHelp, serverHelp, withTool } from './attach.js';
 import { json, printLine, table } from './print.js';

@@ -1,10 +1,10 @@
 // `pmix query`: any of PMIx's queries.
 import { parseArgs } from 'node:util';
-import { attributeOf, isAttributeName, type AttributeName, type Info } from '../core/attributes.js';
-import { originOf, typedEntries } from '../core/decode.js';
-import { hasCode } from '../core/errors.js';
-import { Proc } from '../core/proc.js';
-import { show } from '../core/show.js';
+import { hasCode } from '../base/errors.js';
+import { Proc } from '../base/proc.js';
+import { show } from '../base/show.js';
+import { attributeOf, isAttributeName, type AttributeName, type Info } from '../codec/attributes.js';
+import { originOf, typedEntries } from '../codec/decode.js';
 import { chosenJob, commonOptions, patience, printHelp, serverHelp, withTool } from './attach.js';
 import { json, printable, printLine } from './print.js';
 import { UsageError } from './usage.js';

@@ -1,6 +1,6 @@
 // The command line of `pmix run`.
 import { parseArgs } from 'node:util';
-import { show } from '../core/show.js';
+import { show } from '../base/show.js';
 import { checkApps, checkLaunchOptions, sizeOf } from '../host/checks.js';
 import type { HostApp, LocalLaunchOptions } from '../host/types.js';
 import { UsageError } from './usage.js';

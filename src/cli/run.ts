@@ -1,12 +1,12 @@
 // `pmix run`: this process becomes the host of one job.
 import { constants } from 'node:os';
 import { isatty } from 'node:tty';
-import { longestTimer } from '../core/calls.js';
-import { hasCode } from '../core/errors.js';
-import { statusOf } from '../core/procfs.js';
+import { hasCode } from '../base/errors.js';
+import { statusOf } from '../base/procfs.js';
 import { Host } from '../host/host.js';
 import type { Job } from '../host/job.js';
 import type { LocalOutputChunk } from '../host/types.js';
+import { longestTimer } from '../runtime/calls.js';
 import { exitSoon } from './exit.js';
 import { parseRunArguments, usage } from './run-arguments.js';
 import { MergedOutput } from './run-output.js';

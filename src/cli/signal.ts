@@ -1,7 +1,7 @@
 // `pmix signal`: a signal for a job or for some of its ranks.
 import { constants } from 'node:os';
 import { parseArgs } from 'node:util';
-import { show } from '../core/show.js';
+import { show } from '../base/show.js';
 import { hasEnded } from '../tool/inspect.js';
 import {
   chosenProcs,

@@ -2,27 +2,28 @@
 // rounds ahead of a reader, because the fence in between needs that reader.
 import { hash } from 'node:crypto';
 import { hostname } from 'node:os';
-import { dropsCollectedData, jobsFetchApart, pastTheCache, waysToRead } from '../compat/get.js';
-import { sizeOf } from '../compat/message-size.js';
+import type { CallOptions } from '../base/deadline.js';
+import { PmixError } from '../base/errors.js';
+import { scopes } from '../base/generated/constants.js';
+import { decodeProc, encodeProc, type Proc, type ProcLike } from '../base/proc.js';
+import { show } from '../base/show.js';
+import { checkKey } from '../base/text.js';
+import { native, type WireArray, type WireInfo, type WireProc, type WireValue } from '../binding/addon.js';
+import type { Directives } from '../codec/attributes.js';
+import { decodeValue } from '../codec/decode.js';
+import { directive, infoArray, without } from '../codec/directives.js';
+import { encodeDirectives, Encoder } from '../codec/encode.js';
+import { typeCodes } from '../codec/types.js';
+import type { Input, Typed, Value } from '../codec/values.js';
 import { losesResizedValues } from '../compat/ds21.js';
-import type { Directives } from '../core/attributes.js';
-import { unwrap, type CallOptions, type Wait } from '../core/calls.js';
-import { collective } from '../core/collectives.js';
-import { decodeValue } from '../core/decode.js';
-import { directive, infoArray, without } from '../core/directives.js';
-import { encodeDirectives, Encoder } from '../core/encode.js';
-import { PmixError } from '../core/errors.js';
-import { scopes } from '../core/generated/constants.js';
-import { readApart, readMany, valueOrThrow, type Found, type Wanted } from '../core/get.js';
-import { decodeProc, encodeProc, type Proc, type ProcLike } from '../core/proc.js';
-import { show } from '../core/show.js';
-import { checkKey } from '../core/text.js';
-import { typeCodes } from '../core/types.js';
-import type { Input, Typed, Value } from '../core/values.js';
-import { native, type WireArray, type WireInfo, type WireProc, type WireValue } from '../native.js';
+import { dropsCollectedData, jobsFetchApart, pastTheCache, waysToRead } from '../compat/get.js';
+import { readApart, readMany, valueOrThrow, type Found, type Wanted } from '../role/get.js';
+import { unwrap, type Wait } from '../runtime/calls.js';
+import { collective } from '../runtime/lanes.js';
+import { sizeOf } from '../runtime/message-size.js';
+import { commit, put } from '../runtime/puts.js';
 import type { Client } from './client.js';
 import { partyOf, startFence, type Party } from './fence.js';
-import { commit, put } from './puts.js';
 
 /** What a value that was put reads as on the other side. */
 // prettier-ignore

@@ -1,10 +1,10 @@
+import { PmixError } from '../base/errors.js';
+import { statusTable } from '../base/generated/statuses.js';
+import type { WireInfo, WireProc } from '../binding/addon.js';
 import { forConnect } from '../compat/services.js';
-import { start, type Wait } from '../core/calls.js';
-import { canonicalProcs, collective, laneOfProcs } from '../core/collectives.js';
-import { PmixError } from '../core/errors.js';
-import { statusTable } from '../core/generated/statuses.js';
-import type { WireInfo, WireProc } from '../native.js';
-import { commitIfNeeded } from './puts.js';
+import { start, type Wait } from '../runtime/calls.js';
+import { canonicalProcs, collective, laneOfProcs } from '../runtime/lanes.js';
+import { commitIfNeeded } from '../runtime/puts.js';
 
 /** Connects or disconnects, as `wait.operation` says. */
 export async function changeConnection(procs: WireProc[], info: WireInfo[], wait: Wait): Promise<void> {

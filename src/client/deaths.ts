@@ -1,11 +1,11 @@
 // In a job that outlives its ranks, most launchers wait for ever to construct a group with a dead member.
-import type { Wait } from '../core/calls.js';
-import { deathCodes, hasDied } from '../core/deaths.js';
-import { directive } from '../core/directives.js';
-import { PmixError } from '../core/errors.js';
-import { encodeCodes, type PmixEvent } from '../core/events.js';
-import type { Proc } from '../core/proc.js';
-import type { WireInfo } from '../native.js';
+import { PmixError } from '../base/errors.js';
+import type { Proc } from '../base/proc.js';
+import type { WireInfo } from '../binding/addon.js';
+import { directive } from '../codec/directives.js';
+import { encodeCodes, type PmixEvent } from '../role/events.js';
+import type { Wait } from '../runtime/calls.js';
+import { deathCodes, hasDied } from '../runtime/deaths.js';
 import type { Client } from './client.js';
 
 /** A member may have ended after the group formed, with the answer still on its way here. */

@@ -1,7 +1,7 @@
-import { fenceByMarks, forSlurmFence, needsMarks } from '../compat/slurm-fence.js';
-import { start, unwrap, type Needs, type Outcome, type Wait } from '../core/calls.js';
-import { canonicalProcs, collective, laneOfProcs } from '../core/collectives.js';
-import type { WireInfo, WireProc } from '../native.js';
+import type { WireInfo, WireProc } from '../binding/addon.js';
+import { start, unwrap, type Needs, type Outcome, type Wait } from '../runtime/calls.js';
+import { canonicalProcs, collective, laneOfProcs } from '../runtime/lanes.js';
+import { fenceByMarks, forSlurmFence, needsMarks } from './slurm-fence.js';
 import { isSingleton } from './startup.js';
 
 /** Starts libpmix's fence, which fails where there is no server to wait with. */

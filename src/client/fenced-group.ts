@@ -1,15 +1,15 @@
 // The collective method where the launcher has no groups. One allgather among the members brings their group
 // info and a context id, and its fence spreads what they have put. libpmix never hears of the group.
 import { hash } from 'node:crypto';
+import { PmixError } from '../base/errors.js';
+import { compareProcs, encodeProcs, inOrder, type Proc } from '../base/proc.js';
+import { show } from '../base/show.js';
+import { native, type WireInfo } from '../binding/addon.js';
+import { decodeInfo } from '../codec/decode.js';
+import { encodeDirectives } from '../codec/encode.js';
+import { typeCodes } from '../codec/types.js';
 import { needsGroups } from '../compat/groupless.js';
-import type { Wait } from '../core/calls.js';
-import { decodeInfo } from '../core/decode.js';
-import { encodeDirectives } from '../core/encode.js';
-import { PmixError } from '../core/errors.js';
-import { compareProcs, encodeProcs, inOrder, type Proc } from '../core/proc.js';
-import { show } from '../core/show.js';
-import { typeCodes } from '../core/types.js';
-import { native, type WireInfo } from '../native.js';
+import type { Wait } from '../runtime/calls.js';
 import type { Client } from './client.js';
 import { gatheredInfo, infoToGather } from './gathered-info.js';
 import { Group } from './group.js';

@@ -1,10 +1,10 @@
 // Group info that has come by an allgather among the members, and not through libpmix's construct.
-import { groupInfoOf } from '../compat/groups.js';
-import { attributeOf, type Info } from '../core/attributes.js';
-import { infoArray } from '../core/directives.js';
-import type { Proc } from '../core/proc.js';
-import type { WireInfo } from '../native.js';
+import type { Proc } from '../base/proc.js';
+import type { WireInfo } from '../binding/addon.js';
+import { attributeOf, type Info } from '../codec/attributes.js';
+import { infoArray } from '../codec/directives.js';
 import type { Client } from './client.js';
+import { groupInfoOf } from './group-directives.js';
 import type { InfoReader } from './group.js';
 
 /** The entries that a member brings to the allgather, from the directives of its construct. */

@@ -1,22 +1,23 @@
-import { forgetGroupInfo, GroupInfo } from '../compat/group-info.js';
+import type { CallOptions } from '../base/deadline.js';
+import { PmixError, unlessFinalized } from '../base/errors.js';
+import { decodeProc, encodeProc, type Proc, type ProcLike } from '../base/proc.js';
+import { show } from '../base/show.js';
+import type { CheckedKey, Directives, Info, ValueOfKey } from '../codec/attributes.js';
+import { encodeDirectives } from '../codec/encode.js';
+import type { Input } from '../codec/values.js';
 import { inGroupTurn } from '../compat/group-turns.js';
 import { needsGroups } from '../compat/groupless.js';
-import { forDestruct } from '../compat/groups.js';
-import { destructInvited } from '../compat/invite.js';
-import { requireCall, supports } from '../compat/support.js';
-import type { CheckedKey, Directives, Info, ValueOfKey } from '../core/attributes.js';
-import { call, start, unwrap, type CallOptions, type Wait } from '../core/calls.js';
-import { collective, laneOfGroup } from '../core/collectives.js';
-import { encodeDirectives } from '../core/encode.js';
-import { PmixError, unlessFinalized } from '../core/errors.js';
-import { groupMembers } from '../core/group-names.js';
-import { watchDepartures } from '../core/lifecycle.js';
-import { decodeProc, encodeProc, type Proc, type ProcLike } from '../core/proc.js';
-import { show } from '../core/show.js';
-import type { Input } from '../core/values.js';
-import type { Client } from './client.js';
+import { requireCall, supports } from '../quirks/support.js';
+import { call, start, unwrap, type Wait } from '../runtime/calls.js';
+import { groupMembers } from '../runtime/groups.js';
+import { collective, laneOfGroup } from '../runtime/lanes.js';
+import { watchDepartures } from '../runtime/runtime.js';
 import { checkedAllgather, type Gathered } from './allgather.js';
+import type { Client } from './client.js';
 import { fence, partyOf } from './fence.js';
+import { forDestruct } from './group-directives.js';
+import { forgetGroupInfo, GroupInfo } from './group-info.js';
+import { destructInvited } from './invite-events.js';
 
 /** How a group came to be. */
 export type GroupMethod = 'collective' | 'bootstrap' | 'portable-bootstrap' | 'invite';

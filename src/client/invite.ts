@@ -1,5 +1,21 @@
 // Forming a group by invitation: the leader invites, and each of the others joins or declines.
-import { contextIdOf } from '../compat/groups.js';
+import { hasCode, PmixError } from '../base/errors.js';
+import { statusTable } from '../base/generated/statuses.js';
+import { copyProcs, decodeProc, encodeProc, type Proc } from '../base/proc.js';
+import { show } from '../base/show.js';
+import { checkNspace } from '../base/text.js';
+import type { WireInfo } from '../binding/addon.js';
+import { originOf } from '../codec/decode.js';
+import { encodeCodes, type PmixEvent } from '../role/events.js';
+import { call, start, waitFor, type Outcome, type Wait } from '../runtime/calls.js';
+import { deathCodes, hasDied } from '../runtime/deaths.js';
+import { collective } from '../runtime/lanes.js';
+import { commitIfNeeded } from '../runtime/puts.js';
+import type { Client } from './client.js';
+import { claimGroupId } from './construct.js';
+import { unlessMemberDies } from './deaths.js';
+import { contextIdOf } from './group-directives.js';
+import { Group } from './group.js';
 import {
   fleeting,
   hasEnded,
@@ -8,24 +24,8 @@ import {
   libraryInvites,
   tell,
   whileConnected,
-} from '../compat/invite.js';
-import { call, start, waitFor, type Outcome, type Wait } from '../core/calls.js';
-import { collective } from '../core/collectives.js';
-import { deathCodes, hasDied } from '../core/deaths.js';
-import { originOf } from '../core/decode.js';
-import { hasCode, PmixError } from '../core/errors.js';
-import { encodeCodes, type PmixEvent } from '../core/events.js';
-import { statusTable } from '../core/generated/statuses.js';
-import { copyProcs, decodeProc, encodeProc, type Proc } from '../core/proc.js';
-import { show } from '../core/show.js';
-import { checkNspace } from '../core/text.js';
-import type { WireInfo } from '../native.js';
-import type { Client } from './client.js';
-import { claimGroupId } from './construct.js';
-import { unlessMemberDies } from './deaths.js';
-import { Group } from './group.js';
+} from './invite-events.js';
 import { expandWildcards } from './members.js';
-import { commitIfNeeded } from './puts.js';
 
 interface Invitation {
   id: string;

@@ -1,6 +1,6 @@
-import { hasCode, PmixError } from '../core/errors.js';
-import { distinctProcs, Proc } from '../core/proc.js';
-import { show } from '../core/show.js';
+import { hasCode, PmixError } from '../base/errors.js';
+import { distinctProcs, Proc } from '../base/proc.js';
+import { show } from '../base/show.js';
 import type { Client } from './client.js';
 
 async function sizeOf(client: Client, job: Proc, operation: string): Promise<number> {

@@ -1,12 +1,12 @@
 // A group call made of allgathers. Fences are matched by their members alone, so each member says which call
 // it is making, and all compare. Calls take their turns in the order in which they were made.
-import type { Info } from '../core/attributes.js';
-import { waitFor, type Wait } from '../core/calls.js';
-import { collective } from '../core/collectives.js';
-import { infoArray } from '../core/directives.js';
-import { PmixError } from '../core/errors.js';
-import { typeCodes } from '../core/types.js';
-import type { WireInfo } from '../native.js';
+import { PmixError } from '../base/errors.js';
+import type { WireInfo } from '../binding/addon.js';
+import type { Info } from '../codec/attributes.js';
+import { infoArray } from '../codec/directives.js';
+import { typeCodes } from '../codec/types.js';
+import { waitFor, type Wait } from '../runtime/calls.js';
+import { collective } from '../runtime/lanes.js';
 import { gatherRound, type Circle } from './allgather.js';
 import { partyOf } from './fence.js';
 

@@ -1,6 +1,6 @@
 // Why a client could not start, in words that name the fix. libpmix itself gives little more than a status.
-import { statusTable } from '../core/generated/statuses.js';
-import { library } from '../loader/index.js';
+import { statusTable } from '../base/generated/statuses.js';
+import { library } from '../binding/loader.js';
 import { libraryRelease, serverRelease } from '../quirks/index.js';
 
 const { env } = process;

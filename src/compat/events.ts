@@ -1,10 +1,10 @@
 // Events that would harm the launcher.
-import { without } from '../core/directives.js';
-import { encodeDirectives } from '../core/encode.js';
-import { PmixError } from '../core/errors.js';
-import type { Proc } from '../core/proc.js';
-import { variableOf } from '../core/procfs.js';
-import type { WireInfo } from '../native.js';
+import { PmixError } from '../base/errors.js';
+import type { Proc } from '../base/proc.js';
+import { variableOf } from '../base/procfs.js';
+import type { WireInfo } from '../binding/addon.js';
+import { without } from '../codec/directives.js';
+import { encodeDirectives } from '../codec/encode.js';
 import { currentServer, serverHas, underPrrte } from '../quirks/index.js';
 import { isSlurmStep } from '../quirks/slurm.js';
 

@@ -1,11 +1,11 @@
-import { attributeNamed, type Attribute } from '../core/attributes.js';
-import { start, type Outcome } from '../core/calls.js';
-import { directive, split, without } from '../core/directives.js';
-import { encodeDirectives } from '../core/encode.js';
-import { infoFlags, ranks } from '../core/generated/constants.js';
-import { statusTable } from '../core/generated/statuses.js';
-import { native, type WireInfo, type WireProc, type WireValue } from '../native.js';
+import { infoFlags, ranks } from '../base/generated/constants.js';
+import { statusTable } from '../base/generated/statuses.js';
+import { native, type WireInfo, type WireProc, type WireValue } from '../binding/addon.js';
+import { attributeNamed, type Attribute } from '../codec/attributes.js';
+import { directive, split, without } from '../codec/directives.js';
+import { encodeDirectives } from '../codec/encode.js';
 import { eitherHas, libraryHas, prrteHas, serverHas, underPrrte } from '../quirks/index.js';
+import { start, type Outcome } from '../runtime/calls.js';
 import { losesResizedValues } from './ds21.js';
 
 /**

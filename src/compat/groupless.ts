@@ -1,7 +1,7 @@
 // The launchers that have no groups. They are known by their jobs' names, so that all members choose alike:
 // asking libpmix 4 would not do, as it completes some constructs on one node without the launcher.
-import { PmixError } from '../core/errors.js';
-import type { Proc } from '../core/proc.js';
+import { PmixError } from '../base/errors.js';
+import type { Proc } from '../base/proc.js';
 import { isOpenMpi4Job } from '../quirks/open-mpi.js';
 import { isSlurmStep } from '../quirks/slurm.js';
 

@@ -1,7 +1,7 @@
-import { PmixError } from '../core/errors.js';
-import { native } from '../native.js';
+import { PmixError } from '../base/errors.js';
+import { showRelease } from '../base/release.js';
+import { native } from '../binding/addon.js';
 import { libraryHas, libraryRelease } from '../quirks/index.js';
-import { showRelease } from '../quirks/release.js';
 
 /** Refuses to start a role again where libpmix would crash or hang. */
 export function checkRestart(role: string, operation: string): void {

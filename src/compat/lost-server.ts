@@ -1,7 +1,7 @@
 // When a client loses its server, libpmix completes each call with an empty answer and only then raises the
 // event. A get takes that answer for "not found", and before 7 a commit takes it for success.
-import { statusTable } from '../core/generated/statuses.js';
-import { native } from '../native.js';
+import { statusTable } from '../base/generated/statuses.js';
+import { native } from '../binding/addon.js';
 
 const succeedOnNothing = new Set(['commit', 'abort']);
 

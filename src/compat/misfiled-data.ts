@@ -1,11 +1,11 @@
 // libpmix 4 and 5 number the data that a construct collects by the jobs that have processes on their node.
 // So where the members' jobs are not on the same nodes, each server stores values under the wrong processes
 // (test/upstream/misfiled-data.c). There the construct has to collect nothing, and values are fetched instead.
+import { Proc } from '../base/proc.js';
+import type { WireInfo } from '../binding/addon.js';
 import type { Client } from '../client/client.js';
-import { without } from '../core/directives.js';
-import { encodeDirectives } from '../core/encode.js';
-import { Proc } from '../core/proc.js';
-import type { WireInfo } from '../native.js';
+import { without } from '../codec/directives.js';
+import { encodeDirectives } from '../codec/encode.js';
 import { serverHas, underPrrte } from '../quirks/index.js';
 
 /** All members find the same. */

@@ -1,8 +1,8 @@
 // Keys and status numbers that changed between versions of libpmix.
-import { olderKeys } from '../core/generated/attributes.js';
-import { olderStatuses } from '../core/generated/statuses.js';
+import { olderKeys } from '../base/generated/attributes.js';
+import { olderStatuses } from '../base/generated/statuses.js';
+import { majorOf } from '../base/release.js';
 import { libraryRelease } from '../quirks/index.js';
-import { majorOf } from '../quirks/release.js';
 
 const keys = new Map<string, { before: number; key: string }>(Object.entries(olderKeys));
 const statuses = new Map<string, { before: number; status: number }>(Object.entries(olderStatuses));

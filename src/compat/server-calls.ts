@@ -1,5 +1,5 @@
-import { PmixError } from '../core/errors.js';
-import { typed, type Typed } from '../core/values.js';
+import { PmixError } from '../base/errors.js';
+import { typed, type Typed } from '../codec/values.js';
 import { libraryHas } from '../quirks/index.js';
 
 /** Early libpmix 4.2 returns an uninitialised status for defining or deleting a set, neither of which can fail there. */

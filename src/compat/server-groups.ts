@@ -1,11 +1,11 @@
 // How the data that members share travels through the host, which differs before and from libpmix 6.
 import { deserialize, serialize } from 'node:v8';
-import { attributeKey } from '../core/attributes.js';
-import { start, unwrap } from '../core/calls.js';
-import { split } from '../core/directives.js';
-import { encodeDirectives } from '../core/encode.js';
-import type { WireInfo } from '../native.js';
+import type { WireInfo } from '../binding/addon.js';
+import { attributeKey } from '../codec/attributes.js';
+import { split } from '../codec/directives.js';
+import { encodeDirectives } from '../codec/encode.js';
 import { libraryHas } from '../quirks/index.js';
+import { start, unwrap } from '../runtime/calls.js';
 
 /**
  * Takes the members' data out of a request's directives. Before 6 that is one blob, and blobs can be joined.

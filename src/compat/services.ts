@@ -2,17 +2,17 @@
 import { hostname } from 'node:os';
 import { promisify } from 'node:util';
 import { deflate } from 'node:zlib';
-import { call, start, waitFor, type Outcome, type Wait } from '../core/calls.js';
-import { attributeKey } from '../core/attributes.js';
-import { split, without } from '../core/directives.js';
-import { PmixError } from '../core/errors.js';
-import { statusTable } from '../core/generated/statuses.js';
-import type { WireFabric } from '../core/hardware.js';
-import { decodeProc, type Proc } from '../core/proc.js';
-import { native, type WireInfo, type WireProc } from '../native.js';
+import { PmixError } from '../base/errors.js';
+import { statusTable } from '../base/generated/statuses.js';
+import { decodeProc, type Proc } from '../base/proc.js';
+import { native, type WireInfo, type WireProc } from '../binding/addon.js';
+import { attributeKey } from '../codec/attributes.js';
+import { split, without } from '../codec/directives.js';
 import { eitherHas, libraryHas, serverHas } from '../quirks/index.js';
 import { queriesHang } from '../quirks/open-mpi.js';
-import { needsVersion } from './support.js';
+import { needsVersion } from '../quirks/support.js';
+import type { WireFabric } from '../role/hardware.js';
+import { call, start, waitFor, type Outcome, type Wait } from '../runtime/calls.js';
 
 /** Before 5.0.7 libpmix finds no processes unless the node is named, and waits two seconds for a node that has none. */
 export async function resolvePeers(node: string | null, nspace: string, wait: Wait): Promise<Proc[]> {

@@ -1,9 +1,9 @@
 // Where libpmix's tool role falls short.
-import { start } from '../core/calls.js';
-import { encodeDirectives } from '../core/encode.js';
-import { statusTable } from '../core/generated/statuses.js';
-import { Registration } from '../core/registrations.js';
+import { statusTable } from '../base/generated/statuses.js';
+import { encodeDirectives } from '../codec/encode.js';
 import { libraryHas } from '../quirks/index.js';
+import { start } from '../runtime/calls.js';
+import { Registration } from '../runtime/events.js';
 
 /** A second tool_init corrupts the heap on 4 and 5 once a URI has been given, and fails on 6. */
 export const survivesRestart = (): boolean => !libraryHas('onlyClientRestarts');

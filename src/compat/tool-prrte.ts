@@ -1,5 +1,5 @@
 // What a tool has to know about PRRTE, which is also the mpirun of Open MPI 5 and later.
-import type { ProcLike } from '../core/proc.js';
+import type { ProcLike } from '../base/proc.js';
 import { prrteHas, serverHas, type Peer } from '../quirks/index.js';
 import { isPersistent, isPrrte } from '../quirks/prrte.js';
 

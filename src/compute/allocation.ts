@@ -1,11 +1,11 @@
 // What a launcher has, and what runs on it now.
+import { PmixError } from '../base/errors.js';
+import { Proc } from '../base/proc.js';
+import { show } from '../base/show.js';
 import { Client } from '../client/client.js';
+import { attributeKey, type Info } from '../codec/attributes.js';
+import { typedEntries } from '../codec/decode.js';
 import { allocationQueryIsSafe, listsItsOwnNode, mapsEachApplication } from '../compat/placement.js';
-import { attributeKey, type Info } from '../core/attributes.js';
-import { typedEntries } from '../core/decode.js';
-import { PmixError } from '../core/errors.js';
-import { Proc } from '../core/proc.js';
-import { show } from '../core/show.js';
 import { followEndings, hasEnded } from '../session/endings.js';
 import { ask, namesIn, processesOf, serverOf, type Handle } from '../session/launcher.js';
 import type { ServerInfo } from '../tool/discover.js';

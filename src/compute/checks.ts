@@ -1,5 +1,5 @@
-import { show } from '../core/show.js';
-import { checkNspace } from '../core/text.js';
+import { show } from '../base/show.js';
+import { checkNspace } from '../base/text.js';
 
 export function checkCount(value: unknown, what: string): number {
   if (typeof value !== 'number') throw new TypeError(`${what} takes a number; got ${show(value)}`);

@@ -1,10 +1,11 @@
 // The launching process tells two blocks a port by event, until it hears that they have met there.
 import { randomUUID } from 'node:crypto';
-import { checkOptions, waitFor, type CallOptions } from '../core/calls.js';
-import { PmixError } from '../core/errors.js';
-import type { PmixEvent } from '../core/events.js';
-import { Proc } from '../core/proc.js';
-import { show } from '../core/show.js';
+import { checkOptions, type CallOptions } from '../base/deadline.js';
+import { PmixError } from '../base/errors.js';
+import { Proc } from '../base/proc.js';
+import { show } from '../base/show.js';
+import type { PmixEvent } from '../role/events.js';
+import { waitFor } from '../runtime/calls.js';
 import type { Communicator } from '../session/communicator.js';
 import type { Handle } from '../session/launcher.js';
 import { Session } from '../session/session.js';

@@ -1,8 +1,8 @@
-import { encodeApps, type App } from '../core/apps.js';
-import { Encoder } from '../core/encode.js';
-import { checkFields } from '../core/fields.js';
-import { checkList } from '../core/proc.js';
-import { show } from '../core/show.js';
+import { checkFields } from '../base/fields.js';
+import { checkList } from '../base/proc.js';
+import { show } from '../base/show.js';
+import { encodeApps, type App } from '../codec/apps.js';
+import { Encoder } from '../codec/encode.js';
 import { checkCount, checkName } from './checks.js';
 
 /** A program, and how many of it. It gives at most one of the four numbers; with none it runs once. */

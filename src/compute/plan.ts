@@ -1,9 +1,9 @@
 // From applications and nodes to the arguments of a spawn, or to the reason why they do not fit.
-import type { App } from '../core/apps.js';
-import type { DirectiveObject } from '../core/attributes.js';
-import { PmixError } from '../core/errors.js';
-import { show } from '../core/show.js';
-import type { StatusName } from '../core/statuses.js';
+import { PmixError } from '../base/errors.js';
+import { show } from '../base/show.js';
+import type { StatusName } from '../base/statuses.js';
+import type { App } from '../codec/apps.js';
+import type { DirectiveObject } from '../codec/attributes.js';
 import { freeSlots, type Allocation } from './allocation.js';
 import { ruleOf, type Application } from './description.js';
 

@@ -1,9 +1,10 @@
-import { waitFor, type CallOptions } from '../core/calls.js';
-import { checkFields } from '../core/fields.js';
-import { checkList } from '../core/proc.js';
-import { show } from '../core/show.js';
-import { checkText } from '../core/text.js';
+import type { CallOptions } from '../base/deadline.js';
+import { checkFields } from '../base/fields.js';
+import { checkList } from '../base/proc.js';
+import { show } from '../base/show.js';
+import { checkText } from '../base/text.js';
 import type { Client } from '../client/client.js';
+import { waitFor } from '../runtime/calls.js';
 import type { Tool } from '../tool/tool.js';
 import { checkHandle, survey } from './allocation.js';
 import { checkCount, checkName } from './checks.js';

@@ -1,7 +1,7 @@
 // From a resource set to nodes. A set keeps its nodes for as long as a block runs on it or on a part of it.
-import { PmixError } from '../core/errors.js';
-import { show } from '../core/show.js';
-import type { StatusName } from '../core/statuses.js';
+import { PmixError } from '../base/errors.js';
+import { show } from '../base/show.js';
+import type { StatusName } from '../base/statuses.js';
 import type { Node } from './allocation.js';
 
 export type Selection = { name: string; parent?: Selection; dedicated?: boolean } & (

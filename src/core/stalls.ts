@@ -1,9 +1,9 @@
 // PRRTE leaves a call waiting for ever when a process that it needs has died on another node. Calls that
 // have stalled are looked at twice a second, which costs quick ones nothing.
-import { unfinishedCalls, whenCallsNeedPeers, type Unfinished } from './calls.js';
-import { deathNumbers, hasDied } from './deaths.js';
-import { statusTable } from './generated/statuses.js';
-import { Registration } from './registrations.js';
+import { statusTable } from '../base/generated/statuses.js';
+import { unfinishedCalls, whenCallsNeedPeers, type Unfinished } from '../runtime/calls.js';
+import { deathNumbers, hasDied } from '../runtime/deaths.js';
+import { Registration } from '../runtime/events.js';
 
 const stalled = new WeakSet<Unfinished>();
 /** These get one more round, since the process may have done its part before it ended. */

@@ -1,4 +1,4 @@
-import { waitFor, type Wait } from './calls.js';
+import { waitFor, type Wait } from '../runtime/calls.js';
 
 const latest = new Map<string, Promise<unknown>>();
 

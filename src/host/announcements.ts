@@ -1,8 +1,8 @@
 // The events in which the host tells clients and tools about jobs and ranks.
-import type { DirectiveObject } from '../core/attributes.js';
-import { procStates } from '../core/generated/constants.js';
-import type { Proc } from '../core/proc.js';
-import type { StatusName } from '../core/statuses.js';
+import { procStates } from '../base/generated/constants.js';
+import type { Proc } from '../base/proc.js';
+import type { StatusName } from '../base/statuses.js';
+import type { DirectiveObject } from '../codec/attributes.js';
 import type { Host } from './host.js';
 import type { Job } from './job.js';
 import type { Rank } from './rank.js';

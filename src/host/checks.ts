@@ -1,9 +1,9 @@
 // Checks what users give the host, before anything is started.
 import { resolve } from 'node:path';
-import { checkFields } from '../core/fields.js';
-import { checkList } from '../core/proc.js';
-import { show } from '../core/show.js';
-import { checkNspace, checkText } from '../core/text.js';
+import { checkFields } from '../base/fields.js';
+import { checkList } from '../base/proc.js';
+import { show } from '../base/show.js';
+import { checkNspace, checkText } from '../base/text.js';
 import type { Environment, HostApp, LocalLaunchOptions } from './types.js';
 
 export const maxRanks = 4096;

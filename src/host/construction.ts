@@ -1,12 +1,12 @@
 // One attempt at forming a group. libpmix counts the members of an ordinary construct, and none of a bootstrap.
-import { longestTimer } from '../core/calls.js';
-import { addedMembersCall } from '../compat/host.js';
-import type { AttributeName, AttributeValue } from '../core/attributes.js';
-import { PmixError } from '../core/errors.js';
-import { compareProcs, type Proc } from '../core/proc.js';
+import { PmixError } from '../base/errors.js';
+import { compareProcs, type Proc } from '../base/proc.js';
+import type { AttributeName, AttributeValue } from '../codec/attributes.js';
+import { longestTimer } from '../runtime/calls.js';
 import type { GroupRequest, GroupResult, WithDirectives } from '../server/requests.js';
 import { announce } from './announcements.js';
 import type { Host } from './host.js';
+import { addedMembersCall } from './tuning.js';
 
 /** Every value of a directive. In an ordinary construct each member may have given one. */
 export function valuesOf<Name extends AttributeName>(

@@ -1,7 +1,7 @@
 // Requests to signal or end processes.
 import { constants } from 'node:os';
-import type { Directives, Info } from '../core/attributes.js';
-import { PmixError } from '../core/errors.js';
+import { PmixError } from '../base/errors.js';
+import type { Directives, Info } from '../codec/attributes.js';
 import type { AbortRequest, JobControlRequest } from '../server/requests.js';
 import type { Host } from './host.js';
 import type { Job } from './job.js';

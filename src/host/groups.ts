@@ -1,11 +1,11 @@
 // The groups that exist, and those that are forming.
-import { checkBootstrapWorks } from '../compat/host.js';
-import { PmixError } from '../core/errors.js';
-import { statusTable } from '../core/generated/statuses.js';
-import type { Proc } from '../core/proc.js';
+import { PmixError } from '../base/errors.js';
+import { statusTable } from '../base/generated/statuses.js';
+import type { Proc } from '../base/proc.js';
 import type { GroupRequest, GroupResult, NotifyEventRequest, WithDirectives } from '../server/requests.js';
-import { Construction, callerOf } from './construction.js';
+import { callerOf, Construction } from './construction.js';
 import type { Host } from './host.js';
+import { checkBootstrapWorks } from './tuning.js';
 
 /** Throws the status with which libpmix reports that a participant was lost. */
 export function checkParticipants({ directives }: WithDirectives): void {

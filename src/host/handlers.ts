@@ -1,5 +1,5 @@
 // Routes libpmix's requests to the parts of the host.
-import { PmixError } from '../core/errors.js';
+import { PmixError } from '../base/errors.js';
 import type { Handlers } from '../server/handlers.js';
 import type { CollectiveRequest, LogRequest, PushStdinRequest } from '../server/requests.js';
 import { abort, controlJobs } from './control.js';

@@ -5,11 +5,10 @@ import { isIP } from 'node:net';
 import { constants, hostname, tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { lossMilliseconds, tuneServer } from '../compat/host.js';
-import { PmixError } from '../core/errors.js';
-import { ranks as specialRanks } from '../core/generated/constants.js';
-import type { Proc, ProcLike } from '../core/proc.js';
-import { show } from '../core/show.js';
+import { PmixError } from '../base/errors.js';
+import { ranks as specialRanks } from '../base/generated/constants.js';
+import type { Proc, ProcLike } from '../base/proc.js';
+import { show } from '../base/show.js';
 import { Server } from '../server/server.js';
 import { announceJob } from './announcements.js';
 import { checkApps, checkLaunchOptions, sizeOf } from './checks.js';
@@ -25,6 +24,7 @@ import { Published } from './published.js';
 import type { Rank } from './rank.js';
 import { Terminator } from './terminator.js';
 import { Tools } from './tools.js';
+import { lossMilliseconds, tuneServer } from './tuning.js';
 import type { HostApp, LocalLaunchOptions } from './types.js';
 
 /** How many ended jobs stay known, so that others can still read their data and exit status. */

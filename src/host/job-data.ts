@@ -1,10 +1,10 @@
 // What a rank learns about its session, job, application, node and itself.
 import { availableParallelism, totalmem } from 'node:os';
 import { join } from 'node:path';
-import { forOpenMpi4 } from '../quirks/open-mpi.js';
-import type { DirectiveObject, DirectivePairs } from '../core/attributes.js';
-import { typed } from '../core/values.js';
+import type { DirectiveObject, DirectivePairs } from '../codec/attributes.js';
+import { typed } from '../codec/values.js';
 import { encodeProcessMapping } from '../pmi1/mapping.js';
+import { forOpenMpi4 } from '../quirks/open-mpi.js';
 import type { Host } from './host.js';
 import type { Job } from './job.js';
 import type { Rank } from './rank.js';

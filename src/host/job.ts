@@ -1,11 +1,11 @@
 // A job's life: starting its ranks, judging how each ends, and ending the rest when one fails.
 import { constants } from 'node:os';
 import { basename } from 'node:path';
-import { PmixError } from '../core/errors.js';
-import { procStates } from '../core/generated/constants.js';
-import { Proc } from '../core/proc.js';
-import { show } from '../core/show.js';
-import type { StatusName } from '../core/statuses.js';
+import { PmixError } from '../base/errors.js';
+import { procStates } from '../base/generated/constants.js';
+import { Proc } from '../base/proc.js';
+import { show } from '../base/show.js';
+import type { StatusName } from '../base/statuses.js';
 import { announceJob, announceRank } from './announcements.js';
 import type { Host } from './host.js';
 import { rankEnvironment } from './job-data.js';

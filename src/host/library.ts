@@ -1,9 +1,9 @@
 // A host has to run the libpmix of its programs: group messages differ even between 4.2.2 and 4.2.8.
-import { show } from '../core/show.js';
-import { attempt, family, hasMapped, statusOf } from '../core/procfs.js';
-import { libraryOfProcess } from '../loader/candidates.js';
-import { library, loadLibrary, versionOf, type Library } from '../loader/index.js';
-import { releaseOfFile } from '../loader/linked.js';
+import { attempt, family, hasMapped, statusOf } from '../base/procfs.js';
+import { show } from '../base/show.js';
+import { libraryOfProcess } from '../binding/candidates.js';
+import { releaseOfFile } from '../binding/linked.js';
+import { library, loadLibrary, versionOf, type Library } from '../binding/loader.js';
 import { checkApps } from './checks.js';
 import { findProgram, outerLauncherVariable, type Program } from './programs.js';
 import type { Rank } from './rank.js';

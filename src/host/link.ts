@@ -1,7 +1,7 @@
 // The parent's end of the connection to a host's process.
 import { fork, type ChildProcess } from 'node:child_process';
 import { join } from 'node:path';
-import { PmixError } from '../core/errors.js';
+import { PmixError } from '../base/errors.js';
 import { unpackError, type Calls, type Reply } from './protocol.js';
 import type { Environment, LocalOutputChunk } from './types.js';
 

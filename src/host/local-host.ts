@@ -1,8 +1,8 @@
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
-import { checkFields } from '../core/fields.js';
-import { copyProcs, type ProcLike } from '../core/proc.js';
-import { checkText } from '../core/text.js';
+import { checkFields } from '../base/fields.js';
+import { copyProcs, type ProcLike } from '../base/proc.js';
+import { checkText } from '../base/text.js';
 import { checkApps, checkEnvironment, checkLaunchOptions, checkPsetName, sizeOf } from './checks.js';
 import { Link } from './link.js';
 import { LocalJob, Output } from './local-job.js';

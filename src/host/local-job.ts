@@ -1,8 +1,9 @@
 import { Writable } from 'node:stream';
-import { checkOptions, waitFor, type CallOptions } from '../core/calls.js';
-import { PmixError } from '../core/errors.js';
-import { Proc } from '../core/proc.js';
-import { signalNumber } from '../core/signals.js';
+import { checkOptions, type CallOptions } from '../base/deadline.js';
+import { PmixError } from '../base/errors.js';
+import { Proc } from '../base/proc.js';
+import { signalNumber } from '../base/signals.js';
+import { waitFor } from '../runtime/calls.js';
 import type { Link } from './link.js';
 import type { LocalJobResult, LocalOutputChunk } from './types.js';
 

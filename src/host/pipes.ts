@@ -2,8 +2,8 @@
 import { closeSync, readSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { getSystemErrorName } from 'node:util';
-import { start } from '../core/calls.js';
-import { PmixError } from '../core/errors.js';
+import { PmixError } from '../base/errors.js';
+import { start } from '../runtime/calls.js';
 
 export type Pipe = [readEnd: number, writeEnd: number];
 

@@ -1,7 +1,7 @@
 // PMI-1 for the ranks of a job, beside PMIx and with the same published names.
 import type { Duplex } from 'node:stream';
-import { procStates } from '../core/generated/constants.js';
-import { typed } from '../core/values.js';
+import { procStates } from '../base/generated/constants.js';
+import { typed } from '../codec/values.js';
 import { pmi1Environment } from '../pmi1/environment.js';
 import type { Pmi1Abort, Pmi1Trace } from '../pmi1/options.js';
 import { locate } from '../pmi1/placement.js';

@@ -1,5 +1,5 @@
 // Each rank leads a process group, which its children are in unless they leave it.
-import { allPids, statusOf } from '../core/procfs.js';
+import { allPids, statusOf } from '../base/procfs.js';
 
 /** Returns whether the group had a process to signal. */
 export function signalGroup(leader: number, signal: number | NodeJS.Signals): boolean {

@@ -1,10 +1,10 @@
 // Finds each program of a job and settles its environment, so that a job starts whole or not at all.
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
-import { PmixError } from '../core/errors.js';
-import { show } from '../core/show.js';
-import type { StatusName } from '../core/statuses.js';
-import { withHome } from '../loader/home.js';
+import { PmixError } from '../base/errors.js';
+import { show } from '../base/show.js';
+import type { StatusName } from '../base/statuses.js';
+import { withHome } from '../binding/home.js';
 import type { CheckedApp } from './checks.js';
 import type { Environment } from './types.js';
 

@@ -1,6 +1,6 @@
 // The messages between a LocalHost and the child process that runs its server.
-import { PmixError } from '../core/errors.js';
-import type { ProcLike } from '../core/proc.js';
+import { PmixError } from '../base/errors.js';
+import type { ProcLike } from '../base/proc.js';
 import type { HostApp, LocalLaunchOptions, LocalOutputChunk } from './types.js';
 
 /** What the child can be asked. `job` is the number that the parent gave at launch. */

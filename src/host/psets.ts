@@ -1,7 +1,7 @@
 // Process sets. One lasts until it is deleted or all of its members' jobs have ended.
-import { PmixError } from '../core/errors.js';
-import type { Proc, ProcLike } from '../core/proc.js';
-import { show } from '../core/show.js';
+import { PmixError } from '../base/errors.js';
+import type { Proc, ProcLike } from '../base/proc.js';
+import { show } from '../base/show.js';
 import { checkPsetName } from './checks.js';
 import type { Host } from './host.js';
 import type { Job } from './job.js';

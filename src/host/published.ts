@@ -1,10 +1,10 @@
 // The values that processes publish and look up.
-import { longestTimer } from '../core/calls.js';
-import type { Info } from '../core/attributes.js';
-import { PmixError } from '../core/errors.js';
-import { persistences, ranges } from '../core/generated/constants.js';
-import type { Proc } from '../core/proc.js';
-import type { Typed } from '../core/values.js';
+import { PmixError } from '../base/errors.js';
+import { persistences, ranges } from '../base/generated/constants.js';
+import type { Proc } from '../base/proc.js';
+import type { Info } from '../codec/attributes.js';
+import type { Typed } from '../codec/values.js';
+import { longestTimer } from '../runtime/calls.js';
 import type { Host } from './host.js';
 
 export interface Entry {

@@ -1,7 +1,7 @@
 // The host's answers to queries.
-import { attributeKey, type AttributeName, type DirectivePairs, type Info } from '../core/attributes.js';
-import type { Proc } from '../core/proc.js';
-import { typed } from '../core/values.js';
+import type { Proc } from '../base/proc.js';
+import { attributeKey, type AttributeName, type DirectivePairs, type Info } from '../codec/attributes.js';
+import { typed } from '../codec/values.js';
 import type { QueryRequest } from '../server/requests.js';
 import type { Host } from './host.js';
 import type { Job } from './job.js';

@@ -5,11 +5,11 @@ import { closeSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import { procStates } from '../core/generated/constants.js';
-import type { Proc } from '../core/proc.js';
+import { procStates } from '../base/generated/constants.js';
+import type { Proc } from '../base/proc.js';
 import { openPipes, PipeReader } from './pipes.js';
-import { groupIsAlive, signalGroup } from './process-groups.js';
 import type { Pmi1Service } from './pmi1.js';
+import { groupIsAlive, signalGroup } from './process-groups.js';
 import type { Program } from './programs.js';
 import type { LocalOutputChunk } from './types.js';
 

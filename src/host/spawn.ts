@@ -1,8 +1,8 @@
 // Jobs that clients and tools ask for.
-import type { AttributeName } from '../core/attributes.js';
-import { PmixError } from '../core/errors.js';
-import type { Envar } from '../core/structs.js';
-import type { WithDirectives, SpawnApp, SpawnRequest } from '../server/requests.js';
+import { PmixError } from '../base/errors.js';
+import type { AttributeName } from '../codec/attributes.js';
+import type { Envar } from '../codec/structs.js';
+import type { SpawnApp, SpawnRequest, WithDirectives } from '../server/requests.js';
 import { valuesOf } from './construction.js';
 import type { Host } from './host.js';
 import type { Environment, HostApp, LocalLaunchOptions } from './types.js';

@@ -1,9 +1,9 @@
 // Sends ranks the signal that ends them, in a way that libpmix survives.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { lossesMustBeApart } from '../compat/host.js';
 import type { Host } from './host.js';
 import { signalGroup } from './process-groups.js';
 import type { Rank } from './rank.js';
+import { lossesMustBeApart } from './tuning.js';
 
 /** How long a rank that handles the signal holds up the next, and how long all of them together. */
 const patienceMilliseconds = { each: 250, all: 2000 };

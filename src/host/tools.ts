@@ -1,5 +1,5 @@
 // The tools that are attached, and which output they get.
-import { Proc } from '../core/proc.js';
+import { Proc } from '../base/proc.js';
 import type { IofChannel, IofPullRequest, ToolRequest } from '../server/requests.js';
 import type { Host } from './host.js';
 import type { Job } from './job.js';

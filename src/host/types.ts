@@ -1,5 +1,5 @@
 // What a user of the local host gives and gets.
-import type { Proc } from '../core/proc.js';
+import type { Proc } from '../base/proc.js';
 
 /** Environment variables. One whose value is `undefined` is removed. */
 export type Environment = Readonly<Record<string, string | undefined>>;

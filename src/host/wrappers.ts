@@ -1,6 +1,6 @@
 // Sees through commands such as `env X=1 nice ./a.out` to the program that does the work.
 import { basename } from 'node:path';
-import { attempt } from '../core/procfs.js';
+import { attempt } from '../base/procfs.js';
 import { findProgram, type Program } from './programs.js';
 
 /** These run the program after their options. To any other command a path may be data, whose code must not be loaded. */

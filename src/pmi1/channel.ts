@@ -1,8 +1,8 @@
 // The client's side of the conversation: requests and replies in lock-step.
 import { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { PmixError } from '../core/errors.js';
-import type { StatusName } from '../core/statuses.js';
+import { PmixError } from '../base/errors.js';
+import type { StatusName } from '../base/statuses.js';
 import type { Pmi1Trace } from './options.js';
 import { BadLine, LineReader, parseLine, type Fields } from './wire.js';
 

@@ -1,7 +1,7 @@
 import { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { PmixError } from '../core/errors.js';
-import { show } from '../core/show.js';
+import { PmixError } from '../base/errors.js';
+import { show } from '../base/show.js';
 import { Channel } from './channel.js';
 import { decodeProcessMapping, mappingKey } from './mapping.js';
 import type { Pmi1Trace } from './options.js';

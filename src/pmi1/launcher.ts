@@ -1,7 +1,7 @@
 // What a PMI-1 server needs from its launcher, asked of a PMIx one.
+import { hasCode } from '../base/errors.js';
+import { Proc } from '../base/proc.js';
 import type { Client } from '../client/client.js';
-import { hasCode } from '../core/errors.js';
-import { Proc } from '../core/proc.js';
 import type { Pmi1ServerOptions } from './options.js';
 import { locate } from './placement.js';
 import { limits } from './wire.js';

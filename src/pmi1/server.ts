@@ -1,5 +1,5 @@
 import type { Duplex } from 'node:stream';
-import { show } from '../core/show.js';
+import { show } from '../base/show.js';
 import { Connection, type Pmi1Connection } from './connection.js';
 import { Job } from './job.js';
 import type { Pmi1ServerOptions } from './options.js';

@@ -1,9 +1,9 @@
 // Which quirks apply here: those of the loaded libpmix, of the server's libpmix, and of the launcher.
-import { ancestors } from '../core/procfs.js';
-import { native } from '../native.js';
+import { ancestors } from '../base/procfs.js';
+import { releaseOf, type Release } from '../base/release.js';
+import { native } from '../binding/addon.js';
 import { libpmix, type LibpmixQuirk } from './libpmix.js';
 import { isPrrte, prrte, prrteRelease, type PrrteQuirk } from './prrte.js';
-import { releaseOf, type Release } from './release.js';
 
 /** What is known of a server. */
 export interface Peer {

@@ -1,5 +1,5 @@
 // What each release of libpmix lacks or gets wrong. The code that makes up for it says how.
-import { before, between, releaseOf, since, Table, type Release } from './release.js';
+import { before, between, releaseOf, since, Table, type Release } from '../base/release.js';
 
 // prettier-ignore
 export const libpmix = new Table({

@@ -1,6 +1,6 @@
 // PRRTE, which is also the mpirun of Open MPI 5 and later: how to know it, and what each release gets wrong.
-import { mappedLibrary } from '../core/procfs.js';
-import { before, between, releaseOf, since, Table, type Release } from './release.js';
+import { mappedLibrary } from '../base/procfs.js';
+import { before, between, releaseOf, since, Table, type Release } from '../base/release.js';
 
 // prettier-ignore
 export const prrte = new Table({

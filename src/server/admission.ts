@@ -1,8 +1,8 @@
 // What a host can ask of the addon's check on those who connect (native/server/admission.h).
-import { directive } from '../core/directives.js';
-import { PmixError } from '../core/errors.js';
-import { statusTable } from '../core/generated/statuses.js';
-import type { WireInfo } from '../native.js';
+import { PmixError } from '../base/errors.js';
+import { statusTable } from '../base/generated/statuses.js';
+import type { WireInfo } from '../binding/addon.js';
+import { directive } from '../codec/directives.js';
 
 /** Whether the tools of other users are admitted, and whether those on other nodes are. */
 export const admissionPolicy = (info: readonly WireInfo[]): [boolean, boolean] => [

@@ -1,10 +1,10 @@
 // Checks on the arguments of the server's calls, many of which libpmix takes on trust.
-import { Encoder } from '../core/encode.js';
-import { statusTable } from '../core/generated/statuses.js';
-import { encodeNamed } from '../core/scalars.js';
-import { show } from '../core/show.js';
-import type { Cpuset } from '../core/structs.js';
-import { checkText } from '../core/text.js';
+import { statusTable } from '../base/generated/statuses.js';
+import { show } from '../base/show.js';
+import { checkText } from '../base/text.js';
+import { Encoder } from '../codec/encode.js';
+import { encodeNamed } from '../codec/scalars.js';
+import type { Cpuset } from '../codec/structs.js';
 import { explainUnguarded } from './admission.js';
 import type { Handlers } from './handlers.js';
 import { upcalls } from './upcalls.js';

@@ -1,5 +1,5 @@
-import { iofChannels } from '../core/generated/constants.js';
-import { show } from '../core/show.js';
+import { iofChannels } from '../base/generated/constants.js';
+import { show } from '../base/show.js';
 import type { IofChannel } from './requests.js';
 
 const bits = new Map<IofChannel, number>([

@@ -1,14 +1,14 @@
 // Calls the host's handlers, and sees to it that libpmix gets exactly one answer to each request.
 import { inspect } from 'node:util';
-import { answersNeedLibraryThread, indispensableHandlers, moduleTable } from '../compat/server-module.js';
-import { start } from '../core/calls.js';
-import { PmixError } from '../core/errors.js';
-import { statusTable } from '../core/generated/statuses.js';
-import { forget, listen } from '../core/queue.js';
-import { show } from '../core/show.js';
-import type { WireInfo, WireProc } from '../native.js';
+import { PmixError } from '../base/errors.js';
+import { statusTable } from '../base/generated/statuses.js';
+import { show } from '../base/show.js';
+import type { WireInfo, WireProc } from '../binding/addon.js';
+import { forget, listen } from '../binding/queue.js';
+import { start } from '../runtime/calls.js';
 import { decodeGroupRequest, groupReply, type WireGroup } from './groups.js';
 import type { Handler, Handlers } from './handlers.js';
+import { answersNeedLibraryThread, indispensableHandlers, moduleTable } from './module.js';
 import { upcalls, type Reply, type Upcall } from './upcalls.js';
 
 type Name = keyof Handlers;

@@ -1,10 +1,10 @@
 // The group upcall. The requests of one round share one answer, which carries the data of them all.
+import { groupOperations } from '../base/generated/constants.js';
+import { checkList, decodeProc } from '../base/proc.js';
+import { show } from '../base/show.js';
+import type { WireInfo, WireProc } from '../binding/addon.js';
+import { encodeDirectives, Encoder } from '../codec/encode.js';
 import { shareContributions, takeContribution } from '../compat/server-groups.js';
-import { encodeDirectives, Encoder } from '../core/encode.js';
-import { groupOperations } from '../core/generated/constants.js';
-import { checkList, decodeProc } from '../core/proc.js';
-import { show } from '../core/show.js';
-import type { WireInfo, WireProc } from '../native.js';
 import type { GroupRequest, GroupResult } from './requests.js';
 import { withDirectives, type Reply } from './upcalls.js';
 

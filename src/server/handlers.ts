@@ -1,5 +1,5 @@
-import type { Directives } from '../core/attributes.js';
-import type { Proc } from '../core/proc.js';
+import type { Proc } from '../base/proc.js';
+import type { Directives } from '../codec/attributes.js';
 import type {
   AbortRequest,
   AllocateRequest,

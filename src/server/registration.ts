@@ -1,8 +1,8 @@
 // Checks on the data that a host registers. libpmix reads its arrays and maps without looking at their size.
-import { attributeKey, attributeName, type AttributeName, type Directives } from '../core/attributes.js';
-import { encodeDirectives } from '../core/encode.js';
-import { typeCodes } from '../core/types.js';
-import type { WireArray, WireInfo, WireValue } from '../native.js';
+import type { WireArray, WireInfo, WireValue } from '../binding/addon.js';
+import { attributeKey, attributeName, type AttributeName, type Directives } from '../codec/attributes.js';
+import { encodeDirectives } from '../codec/encode.js';
+import { typeCodes } from '../codec/types.js';
 
 /** The arrays whose first entries libpmix takes for granted. */
 const leadingEntries: Partial<Record<AttributeName, readonly AttributeName[]>> = {

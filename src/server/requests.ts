@@ -1,6 +1,6 @@
-import type { Directives, Info } from '../core/attributes.js';
-import type { Proc } from '../core/proc.js';
-import type { Typed } from '../core/values.js';
+import type { Proc } from '../base/proc.js';
+import type { Directives, Info } from '../codec/attributes.js';
+import type { Typed } from '../codec/values.js';
 
 /** An output or input stream of a process. */
 export type IofChannel = 'stdin' | 'stdout' | 'stderr' | 'stddiag';

@@ -1,32 +1,30 @@
-import { processSetCall, uncompressibleMap } from '../compat/server-calls.js';
-import { sparingFolders } from '../compat/server-folders.js';
-import { avoidAllocationPlugins, checkCanPrint, withServerDefaults } from '../compat/server-start.js';
-import { requireCall } from '../compat/support.js';
-import { encodeEnv } from '../core/apps.js';
+import type { CallOptions } from '../base/deadline.js';
+import { checkList, encodeProc, encodeProcs, type Proc, type ProcLike } from '../base/proc.js';
+import { checkKey, checkNspace } from '../base/text.js';
+import type { WireInfo, WireValue } from '../binding/addon.js';
+import { loadLibrary } from '../binding/loader.js';
+import { KeepAlive } from '../binding/queue.js';
+import { encodeEnv } from '../codec/apps.js';
 import {
   isAttributeName,
   unknownAttribute,
   type AttributeName,
   type Directives,
   type Info,
-} from '../core/attributes.js';
-import { call, type CallOptions } from '../core/calls.js';
-import { decodeInfo, decodePayload, decodeTyped } from '../core/decode.js';
-import { waitOf } from '../core/directives.js';
-import { encodeDirectives, Encoder } from '../core/encode.js';
-import { acquireRole } from '../core/lifecycle.js';
-import { checkList, encodeProc, encodeProcs, type Proc, type ProcLike } from '../core/proc.js';
-import { KeepAlive } from '../core/queue.js';
-import { Role } from '../core/role.js';
-import { encodeNamed } from '../core/scalars.js';
-import type { Cpuset, Regex2 } from '../core/structs.js';
-import { checkKey, checkNspace } from '../core/text.js';
-import { typeCodes } from '../core/types.js';
-import type { Typed } from '../core/values.js';
-import { loadLibrary } from '../loader/index.js';
-import type { WireInfo, WireValue } from '../native.js';
+} from '../codec/attributes.js';
+import { decodeInfo, decodePayload, decodeTyped } from '../codec/decode.js';
+import { waitOf } from '../codec/directives.js';
+import { encodeDirectives, Encoder } from '../codec/encode.js';
+import { encodeNamed } from '../codec/scalars.js';
+import type { Cpuset, Regex2 } from '../codec/structs.js';
+import { typeCodes } from '../codec/types.js';
+import type { Typed } from '../codec/values.js';
+import { processSetCall, uncompressibleMap } from '../compat/server-calls.js';
+import { requireCall } from '../quirks/support.js';
+import { Role } from '../role/role.js';
+import { call } from '../runtime/calls.js';
+import { acquireRole } from '../runtime/runtime.js';
 import { admissionPolicy, admitsOthers, refuseJobControlForOthers } from './admission.js';
-import { encodeChannel } from './channels.js';
 import {
   checkNodeList,
   checkRankLists,
@@ -36,11 +34,14 @@ import {
   functionOf,
   someOf,
 } from './arguments.js';
+import { encodeChannel } from './channels.js';
 import { Dispatcher } from './dispatcher.js';
 import { decodeEnv } from './environment.js';
+import { sparingFolders } from './folders.js';
 import type { Handlers } from './handlers.js';
 import { encodeRegistration } from './registration.js';
 import type { IofChannel } from './requests.js';
+import { avoidAllocationPlugins, checkCanPrint, withServerDefaults } from './start.js';
 
 /** Whom a client has to run as. Each is this process's own by default. */
 export interface ClientIdentity {

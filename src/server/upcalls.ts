@@ -1,24 +1,24 @@
 // For each upcall: from the addon's positional form to the request, and from the handler's result back.
-import { partialLookupStatus } from '../compat/server-module.js';
-import { attributeName } from '../core/attributes.js';
-import { decodeInfo, decodeItems, typedEntries } from '../core/decode.js';
-import { encodeDirectives, Encoder } from '../core/encode.js';
-import { PmixError } from '../core/errors.js';
-import { fabricOperations } from '../core/generated/constants.js';
-import { checkList, decodeProc, encodeProc, Proc } from '../core/proc.js';
-import type { ResourceUnit } from '../core/structs.js';
-import { checkKey, checkNspace } from '../core/text.js';
-import { typeCodes } from '../core/types.js';
-import type { WireInfo, WireProc } from '../native.js';
+import { PmixError } from '../base/errors.js';
+import { fabricOperations } from '../base/generated/constants.js';
+import { checkList, decodeProc, encodeProc, Proc } from '../base/proc.js';
+import { checkKey, checkNspace } from '../base/text.js';
+import type { WireInfo, WireProc } from '../binding/addon.js';
+import { attributeName } from '../codec/attributes.js';
+import { decodeInfo, decodeItems, typedEntries } from '../codec/decode.js';
+import { encodeDirectives, Encoder } from '../codec/encode.js';
+import type { ResourceUnit } from '../codec/structs.js';
+import { typeCodes } from '../codec/types.js';
 import { channelsOf } from './channels.js';
 import { decodeEnv } from './environment.js';
 import type { Handlers } from './handlers.js';
+import { partialLookupStatus } from './module.js';
 import type {
   ClientRequest,
   CredentialResult,
   PublishedValue,
-  WithDirectives,
   SpawnApp,
+  WithDirectives,
 } from './requests.js';
 
 /** A status, and the data that its callback takes. */

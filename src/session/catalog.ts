@@ -1,11 +1,11 @@
 // The process sets that exist now, from the four places that know of them.
+import { compareProcs, distinctProcs, Proc } from '../base/proc.js';
 import type { Client } from '../client/client.js';
 import { expandWildcards } from '../client/members.js';
-import { membersByApplication } from '../compat/launchers.js';
-import { groupMembers } from '../core/group-names.js';
-import { compareProcs, distinctProcs, Proc } from '../core/proc.js';
-import { ask, canAsk, namesIn, unknown, type Handle } from './launcher.js';
+import { groupMembers } from '../runtime/groups.js';
+import { membersByApplication } from './applications.js';
 import { jobIsGone } from './endings.js';
+import { ask, canAsk, namesIn, unknown, type Handle } from './launcher.js';
 import { ProcessGroup } from './process-group.js';
 
 /** The caller's job, the caller, its job's part of its node, a set from the launcher or host, or a PMIx group. */

@@ -1,11 +1,11 @@
 // What a communicator runs on: its members, their PMIx group if the host has groups, and its numbered calls.
 import { hash } from 'node:crypto';
 import { deserialize, serialize } from 'node:v8';
+import { hasCode, PmixError } from '../base/errors.js';
+import type { Proc } from '../base/proc.js';
+import { show } from '../base/show.js';
 import type { Group } from '../client/group.js';
 import { missingLauncher } from '../client/startup.js';
-import { hasCode, PmixError } from '../core/errors.js';
-import type { Proc } from '../core/proc.js';
-import { show } from '../core/show.js';
 import { circleOf, type Part } from './circle.js';
 import { hasEnded, memberFailed, unlessEnded } from './endings.js';
 import type { Handles } from './shared.js';

@@ -3,11 +3,11 @@
 // processes have given since the last, and a call is complete once the parts of all members have been seen.
 // All see the same rounds, so they all complete a call in the same round.
 import { deserialize, serialize } from 'node:v8';
+import { compareProcs, encodeProc, type Proc } from '../base/proc.js';
 import { allgather } from '../client/allgather.js';
 import type { Client } from '../client/client.js';
+import { encodeDirectives, Encoder } from '../codec/encode.js';
 import { collectingCanOverflow } from '../compat/get.js';
-import { encodeDirectives, Encoder } from '../core/encode.js';
-import { compareProcs, encodeProc, type Proc } from '../core/proc.js';
 import { unlessEnded } from './endings.js';
 
 /** One member's share of a call. */

@@ -1,10 +1,10 @@
 // Which processes have ended. Launchers tell by event only sometimes, so a long wait also asks.
-import { forgetsRunningJobs } from '../compat/launchers.js';
-import { deathCodes } from '../core/deaths.js';
-import { PmixError } from '../core/errors.js';
-import type { PmixEvent } from '../core/events.js';
-import { Proc } from '../core/proc.js';
+import { PmixError } from '../base/errors.js';
+import { Proc } from '../base/proc.js';
+import type { PmixEvent } from '../role/events.js';
+import { deathCodes } from '../runtime/deaths.js';
 import type { ProcessInfo } from '../tool/inspect.js';
+import { forgetsRunningJobs } from './applications.js';
 import { processesOf, unknown, type Handle } from './launcher.js';
 
 const milliseconds = {

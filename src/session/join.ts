@@ -1,8 +1,8 @@
 // Two communicators that know nothing of each other but a port name find each other by bootstrap.
+import { PmixError } from '../base/errors.js';
+import type { Proc } from '../base/proc.js';
+import { show } from '../base/show.js';
 import type { Client } from '../client/client.js';
-import { PmixError } from '../core/errors.js';
-import type { Proc } from '../core/proc.js';
-import { show } from '../core/show.js';
 import { Channel, idOf } from './channel.js';
 import { unlessEnded } from './endings.js';
 import { unknown } from './launcher.js';

@@ -1,10 +1,10 @@
 // Questions to a launcher that may have no answer to them.
+import { hasCode, PmixError } from '../base/errors.js';
 import type { Client } from '../client/client.js';
 import { missingLauncher } from '../client/startup.js';
+import type { AttributeName, AttributeValue, DirectiveObject } from '../codec/attributes.js';
 import { queriesHang } from '../quirks/open-mpi.js';
-import type { AttributeName, AttributeValue, DirectiveObject } from '../core/attributes.js';
-import { hasCode, PmixError } from '../core/errors.js';
-import { ask as query } from '../core/queries.js';
+import { ask as query } from '../role/queries.js';
 import { parseUri, type ServerInfo } from '../tool/discover.js';
 import { tableOf, type ProcessInfo } from '../tool/inspect.js';
 import { serverAt } from '../tool/locate.js';

@@ -1,6 +1,6 @@
-import { ranks } from '../core/generated/constants.js';
-import { checkList, copyProcs, decodeProc, encodeProc, type Proc, type ProcLike } from '../core/proc.js';
-import { show } from '../core/show.js';
+import { ranks } from '../base/generated/constants.js';
+import { checkList, copyProcs, decodeProc, encodeProc, type Proc, type ProcLike } from '../base/proc.js';
+import { show } from '../base/show.js';
 
 /** The same members in the same order, the same members in another order, or other members. */
 export type GroupComparison = 'identical' | 'similar' | 'unequal';

@@ -1,9 +1,10 @@
+import type { CallOptions } from '../base/deadline.js';
+import { PmixError } from '../base/errors.js';
+import { show } from '../base/show.js';
+import { checkKey } from '../base/text.js';
 import { Client, type InitOptions } from '../client/client.js';
-import type { Directives } from '../core/attributes.js';
-import { waitFor, type CallOptions } from '../core/calls.js';
-import { PmixError } from '../core/errors.js';
-import { show } from '../core/show.js';
-import { checkKey } from '../core/text.js';
+import type { Directives } from '../codec/attributes.js';
+import { waitFor } from '../runtime/calls.js';
 import { Catalog, type ProcessSet } from './catalog.js';
 import { Channel, digest, nextId } from './channel.js';
 import { Communicator } from './communicator.js';

@@ -1,13 +1,13 @@
 // Changes are found by comparing lists, since most launchers send no event for a set that goes, and none for
 // groups. The events that do come only bring the next comparison forward.
+import type { CallOptions } from '../base/deadline.js';
+import { show } from '../base/show.js';
+import { Stream } from '../base/stream.js';
+import { KeepAlive } from '../binding/queue.js';
 import type { Client } from '../client/client.js';
-import type { CallOptions } from '../core/calls.js';
-import type { Subscription } from '../core/events.js';
-import { KeepAlive } from '../core/queue.js';
-import { show } from '../core/show.js';
-import { Stream } from '../core/stream.js';
-import { unknown } from './launcher.js';
+import type { Subscription } from '../role/events.js';
 import type { Catalog, ProcessSet } from './catalog.js';
+import { unknown } from './launcher.js';
 
 /** A set that has come or gone. One whose members change goes and comes again. */
 export interface ProcessSetChange {
@@ -43,13 +43,16 @@ export class Watch extends Stream<ProcessSetChange> implements ProcessSetWatch {
       throw new RangeError(`The option interval takes milliseconds from 1 to 2^31; got ${show(interval)}`);
     }
     const abort = () => this.fail(signal?.reason);
-    super('watch', 10_000, async () => {
-      this.#state = 'closed';
-      this.#keepAlive.set(false);
-      clearTimeout(this.#timer);
-      signal?.removeEventListener('abort', abort);
-      disown();
-      await (await subscribed)?.close();
+    super({
+      limit: { operation: 'watch', most: 10_000, unit: 'items' },
+      onEnd: async () => {
+        this.#state = 'closed';
+        this.#keepAlive.set(false);
+        clearTimeout(this.#timer);
+        signal?.removeEventListener('abort', abort);
+        disown();
+        await (await subscribed)?.close();
+      },
     });
     this.#catalog = catalog;
     this.#keepAlive.set(true);
@@ -91,10 +94,6 @@ export class Watch extends Stream<ProcessSetChange> implements ProcessSetWatch {
     for (const set of sets) if (!isSame(set, before.get(set.name))) this.push({ type: 'added', set });
   }
 
-  async close(): Promise<void> {
-    await this.return();
-  }
-
   unref(): this {
     this.#keepAlive.set(false);
     return this;
@@ -103,10 +102,5 @@ export class Watch extends Stream<ProcessSetChange> implements ProcessSetWatch {
   ref(): this {
     this.#keepAlive.set(this.#state !== 'closed');
     return this;
-  }
-
-  /** Ends this at the close of an `await using` block. */
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.close();
   }
 }

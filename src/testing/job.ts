@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
-import { waitFor } from '../core/calls.js';
-import { hasCode } from '../core/errors.js';
+import { hasCode } from '../base/errors.js';
+import { waitFor } from '../runtime/calls.js';
 import { JobTimeoutError, quote, RankError } from './errors.js';
 import { shellStatus, type Launch } from './launchers/launcher.js';
 import { checkTimeout } from './plan.js';

@@ -1,9 +1,9 @@
 // Turns a test's applications into what the launcher starts and what each rank is told.
 import { join, resolve } from 'node:path';
 import { serialize } from 'node:v8';
-import { checkFields } from '../core/fields.js';
-import { show } from '../core/show.js';
-import { checkText } from '../core/text.js';
+import { checkFields } from '../base/fields.js';
+import { show } from '../base/show.js';
+import { checkText } from '../base/text.js';
 import type { Program } from './launchers/launcher.js';
 import type { RankPlan } from './rank.js';
 import { callerFiles, sourceOf } from './source.js';

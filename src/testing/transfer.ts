@@ -1,8 +1,8 @@
 // A structured clone turns a Proc into a plain object and drops an error's fields. These copies keep both.
 import { AssertionError } from 'node:assert';
-import { PmixError } from '../core/errors.js';
-import { Proc } from '../core/proc.js';
-import { Typed } from '../core/values.js';
+import { PmixError } from '../base/errors.js';
+import { Proc } from '../base/proc.js';
+import { Typed } from '../codec/values.js';
 
 const tag = '\0class';
 const classes = { Proc, Typed, PmixError, AssertionError, TypeError, RangeError, ReferenceError, Error };

@@ -4,9 +4,9 @@ import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import type { ProcLike } from '../base/proc.js';
+import { attempt, holds, isOurs, listeningSockets, ownerOf, statusOf } from '../base/procfs.js';
 import { isPrun } from '../compat/tool-prrte.js';
-import type { ProcLike } from '../core/proc.js';
-import { attempt, holds, isOurs, listeningSockets, ownerOf, statusOf } from '../core/procfs.js';
 
 /** A PMIx server. What cannot be learnt about it from this node is undefined. */
 export interface ServerInfo extends ProcLike {

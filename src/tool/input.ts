@@ -1,11 +1,11 @@
 // Sending bytes to other processes' standard input.
 import { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { statusTable } from '../base/generated/statuses.js';
+import type { WireInfo, WireProc } from '../binding/addon.js';
 import { statusOfPush } from '../compat/tool-library.js';
 import { maxInputPiece } from '../compat/tool-prrte.js';
-import { start, unwrap, waitFor, type Wait } from '../core/calls.js';
-import { statusTable } from '../core/generated/statuses.js';
-import type { WireInfo, WireProc } from '../native.js';
+import { start, unwrap, waitFor, type Wait } from '../runtime/calls.js';
 
 const piecesAtOnce = 16;
 const pauseMilliseconds = 20;

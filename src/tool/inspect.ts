@@ -1,17 +1,17 @@
 // What runs under a server: jobs, processes and groups.
 import { hostname } from 'node:os';
-import { toolPrefix } from '../compat/tool-name.js';
-import type { Wait } from '../core/calls.js';
-import { hasCode, PmixError } from '../core/errors.js';
-import { procStates } from '../core/generated/constants.js';
-import { compareProcs, Proc, type ProcLike } from '../core/proc.js';
-import { statusOf } from '../core/procfs.js';
-import { ask } from '../core/queries.js';
-import { show } from '../core/show.js';
-import type { ProcInfo } from '../core/structs.js';
+import { hasCode, PmixError } from '../base/errors.js';
+import { procStates } from '../base/generated/constants.js';
+import { compareProcs, Proc, type ProcLike } from '../base/proc.js';
+import { statusOf } from '../base/procfs.js';
+import { show } from '../base/show.js';
+import type { ProcInfo } from '../codec/structs.js';
 import { isPrrte } from '../quirks/prrte.js';
+import { ask } from '../role/queries.js';
+import type { Wait } from '../runtime/calls.js';
 import type { ServerInfo } from './discover.js';
 import { noteRunningRank } from './late-queries.js';
+import { toolPrefix } from './name.js';
 
 type Hyphenated<Name> = Name extends `${infer First}_${infer Rest}` ? `${First}-${Hyphenated<Rest>}` : Name;
 type Shortened<Name> = Name extends `PMIX_PROC_STATE_${infer Rest}` ? Hyphenated<Lowercase<Rest>> : never;

@@ -1,9 +1,10 @@
 import type { Writable } from 'node:stream';
-import { checkOptions, waitFor, type CallOptions } from '../core/calls.js';
-import { PmixError } from '../core/errors.js';
-import { Proc } from '../core/proc.js';
+import { checkOptions, type CallOptions } from '../base/deadline.js';
+import { PmixError } from '../base/errors.js';
+import { Proc } from '../base/proc.js';
+import { jobEnd, jobHeld, type JobResult } from '../role/job-events.js';
+import { waitFor } from '../runtime/calls.js';
 import type { Connection } from './connections.js';
-import { jobEnd, jobHeld, type JobResult } from './job-events.js';
 import type { OutputStream } from './output.js';
 import type { Tool } from './tool.js';
 

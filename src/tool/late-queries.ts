@@ -1,9 +1,9 @@
 // A query that reaches some servers while they shut down hangs them for good, and they give no notice. So queries
 // pause whenever the last job may have ended. The end of the ranks on this node is the earliest sign of that.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { waitFor, type Wait } from '../core/calls.js';
-import { statusOf } from '../core/procfs.js';
-import { holdQueriesWith } from '../core/queries.js';
+import { statusOf } from '../base/procfs.js';
+import { holdQueriesWith } from '../role/queries.js';
+import { waitFor, type Wait } from '../runtime/calls.js';
 import { primaryConnection, type Connection } from './connections.js';
 
 /** For the server to end, and for the second by which libpmix delays the news of that. */

@@ -1,12 +1,12 @@
 // prterun waits for its tools, so one that stayed after the last job would keep it and its allocation running.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { statusTable } from '../base/generated/statuses.js';
+import type { Proc } from '../base/proc.js';
 import { hangsOnLateQuery, waitsForTool } from '../compat/tool-prrte.js';
-import { waitFor } from '../core/calls.js';
-import { statusTable } from '../core/generated/statuses.js';
-import type { Proc } from '../core/proc.js';
+import { onJobEnd, watchJobs } from '../role/job-events.js';
+import { waitFor } from '../runtime/calls.js';
 import { disconnect, inTurn, openConnections, primaryConnection } from './connections.js';
 import { hasEnded, listJobs, type JobInfo } from './inspect.js';
-import { onJobEnd, watchJobs } from './job-events.js';
 import { guardAgainstLateQueries, noteJobMayHaveEnded } from './late-queries.js';
 import { isSpawning } from './output.js';
 

@@ -1,11 +1,11 @@
 // From what the user names to one server, or to the reason why there is none. Nothing here connects.
 import { networkInterfaces } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { PmixError } from '../core/errors.js';
-import { holderOf, isOurs, listeningSockets, ownerOf, statusOf, variableOf } from '../core/procfs.js';
-import { show } from '../core/show.js';
-import type { StatusName } from '../core/statuses.js';
-import { checkNspace, checkText } from '../core/text.js';
+import { PmixError } from '../base/errors.js';
+import { holderOf, isOurs, listeningSockets, ownerOf, statusOf, variableOf } from '../base/procfs.js';
+import { show } from '../base/show.js';
+import type { StatusName } from '../base/statuses.js';
+import { checkNspace, checkText } from '../base/text.js';
 import {
   defaultFolders,
   foldersOf,

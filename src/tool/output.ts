@@ -1,13 +1,14 @@
 // Other processes' output as streams.
-import { call, start, waitFor, type CallOptions, type Wait } from '../core/calls.js';
-import { PmixError } from '../core/errors.js';
-import { iofChannels } from '../core/generated/constants.js';
-import { onRestart } from '../core/lifecycle.js';
-import { encodeProc, type Proc, type ProcLike } from '../core/proc.js';
-import { forget, KeepAlive, listen } from '../core/queue.js';
-import { show } from '../core/show.js';
-import { Stream } from '../core/stream.js';
-import type { WireInfo, WireProc } from '../native.js';
+import type { CallOptions } from '../base/deadline.js';
+import { PmixError } from '../base/errors.js';
+import { iofChannels } from '../base/generated/constants.js';
+import { encodeProc, type Proc, type ProcLike } from '../base/proc.js';
+import { show } from '../base/show.js';
+import { Stream } from '../base/stream.js';
+import type { WireInfo, WireProc } from '../binding/addon.js';
+import { forget, KeepAlive, listen } from '../binding/queue.js';
+import { call, start, waitFor, type Wait } from '../runtime/calls.js';
+import { onRestart } from '../runtime/runtime.js';
 import { inTurn, primaryConnection, type Connection } from './connections.js';
 
 /** Standard output, standard error, or the launcher's remarks about a process. */
@@ -70,7 +71,7 @@ export class Output extends Stream<OutputChunk> implements OutputStream {
   #readers = 0;
 
   constructor(limit: number, onEnd: () => void | Promise<void>) {
-    super('output', Infinity, onEnd);
+    super({ onEnd });
     this.#limit = limit;
   }
 
@@ -101,15 +102,6 @@ export class Output extends Stream<OutputChunk> implements OutputStream {
       (how) => how === 'died' && this.fail(connection.error('output')),
     );
     void ended.then(() => this.end());
-  }
-
-  async close(): Promise<void> {
-    await this.return();
-  }
-
-  /** Ends this at the close of an `await using` block. */
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.close();
   }
 }
 

@@ -1,10 +1,10 @@
 // Signals for exactly the chosen processes, also under a launcher that would send them to more.
+import { PmixError } from '../base/errors.js';
+import { encodeProcs, Proc, type ProcLike } from '../base/proc.js';
+import { statusOf } from '../base/procfs.js';
+import { encodeDirectives } from '../codec/encode.js';
 import { reachOfSignals } from '../compat/tool-prrte.js';
-import { call, type Wait } from '../core/calls.js';
-import { encodeDirectives } from '../core/encode.js';
-import { PmixError } from '../core/errors.js';
-import { encodeProcs, Proc, type ProcLike } from '../core/proc.js';
-import { statusOf } from '../core/procfs.js';
+import { call, type Wait } from '../runtime/calls.js';
 import type { ServerInfo } from './discover.js';
 import { applicationProcesses, hasEnded, isHere, rowsOf, type ProcessInfo } from './inspect.js';
 

@@ -1,17 +1,17 @@
 // Starting a job from a tool.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { PmixError } from '../base/errors.js';
+import { statusTable } from '../base/generated/statuses.js';
+import { Proc } from '../base/proc.js';
+import type { WireInfo } from '../binding/addon.js';
+import { encodeApps, type App } from '../codec/apps.js';
+import type { Directives } from '../codec/attributes.js';
+import { directive } from '../codec/directives.js';
+import { encodeDirectives, Encoder } from '../codec/encode.js';
 import { mayBeJobFailure } from '../compat/tool-prrte.js';
-import { encodeApps, type App } from '../core/apps.js';
-import type { Directives } from '../core/attributes.js';
-import { start, waitFor, type Wait } from '../core/calls.js';
-import { directive } from '../core/directives.js';
-import { encodeDirectives, Encoder } from '../core/encode.js';
-import { PmixError } from '../core/errors.js';
-import { statusTable } from '../core/generated/statuses.js';
-import { Proc } from '../core/proc.js';
-import type { WireInfo } from '../native.js';
+import { jobEnd, watchJobs } from '../role/job-events.js';
+import { start, waitFor, type Wait } from '../runtime/calls.js';
 import type { Connection } from './connections.js';
-import { jobEnd, watchJobs } from './job-events.js';
 import { SpawnedJob } from './job.js';
 import { limitOf, withOutput, type OutputOptions } from './output.js';
 import type { Tool } from './tool.js';

@@ -1,20 +1,22 @@
 import type { Writable } from 'node:stream';
-import { requireCall } from '../compat/support.js';
+import { checkOptions, type CallOptions } from '../base/deadline.js';
+import { hasCode, PmixError } from '../base/errors.js';
+import { statusTable } from '../base/generated/statuses.js';
+import { copyProcs, decodeProc, encodeProc, encodeProcs, Proc, type ProcLike } from '../base/proc.js';
+import { show } from '../base/show.js';
+import { signalNumber } from '../base/signals.js';
+import { checkNspace, checkText } from '../base/text.js';
+import type { WireInfo } from '../binding/addon.js';
+import type { App } from '../codec/apps.js';
+import type { Directives } from '../codec/attributes.js';
+import { decodeInfo } from '../codec/decode.js';
+import { directive, waitOf, without } from '../codec/directives.js';
+import { encodeDirectives } from '../codec/encode.js';
 import { knowsWhetherConnected } from '../compat/tool-library.js';
-import type { App } from '../core/apps.js';
-import type { Directives } from '../core/attributes.js';
-import { call, checkOptions, waitFor, type CallOptions, type Wait } from '../core/calls.js';
-import { decodeInfo } from '../core/decode.js';
-import { directive, waitOf, without } from '../core/directives.js';
-import { encodeDirectives } from '../core/encode.js';
-import { hasCode, PmixError } from '../core/errors.js';
-import { statusTable } from '../core/generated/statuses.js';
-import { copyProcs, decodeProc, encodeProc, encodeProcs, Proc, type ProcLike } from '../core/proc.js';
-import { Requester } from '../core/requester.js';
-import { show } from '../core/show.js';
-import { checkNspace, checkText } from '../core/text.js';
-import { signalNumber } from '../core/signals.js';
-import type { WireInfo } from '../native.js';
+import { requireCall } from '../quirks/support.js';
+import { jobEnd, watchJobs } from '../role/job-events.js';
+import { Requester } from '../role/requester.js';
+import { call, waitFor, type Wait } from '../runtime/calls.js';
 import { refuseJobControlForOthers } from '../server/admission.js';
 import { Dispatcher } from '../server/dispatcher.js';
 import type { Handlers } from '../server/handlers.js';
@@ -24,12 +26,17 @@ import { survey, type LocalServer, type ServerInfo } from './discover.js';
 import { inputStream, pushInput } from './input.js';
 import * as inspect from './inspect.js';
 import type { JobInfo, ProcessInfo } from './inspect.js';
-import { jobEnd, watchJobs } from './job-events.js';
 import type { SpawnedJob } from './job.js';
 import { leaveWithLastJob, openHandles } from './leave.js';
 import { locate, serverAt, type AttachTarget } from './locate.js';
-import { encodeChannels, limitOf, pull } from './output.js';
-import type { OutputChannel, OutputOptions, OutputStream } from './output.js';
+import {
+  encodeChannels,
+  limitOf,
+  pull,
+  type OutputChannel,
+  type OutputOptions,
+  type OutputStream,
+} from './output.js';
 import { sendSignal } from './signal.js';
 import { spawnJob } from './spawn.js';
 

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { closeSync, existsSync, openSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { PmixError } from '../../core/errors.js';
+import { PmixError } from '../../base/errors.js';
 import { launchWith, type Launcher, type LauncherSettings, type Program } from './launcher.js';
 
 /** The DVM's default also holds for spawned jobs. PRRTE 5 renamed the parameter. */

@@ -1,6 +1,6 @@
 // An `srun` for each job: a step inside an allocation, or else an allocation of its own.
 import { isDeepStrictEqual } from 'node:util';
-import { PmixError } from '../../core/errors.js';
+import { PmixError } from '../../base/errors.js';
 import { launchWith, type Launcher, type LauncherSettings } from './launcher.js';
 
 const refuse = (detail: string) => new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation: 'launch', detail });

@@ -1,0 +1,90 @@
+import { onAbort } from './abort.js';
+import { delays } from './delays.js';
+import { PmixError } from './errors.js';
+import { show } from './show.js';
+import { after } from './timers.js';
+
+/** What every call that waits takes last. */
+export interface CallOptions {
+  /** Stops the waiting and rejects with the signal's reason. PMIx cannot take the request itself back. */
+  signal?: AbortSignal | undefined;
+}
+
+export function checkOptions(options: CallOptions | undefined): AbortSignal | undefined {
+  if (options === undefined) return undefined;
+  if (typeof options !== 'object' || options === null) {
+    throw new TypeError(`The options are an object; got ${show(options)}`);
+  }
+  const { signal } = options;
+  if (signal !== undefined && !(signal instanceof AbortSignal)) {
+    throw new TypeError(`The option signal takes an AbortSignal; got ${show(signal)}`);
+  }
+  signal?.throwIfAborted();
+  return signal;
+}
+
+/** When a call stops waiting. Each call makes one at its start, and hands it down to all its stages. */
+export class Deadline {
+  #signal: AbortSignal | undefined;
+  #end: number;
+  #call: Deadline = this;
+
+  /** `subject` is what the call is about. `seconds` count as PMIX_TIMEOUT does, so 0 is no limit. */
+  constructor(
+    readonly operation: string,
+    options?: CallOptions,
+    readonly subject?: string,
+    seconds = 0,
+  ) {
+    this.#signal = checkOptions(options);
+    this.#end = seconds > 0 ? performance.now() + seconds * 1000 : Infinity;
+  }
+
+  get signal(): AbortSignal | undefined {
+    return this.#signal;
+  }
+
+  /** The deadline that the call began with. */
+  get call(): Deadline {
+    return this.#call;
+  }
+
+  /** Infinity without a time limit, and negative once it has passed. */
+  get millisecondsLeft(): number {
+    return this.#end === Infinity ? Infinity : this.#end - performance.now();
+  }
+
+  /** The same, for a stage that `signal` ends too. */
+  or(signal: AbortSignal): Deadline {
+    return this.#stage(this.#signal ? AbortSignal.any([this.#signal, signal]) : signal, this.#end);
+  }
+
+  /** For a stage that ends by itself, or only at `signal`. */
+  lifted(signal?: AbortSignal): Deadline {
+    return this.#stage(signal, Infinity);
+  }
+
+  /** Settles as `work` does, unless the signal aborts or the time is up first. */
+  race<T>(work: Promise<T>): Promise<T> {
+    const { signal, operation } = this;
+    if (!signal && this.#end === Infinity) return work;
+    let timer: NodeJS.Timeout | undefined;
+    let forget = () => {};
+    return new Promise<T>((resolve, reject) => {
+      work.then(resolve, reject);
+      if (signal?.aborted) return reject(signal.reason);
+      forget = onAbort(signal, () => reject(signal!.reason));
+      const timeOut = () => reject(new PmixError('PMIX_ERR_TIMEOUT', { operation }));
+      if (this.#end < Infinity) timer = after(this.millisecondsLeft + delays.launcherTimeout, timeOut);
+    }).finally(() => {
+      clearTimeout(timer);
+      forget();
+    });
+  }
+
+  #stage(signal: AbortSignal | undefined, end: number): Deadline {
+    const stage = new Deadline(this.operation, undefined, this.subject);
+    [stage.#signal, stage.#end, stage.#call] = [signal, end, this.#call];
+    return stage;
+  }
+}

@@ -1,0 +1,91 @@
+import type { WireProc } from '../binding/addon.js';
+import { limits, ranks } from './generated/constants.js';
+import { show } from './show.js';
+import { checkText } from './text.js';
+
+/** Anything that names a process. Every call that takes a `Proc` takes this. */
+export interface ProcLike {
+  readonly nspace: string;
+  readonly rank: number;
+}
+
+/** A process, or with the wildcard rank all processes of a job. */
+export class Proc implements ProcLike {
+  /** The job's name. */
+  readonly nspace: string;
+  /** The number within the job, or one of `constants.ranks`. */
+  readonly rank: number;
+
+  /** Without a rank, the whole job. */
+  constructor(nspace: string, rank: number = ranks.PMIX_RANK_WILDCARD) {
+    this.nspace = nspace;
+    this.rank = rank;
+    if (new.target === Proc) Object.freeze(this);
+  }
+
+  /** Whether this stands for all processes of the job. */
+  get isWildcard(): boolean {
+    return this.rank === ranks.PMIX_RANK_WILDCARD;
+  }
+
+  /** Whether both have the same namespace and rank. */
+  equals(other: ProcLike): boolean {
+    return this.rank === other.rank && this.nspace === other.nspace;
+  }
+
+  /** Whether `other` is this process, or this is the wildcard of its job. */
+  covers(other: ProcLike): boolean {
+    return (this.isWildcard || this.rank === other.rank) && this.nspace === other.nspace;
+  }
+
+  /** `nspace:rank`, or `nspace:*` for the whole job. */
+  toString(): string {
+    return `${this.nspace}:${this.isWildcard ? '*' : this.rank}`;
+  }
+}
+
+export function encodeProc(proc: unknown, what = 'The process'): WireProc {
+  const { nspace, rank } = (proc ?? {}) as Partial<Record<keyof ProcLike, unknown>>;
+  if (typeof nspace !== 'string' || typeof rank !== 'number') {
+    throw new TypeError(`${what} takes a process, { nspace, rank }; got ${show(proc)}`);
+  }
+  if (rank >>> 0 !== rank) {
+    throw new RangeError(`${what} takes a whole rank from 0 to 4294967295; got ${show(rank)}`);
+  }
+  return [checkText(nspace, `${what}'s nspace`, limits.PMIX_MAX_NSLEN), rank];
+}
+
+/** The longest list that a call takes. */
+export const maxElements = 2 ** 20;
+
+export function checkList(value: unknown, what: string, of: string): readonly unknown[] {
+  if (!Array.isArray(value)) throw new TypeError(`${what} takes an array of ${of}; got ${show(value)}`);
+  if (value.length > maxElements) {
+    throw new RangeError(`${what} takes at most ${maxElements} elements; got ${value.length}`);
+  }
+  return value;
+}
+
+export const encodeProcs = (procs: unknown, what = 'procs'): WireProc[] =>
+  Array.from(checkList(procs, what, 'processes'), (proc, index) => encodeProc(proc, `${what}[${index}]`));
+
+export const decodeProc = (wire: WireProc): Proc => new Proc(wire[0], wire[1]);
+
+/** Checked copies, safe from later changes by the caller. */
+export const copyProcs = (procs: unknown, what?: string): Proc[] => encodeProcs(procs, what).map(decodeProc);
+
+/** By namespace, then rank. */
+export function compareProcs(a: ProcLike, b: ProcLike): number {
+  return a.nspace === b.nspace ? a.rank - b.rank : a.nspace < b.nspace ? -1 : 1;
+}
+
+/** Keeps the first of each process. */
+export const distinctProcs = (procs: readonly Proc[]): Proc[] => [
+  ...new Map(procs.map((proc) => [String(proc), proc])).values(),
+];
+
+/** `members`, with those that `order` names first and in that order. */
+export function inOrder(members: readonly Proc[], order: readonly Proc[]): Proc[] {
+  const present = new Set(members.map(String));
+  return distinctProcs([...order.filter((proc) => present.has(String(proc))), ...members]);
+}

@@ -1,0 +1,130 @@
+// The attributes of PMIx by name and by key, and the types of the objects that hold them.
+import { attributeTable, olderKeys } from '../base/generated/attributes.js';
+import { show } from '../base/show.js';
+import { checkKey } from '../base/text.js';
+import { keyOnThisLibrary } from '../compat/names.js';
+import type { Flagged, Input, InputOfType, Typed, Value, ValueOfType } from './values.js';
+
+type Table = typeof attributeTable;
+
+/** The name of an attribute, such as `'PMIX_JOB_SIZE'`. */
+export type AttributeName = keyof Table;
+
+/** What an attribute is read as. */
+export type AttributeValue<Name extends AttributeName> = ValueOfType<Table[Name][1]>;
+
+/** What may be given for an attribute. */
+export type AttributeInput<Name extends AttributeName> = InputOfType<Table[Name][1]> | Typed;
+
+/** What is read under a key: the attribute's type for an attribute's name, any value for a key of your own. */
+export type ValueOfKey<Key> = Key extends AttributeName ? AttributeValue<Key> : Value;
+
+/** An attribute's name or a key of your own. A name that starts with `PMIX_` has to be an attribute. */
+export type CheckedKey<Key extends string> = Key extends AttributeName
+  ? Key
+  : Key extends `PMIX_${string}`
+    ? AttributeName
+    : Key;
+
+declare const received: unique symbol;
+
+/** Marks an `Info` that came from PMIx, which can be passed on as it is. */
+export interface Received {
+  readonly [received]: true;
+}
+
+type KnownValues = { readonly [Name in AttributeName]?: AttributeValue<Name> };
+
+/** Attributes that came from PMIx, by name; other keys as they are. Of a repeated key, the last. */
+export interface Info extends KnownValues, Received {
+  readonly [key: string]: Value;
+}
+
+type Directive<V> = V | Flagged<V> | undefined;
+type KnownDirectives = { readonly [Name in AttributeName]?: Directive<AttributeInput<Name>> };
+
+/** Directives by attribute name. A key of your own needs a dot here, which tells it from a misspelt name. */
+export interface DirectiveObject extends KnownDirectives {
+  readonly [key: `${string}.${string}`]: Directive<Input>;
+}
+
+/** Directives in order, where keys may repeat or be any text. Their types are checked when the call is made. */
+export type DirectivePairs = ReadonlyArray<readonly [key: string, value: unknown]>;
+
+/** What steers a call. A directive whose value is `undefined` is left out. */
+export type Directives = DirectiveObject | DirectivePairs | Received;
+
+export interface Attribute {
+  /** The attribute's name, or the key itself for one that PMIx does not define. */
+  name: string;
+  key: string;
+  /** The types that it may have, the usual one first; undefined when any will do. */
+  types: readonly string[] | undefined;
+}
+
+const attributes = new Map<string, Attribute>();
+let namesByKey: Map<string, AttributeName> | undefined;
+
+/** The attribute that a key stands for: `'PMIX_JOB_SIZE'` for `'pmix.job.size'`. Undefined for any other key. */
+export function attributeName(key: string): AttributeName | undefined {
+  namesByKey ??= new Map([
+    ...Object.entries(olderKeys).map(([name, older]) => [older.key, name] as const),
+    ...Object.entries(attributeTable)
+      .reverse()
+      .map(([name, row]) => [row[0], name] as const),
+  ] as [string, AttributeName][]);
+  return namesByKey.get(key);
+}
+
+export function attributeNamed(name: AttributeName): Attribute {
+  let attribute = attributes.get(name);
+  if (!attribute) {
+    const [key, type] = attributeTable[name];
+    attribute = {
+      name,
+      get key() {
+        return keyOnThisLibrary(name) ?? key;
+      },
+      types: type === 'any' ? undefined : type.split('|'),
+    };
+    attributes.set(name, attribute);
+  }
+  return attribute;
+}
+
+export const isAttributeName = (name: unknown): name is AttributeName =>
+  typeof name === 'string' && Object.hasOwn(attributeTable, name);
+
+function likeliestName(wrong: string): string | undefined {
+  const pairs = (text: string) => new Set(Array.from(text.slice(1), (_, at) => text.slice(at, at + 2)));
+  const wanted = pairs(wrong.toUpperCase().replace(/^PMIX_/, ''));
+  let best: { name?: string; score: number } = { score: 0.55 };
+  for (const name of Object.keys(attributeTable)) {
+    const own = pairs(name.slice('PMIX_'.length));
+    const score = (2 * [...own].filter((pair) => wanted.has(pair)).length) / (own.size + wanted.size);
+    if (score > best.score) best = { name, score };
+  }
+  return best.name;
+}
+
+export function unknownAttribute(name: string, otherwise = ''): TypeError {
+  const likeliest = likeliestName(name);
+  return new TypeError(
+    `There is no attribute ${show(name)}.${likeliest ? ` Did you mean ${likeliest}?` : ''}${otherwise}`,
+  );
+}
+
+/** Looks up an attribute's name, an attribute's key, or a key of the user's own. */
+export function attributeOf(nameOrKey: unknown): Attribute {
+  if (isAttributeName(nameOrKey)) return attributeNamed(nameOrKey);
+  const key = checkKey(nameOrKey);
+  if (key.startsWith('PMIX_')) throw unknownAttribute(key);
+  const name = attributeName(key);
+  return name ? attributeNamed(name) : { name: key, key, types: undefined };
+}
+
+/** The string that stands for an attribute in C and on the wire: `'pmix.job.size'` for `'PMIX_JOB_SIZE'`. */
+export function attributeKey(name: AttributeName): string {
+  if (!isAttributeName(name)) throw unknownAttribute(String(name));
+  return attributeNamed(name).key;
+}

@@ -1,0 +1,67 @@
+// The data types that libpmix cannot carry inside a value. It loses or garbles them, or crashes, in the
+// client or in the launcher. test/upstream/types.c shows it.
+import { PmixError } from '../base/errors.js';
+import { showRelease } from '../base/release.js';
+import { show } from '../base/show.js';
+import { eitherHas, libraryHas, libraryRelease, serverRelease } from '../quirks/index.js';
+import { libpmix, type LibpmixQuirk } from '../quirks/libpmix.js';
+import { isNumeric, type Form } from './types.js';
+
+const lostWith = (quirk: LibpmixQuirk | 'always', types: string) =>
+  types.split(/\s+/).map((type) => [type, quirk] as const);
+
+const quirksByType = new Map([
+  ...lostWith('lacksStatsTypes', 'diskStats diskStats[] netStats netStats[]'),
+  ...lostWith('lacksResourceTypes', 'device device[] resourceUnit resourceUnit[] resourceBlockDirective'),
+  ...lostWith(
+    'garblesRareTypes',
+    `cpuset cpuset[] topology topology[] regex2 regex2[] allocInheritance allocInheritance[] nodePid[] array[]
+    command[] procState[] jobState[] linkState[] allocDirective[] resourceBlockDirective[] iofChannel[]
+    deviceType[] locality[] compressedBytes[] dataBuffer[] storageMedium[] storageAccessibility[]
+    storagePersistence[] storageAccessType[]`,
+  ),
+  ...lostWith(
+    'always',
+    `undefined[] command infoFlags iofChannel nodePid dataType dataType[] dataBuffer regex regex[]
+    compressedString procStats procStats[] nodeStats nodeStats[]`,
+  ),
+]);
+
+const unsupported = (detail: string) => new PmixError('PMIX_ERR_NOT_SUPPORTED', { detail });
+
+/** Refuses a type that would not arrive as it was sent. */
+export function checkCarried(type: string, what: string): void {
+  const quirk = quirksByType.get(type);
+  if (!quirk) return;
+  if (quirk === 'always') throw unsupported(`${what}: no libpmix carries the type '${type}' inside a value.`);
+  const release = [libraryRelease(), serverRelease()].find((one) => libpmix.has(one, quirk));
+  if (release === undefined) return;
+  const mended = libpmix.mendedIn(release, quirk);
+  const needed = mended ? `${mended} or later` : `before ${libpmix.quirks[quirk].in[0]![0]}`;
+  throw unsupported(
+    `${what}: the type '${type}' needs PMIx ${needed} inside a value, and this is ${showRelease(release)}.`,
+  );
+}
+
+const unpackable = new Set(['undefined', 'pointer', 'regex', 'dataType', 'procStats', 'nodeStats']);
+
+/** Refuses a type that PMIx_Data_unpack would not give back. It reports by itself those that it lacks. */
+export function checkPacked(type: string, what: string): void {
+  if (unpackable.has(type)) throw unsupported(`${what}: no libpmix packs and unpacks the type '${type}'.`);
+}
+
+/** libpmix takes a regex for a C string, and crashes on a kind that it has no parser for. */
+export function checkRegex(bytes: Uint8Array, what: string): void {
+  const kinds = eitherHas('lacksNativeRegex') ? ['raw:'] : ['raw:', 'pmix['];
+  const start = Buffer.from(bytes.subarray(0, 5)).toString('latin1');
+  if (kinds.some((kind) => start.startsWith(kind)) && bytes.indexOf(0) === bytes.length - 1) return;
+  throw new TypeError(
+    `${what} takes what generateRegex or getTyped gave, or text that starts with ${kinds.join(' or ')} and ` +
+      `ends in a zero byte; got ${show(bytes)}`,
+  );
+}
+
+/** Before libpmix 7, unpacking trusts the lengths and type codes that it finds in the bytes. */
+export const unpackCanCrash = (forms: readonly Form[]): boolean =>
+  libraryHas('unpackTrustsLengths') &&
+  forms.some(({ layout }) => !isNumeric(layout) || layout.kind === 'float');

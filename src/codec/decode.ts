@@ -1,0 +1,100 @@
+// From the addon's positional form to the values that users see.
+import { infoFlags } from '../base/generated/constants.js';
+import { decodeProc } from '../base/proc.js';
+import { show } from '../base/show.js';
+import type { WireArray, WireInfo, WireProc, WireValue } from '../binding/addon.js';
+import { attributeName, attributeNamed, type Attribute, type Info } from './attributes.js';
+import { asSent, withoutInterim } from './transport.js';
+import { formOf, layoutOfCode, typeCodes } from './types.js';
+import { Typed, type TypeName, type Value } from './values.js';
+
+const origins = new WeakMap<object, readonly WireInfo[]>();
+
+/** What `info` was decoded from, if it was. */
+export const originOf = (info: unknown): readonly WireInfo[] | undefined => origins.get(info as object);
+
+export function decodeItems(code: number, items: readonly unknown[] | null): Value {
+  if (code === typeCodes.info) return decodeInfo(items as WireInfo[] | null);
+  return (items ?? []).map((item) => decodePayload(code, item));
+}
+
+export function decodePayload(code: number, payload: unknown): Value {
+  const layout = layoutOfCode(code);
+  if (!layout || layout.kind === 'nothing') return undefined;
+  if (payload === null) return layout.kind === 'bytes' ? new Uint8Array() : null;
+  switch (layout.kind) {
+    case 'value':
+      return decodeValue(payload as WireValue);
+    case 'dataArray': {
+      const [sentCode, sent] = asSent([code, payload]);
+      if (sentCode !== code) return decodePayload(sentCode, sent);
+      const [elementCode, items] = sent as WireArray;
+      return items ? decodeItems(elementCode, items) : undefined;
+    }
+    case 'struct': {
+      if (code === typeCodes.proc) return decodeProc(payload as WireProc);
+      const parts = payload as unknown[];
+      return Object.fromEntries(
+        layout.fields.map(([name, type, isArray], index) => [
+          name,
+          isArray ? decodeItems(type, parts[index] as unknown[] | null) : decodePayload(type, parts[index]),
+        ]),
+      );
+    }
+    default:
+      return payload as Value;
+  }
+}
+
+/** Launchers are loose about integer widths, and an attribute must still read as its TypeScript type. */
+function asDeclared(value: Value, code: number, types: readonly string[]): Value {
+  // PMIx takes a flag without a value for true.
+  if (code === typeCodes.undefined) return types[0] === 'bool' ? true : value;
+  if (typeof value !== 'number' && typeof value !== 'bigint') return value;
+  const kind = types[0] === 'count' ? 'unsigned' : formOf(types[0]!)?.layout.kind;
+  if (kind !== 'bigSigned' && kind !== 'bigUnsigned') return Number(value);
+  return Number.isInteger(value) ? BigInt(value) : value;
+}
+
+export function decodeValue(wire: WireValue, attribute?: Attribute): Value {
+  const [code, payload] = asSent(wire);
+  const value = decodePayload(code, payload);
+  return attribute?.types ? asDeclared(value, code, attribute.types) : value;
+}
+
+export function decodeTyped(received: WireValue, attribute?: Attribute, flags = 0): Typed {
+  const wire = asSent(received);
+  const [code, payload] = wire;
+  const nameOf = (type: number) => layoutOfCode(type)?.name ?? 'undefined';
+  const type = code === typeCodes.array && payload ? `${nameOf((payload as WireArray)[0])}[]` : nameOf(code);
+  return Typed.of(type as TypeName, decodeValue(wire, attribute), withoutInterim(received), flags);
+}
+
+function attributeOfKey(key: string): Attribute | undefined {
+  const name = attributeName(key);
+  return name && attributeNamed(name);
+}
+
+export function decodeInfo(wire: readonly WireInfo[] | null): Info {
+  const info = Object.fromEntries(
+    (wire ?? []).map(([key, , value]) => {
+      const attribute = attributeOfKey(key);
+      return [attribute?.name ?? key, decodeValue(value, attribute)];
+    }),
+  );
+  origins.set(info, wire ?? []);
+  return Object.freeze(info) as Info;
+}
+
+/** The flags that mean something to the next receiver. The others describe the sender's memory. */
+export const lastingFlags = infoFlags.PMIX_INFO_REQD | infoFlags.PMIX_INFO_QUALIFIER;
+
+/** The entries of an `Info` in order, with repeats, C types and flags. They can be passed on as directives. */
+export function typedEntries(info: Info): Array<[key: string, value: Typed]> {
+  const wire = originOf(info);
+  if (!wire) throw new TypeError(`typedEntries takes an Info that came from PMIx; got ${show(info)}`);
+  return wire.map(([key, flags, value]) => {
+    const attribute = attributeOfKey(key);
+    return [attribute?.name ?? key, decodeTyped(value, attribute, flags & lastingFlags)];
+  });
+}

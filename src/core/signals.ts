@@ -1,9 +1,0 @@
-import { constants } from 'node:os';
-import { show } from './show.js';
-
-export function signalNumber(signal: unknown): number {
-  const named = typeof signal === 'string' && Object.hasOwn(constants.signals, signal);
-  const number = named ? constants.signals[signal as NodeJS.Signals] : signal;
-  if (typeof number === 'number' && Number.isInteger(number) && number >= 1 && number <= 64) return number;
-  throw new TypeError(`A signal is a name such as 'SIGTERM' or a number from 1 to 64; got ${show(signal)}`);
-}
