@@ -10,7 +10,7 @@ const main = join(modules, 'index.js');
 const isBuiltin = (id) => id.startsWith('node:');
 const standIn = '\0builtin:';
 
-const expected = ['CIRCULAR_DEPENDENCY', 'EMPTY_BUNDLE'];
+const expected = ['EMPTY_BUNDLE'];
 const onwarn = (warning, warn) => expected.includes(warning.code) || warn(warning);
 
 /** Importing one of Node's own modules loads all of its parts. In `merged`, each is fetched at its first use. */

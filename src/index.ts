@@ -16,7 +16,7 @@ export {
   type Directives,
   type Info,
 } from './codec/attributes.js';
-export { pendingCalls } from './runtime/calls.js';
+export { pendingCalls } from './runtime/waits.js';
 export type { CallOptions } from './base/deadline.js';
 export { typedEntries } from './codec/decode.js';
 export { PmixError, type PmixErrorOptions } from './base/errors.js';
@@ -47,7 +47,8 @@ export {
   type TypeName,
   type Value,
 } from './codec/values.js';
-export { library, type Library, type LibrarySource } from './binding/loader.js';
+export { library, type Library } from './binding/loader.js';
+export type { LibrarySource } from './binding/candidates.js';
 export type { Handler, Handlers } from './server/handlers.js';
 export type * from './server/requests.js';
 export { Server, type ClientIdentity } from './server/server.js';

@@ -35,7 +35,7 @@ OPERATION(serverInit, kLifecycle) {
   return [acquire](Ticket ticket) { return role::isActive() ? PMIX_ERR_EXISTS : acquire(ticket); };
 }
 
-OPERATION(serverRegisterSession, kHere) {
+OPERATION(registerSession, kHere) {
   using Register = pmix_status_t(uint32_t, pmix_info_t*, size_t, pmix_op_cbfunc_t, void*);
   auto session = args.integer<uint32_t>();
   auto info = args.info();
@@ -44,7 +44,7 @@ OPERATION(serverRegisterSession, kHere) {
   };
 }
 
-OPERATION(serverDeregisterSession, kHere) {
+OPERATION(deregisterSession, kHere) {
   auto session = args.integer<uint32_t>();
   return [=](Ticket ticket) {
     if (!library::symbol("PMIx_server_deregister_session")) return PMIX_ERR_NOT_SUPPORTED;
@@ -54,7 +54,7 @@ OPERATION(serverDeregisterSession, kHere) {
   };
 }
 
-OPERATION(serverRegisterNspace, kHere) {
+OPERATION(registerNspace, kHere) {
   char* nspace = args.nspace();
   int localCount = args.integer();
   auto info = args.info();
@@ -64,7 +64,7 @@ OPERATION(serverRegisterNspace, kHere) {
   };
 }
 
-OPERATION(serverDeregisterNspace, kHere) {
+OPERATION(deregisterNspace, kHere) {
   char* nspace = args.nspace();
   return [=](Ticket ticket) {
     admission::release(nspace);
@@ -73,7 +73,7 @@ OPERATION(serverDeregisterNspace, kHere) {
   };
 }
 
-OPERATION(serverRegisterClient, kHere) {
+OPERATION(registerClient, kHere) {
   pmix_proc_t* proc = args.proc();
   auto uid = args.integer<uid_t>();
   auto gid = args.integer<gid_t>();
@@ -83,7 +83,7 @@ OPERATION(serverRegisterClient, kHere) {
   };
 }
 
-OPERATION(serverDeregisterClient, kHere) {
+OPERATION(deregisterClient, kHere) {
   pmix_proc_t* proc = args.proc();
   return [=](Ticket ticket) {
     admission::release(*proc);
@@ -92,32 +92,32 @@ OPERATION(serverDeregisterClient, kHere) {
   };
 }
 
-OPERATION(serverRegisterResources, kHere) {
+OPERATION(registerResources, kHere) {
   auto info = args.info();
   return [=](Ticket ticket) {
     return LIB(PMIx_server_register_resources)(info.data, info.size, onStatus, ticket);
   };
 }
 
-OPERATION(serverDeregisterResources, kHere) {
+OPERATION(deregisterResources, kHere) {
   auto info = args.info();
   return [=](Ticket ticket) {
     return LIB(PMIx_server_deregister_resources)(info.data, info.size, onStatus, ticket);
   };
 }
 
-OPERATION(serverDefineProcessSet, kInOrder) {
+OPERATION(defineProcessSet, kInOrder) {
   auto members = args.procs();
   char* name = args.string();
   return blocking([=] { return LIB(PMIx_server_define_process_set)(members.data, members.size, name); });
 }
 
-OPERATION(serverDeleteProcessSet, kInOrder) {
+OPERATION(deleteProcessSet, kInOrder) {
   char* name = args.string();
   return blocking([=] { return LIB(PMIx_server_delete_process_set)(name); });
 }
 
-OPERATION(serverRegisterAttributes, kInOrder) {
+OPERATION(registerAttributes, kInOrder) {
   char* function = args.string();
   char** attributes = args.argv();
   return blocking([=] { return LIB(PMIx_Register_attributes)(function, attributes); });

@@ -1,7 +1,7 @@
 // The data that a host moves for its server: other nodes' requests, and the processes' output.
 #include "../operation.h"
 
-OPERATION(serverDmodexRequest, kHere) {
+OPERATION(dmodexRequest, kHere) {
   pmix_proc_t* proc = args.proc();
   auto onData = [](pmix_status_t status, char* data, size_t size, Ticket ticket) {
     complete(ticket, {status, Datum::bytes(data, size)});
@@ -9,7 +9,7 @@ OPERATION(serverDmodexRequest, kHere) {
   return [=](Ticket ticket) { return LIB(PMIx_server_dmodex_request)(proc, onData, ticket); };
 }
 
-OPERATION(serverCollectJobInfo, kInOrder) {
+OPERATION(collectJobInfo, kInOrder) {
   using Collect = pmix_status_t(pmix_proc_t*, size_t, pmix_data_buffer_t*);
   auto procs = args.procs();
   return blocking([=]() -> Result {
@@ -19,7 +19,7 @@ OPERATION(serverCollectJobInfo, kInOrder) {
   });
 }
 
-OPERATION(serverIofDeliver, kHere) {
+OPERATION(iofDeliver, kHere) {
   pmix_proc_t* source = args.proc();
   auto channel = args.integer<pmix_iof_channel_t>();
   pmix_byte_object_t* output = args.bytes();
@@ -29,7 +29,7 @@ OPERATION(serverIofDeliver, kHere) {
   };
 }
 
-OPERATION(serverIofFlowControl, kHere) {
+OPERATION(iofFlowControl, kHere) {
   using Control = pmix_status_t(const pmix_proc_t*, pmix_iof_channel_t, bool, const pmix_info_t*, size_t,
                                 pmix_op_cbfunc_t, void*);
   pmix_proc_t* source = args.proc();

@@ -23,7 +23,7 @@ Result mapResult(pmix_status_t status, char* map) {
 
 }  // namespace
 
-OPERATION(serverGenerateRegex, kInOrder) {
+OPERATION(generateRegex, kInOrder) {
   char* nodes = args.string();
   return blocking([=] {
     char* map = nullptr;
@@ -32,7 +32,7 @@ OPERATION(serverGenerateRegex, kInOrder) {
   });
 }
 
-OPERATION(serverGeneratePpn, kInOrder) {
+OPERATION(generatePpn, kInOrder) {
   char* ranks = args.string();
   return blocking([=] {
     char* map = nullptr;
@@ -41,7 +41,7 @@ OPERATION(serverGeneratePpn, kInOrder) {
   });
 }
 
-OPERATION(serverGenerateRegex2, kInOrder) {
+OPERATION(generateRegex2, kInOrder) {
   using Generate = pmix_status_t(const char*, pmix_info_t*, size_t, pmix_abi::Regex2*);
   char* list = args.string();
   auto info = args.info();
@@ -53,7 +53,7 @@ OPERATION(serverGenerateRegex2, kInOrder) {
   });
 }
 
-OPERATION(serverParseRegex2, kInOrder) {
+OPERATION(parseRegex2, kInOrder) {
   using Parse = pmix_status_t(const pmix_abi::Regex2*, pmix_info_t*, size_t, char**);
   auto* regex = args.one<pmix_abi::Regex2>(pmix_abi::kRegex2);
   auto info = args.info();
@@ -64,7 +64,7 @@ OPERATION(serverParseRegex2, kInOrder) {
   });
 }
 
-OPERATION(serverSetupFork, kInOrder) {
+OPERATION(setupFork, kInOrder) {
   pmix_proc_t* proc = args.proc();
   char*** environment = args.one<char**>(types::kArgv);
   return blocking([=]() -> Result {
@@ -73,7 +73,7 @@ OPERATION(serverSetupFork, kInOrder) {
   });
 }
 
-OPERATION(serverSetupApplication, kHere) {
+OPERATION(setupApplication, kHere) {
   char* nspace = args.nspace();
   auto info = args.info();
   auto onSetup = [](pmix_status_t status, pmix_info_t* results, size_t count, Ticket ticket,
@@ -87,7 +87,7 @@ OPERATION(serverSetupApplication, kHere) {
   };
 }
 
-OPERATION(serverSetupLocalSupport, kHere) {
+OPERATION(setupLocalSupport, kHere) {
   char* nspace = args.nspace();
   auto info = args.info();
   return [=](Ticket ticket) {
@@ -95,13 +95,13 @@ OPERATION(serverSetupLocalSupport, kHere) {
   };
 }
 
-OPERATION(serverCollectInventory, kHere) {
+OPERATION(collectInventory, kHere) {
   auto info = args.info();
   return
       [=](Ticket ticket) { return LIB(PMIx_server_collect_inventory)(info.data, info.size, onInfo, ticket); };
 }
 
-OPERATION(serverDeliverInventory, kHere) {
+OPERATION(deliverInventory, kHere) {
   auto inventory = args.info();
   auto info = args.info();
   return [=](Ticket ticket) {
@@ -110,7 +110,7 @@ OPERATION(serverDeliverInventory, kHere) {
   };
 }
 
-OPERATION(serverGenerateLocalityString, kInOrder) {
+OPERATION(generateLocalityString, kInOrder) {
   auto* cpuset = args.one<pmix_cpuset_t>(PMIX_PROC_CPUSET);
   return blocking([=] {
     char* locality = nullptr;
@@ -119,7 +119,7 @@ OPERATION(serverGenerateLocalityString, kInOrder) {
   });
 }
 
-OPERATION(serverGenerateCpusetString, kInOrder) {
+OPERATION(generateCpusetString, kInOrder) {
   auto* cpuset = args.one<pmix_cpuset_t>(PMIX_PROC_CPUSET);
   return blocking([=] {
     char* text = nullptr;
@@ -129,7 +129,7 @@ OPERATION(serverGenerateCpusetString, kInOrder) {
 }
 
 // libpmix 4 and 5 have this only under the client's name for it.
-OPERATION(serverGenerateCpuset, kInOrder) {
+OPERATION(generateCpuset, kInOrder) {
   using Generate = pmix_status_t(const char*, pmix_cpuset_t*);
   char* text = args.string();
   return blocking([=]() -> Result {

@@ -2,6 +2,7 @@ import { onAbort } from './abort.js';
 import { delays } from './delays.js';
 import { PmixError } from './errors.js';
 import { show } from './show.js';
+import type { Status } from './statuses.js';
 import { after } from './timers.js';
 
 /** What every call that waits takes last. */
@@ -64,9 +65,14 @@ export class Deadline {
     return this.#stage(signal, Infinity);
   }
 
+  /** A failure of this call. */
+  error(status: Status, detail?: string): PmixError {
+    return new PmixError(status, { operation: this.operation, detail });
+  }
+
   /** Settles as `work` does, unless the signal aborts or the time is up first. */
   race<T>(work: Promise<T>): Promise<T> {
-    const { signal, operation } = this;
+    const { signal } = this;
     if (!signal && this.#end === Infinity) return work;
     let timer: NodeJS.Timeout | undefined;
     let forget = () => {};
@@ -74,7 +80,7 @@ export class Deadline {
       work.then(resolve, reject);
       if (signal?.aborted) return reject(signal.reason);
       forget = onAbort(signal, () => reject(signal!.reason));
-      const timeOut = () => reject(new PmixError('PMIX_ERR_TIMEOUT', { operation }));
+      const timeOut = () => reject(this.error('PMIX_ERR_TIMEOUT'));
       if (this.#end < Infinity) timer = after(this.millisecondsLeft + delays.launcherTimeout, timeOut);
     }).finally(() => {
       clearTimeout(timer);

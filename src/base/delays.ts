@@ -8,14 +8,14 @@ export const delays = {
   resultSlice: 2,
   /** Sleeping this long for a quick call's result is cheaper than a turn of the event loop. */
   quickResult: 0.3,
-  /** ldd takes 10 ms, unless a file server hangs. */
-  ldd: 10_000,
+  /** ldd, or a launcher that prints its version, ends at once unless a file server hangs. */
+  shortCommand: 10_000,
 
   // Deaths.
   /** Between looks at calls that have stalled, which so costs quick ones nothing. */
   stallPatrol: 500,
   /** A process may end as soon as it has done its part of a call, with the answer still on its way here. */
-  answerAfterDeath: 1500,
+  answerAfterDeath: 1000,
   /** Launchers do not send every death, so a long wait asks for the process table: first, and at most. */
   deathPoll: { first: 500, last: 5000 },
   /** How long a launcher may take to know of the death that made a collective fail. */
@@ -54,6 +54,6 @@ export const delays = {
   inputPause: 20,
   /** How long a server has to take a tool or a pull. */
   serverAnswer: 30_000,
-  /** How long a tool waits for a server to let go of a pull, or for libpmix to finalize after a failed attach. */
+  /** How long a tool waits for a server to let go of a pull. */
   goodbye: 5000,
 } as const;

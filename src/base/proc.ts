@@ -1,7 +1,9 @@
-import type { WireProc } from '../binding/addon.js';
 import { limits, ranks } from './generated/constants.js';
 import { show } from './show.js';
 import { checkText } from './text.js';
+
+/** A process as it crosses to the addon. */
+export type WireProc = readonly [nspace: string, rank: number];
 
 /** Anything that names a process. Every call that takes a `Proc` takes this. */
 export interface ProcLike {
@@ -78,6 +80,21 @@ export const copyProcs = (procs: unknown, what?: string): Proc[] => encodeProcs(
 export function compareProcs(a: ProcLike, b: ProcLike): number {
   return a.nspace === b.nspace ? a.rank - b.rank : a.nspace < b.nspace ? -1 : 1;
 }
+
+/** Sorted and without repeats, as all members of a collective have to give them to libpmix 4. */
+export function canonicalProcs(procs: readonly WireProc[]): WireProc[] {
+  return procs
+    .toSorted((a, b) => (a[0] === b[0] ? a[1] - b[1] : a[0] < b[0] ? -1 : 1))
+    .filter((proc, at, all) => at === 0 || proc[0] !== all[at - 1]![0] || proc[1] !== all[at - 1]![1]);
+}
+
+/** The first `size` processes of a job. */
+export const ranksOf = (nspace: string, size: number): Proc[] =>
+  Array.from({ length: size }, (_, rank) => new Proc(nspace, rank));
+
+export const jobsOf = (procs: readonly ProcLike[]): string[] => [
+  ...new Set(procs.map(({ nspace }) => nspace)),
+];
 
 /** Keeps the first of each process. */
 export const distinctProcs = (procs: readonly Proc[]): Proc[] => [

@@ -1,4 +1,4 @@
-import { statusFromThisLibrary, statusOnThisLibrary } from '../compat/names.js';
+import { memoized } from './collections.js';
 import { statusTable } from './generated/statuses.js';
 import { show } from './show.js';
 
@@ -8,18 +8,26 @@ export type StatusName = keyof typeof statusTable;
 /** A status or event code, by name or number. Codes of your own are below `PMIX_EXTERNAL_ERR_BASE`. */
 export type Status = StatusName | number;
 
-let names: Map<number, StatusName> | undefined;
+/** What the loaded libpmix has in place of the newest keys and status numbers. The loader enters them. */
+export const olderNames = { keys: new Map<string, string>(), statuses: new Map<StatusName, number>() };
+
+const namesByNumber = memoized(
+  () =>
+    new Map(
+      (Object.keys(statusTable) as StatusName[]).reverse().map((name) => [statusTable[name] as number, name]),
+    ),
+);
 
 /** The name of a status, or undefined for a number that PMIx does not define. */
 export function statusName(status: number): StatusName | undefined {
-  names ??= new Map((Object.keys(statusTable) as StatusName[]).reverse().map((n) => [statusTable[n], n]));
-  return statusFromThisLibrary(status) ?? names.get(status);
+  for (const [name, older] of olderNames.statuses) if (older === status) return name;
+  return namesByNumber().get(status);
 }
 
 /** The number of a status on the loaded libpmix. */
 export function statusNumber(status: Status): number {
   if (typeof status === 'string' && Object.hasOwn(statusTable, status)) {
-    return statusOnThisLibrary(status) ?? statusTable[status];
+    return olderNames.statuses.get(status) ?? statusTable[status];
   }
   if (typeof status === 'number' && (status | 0) === status) return status;
   throw new TypeError(

@@ -46,3 +46,7 @@ export function checkCpuList(value: unknown, what: string): string {
   if (text === '' || text.split(',').every(isRange)) return text;
   throw new TypeError(`${what} takes a list of processors below 1000000, such as '0-3,8'; got ${show(text)}`);
 }
+
+/** The distinct names in an answer. The Standard says an array, and launchers give one string with commas. */
+export const namesIn = (answer: string | readonly string[] | null | undefined): string[] =>
+  [...new Set([answer ?? []].flat().flatMap((text) => text.split(',')))].filter(Boolean);

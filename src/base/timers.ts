@@ -5,7 +5,10 @@ const longestTimer = 2 ** 31 - 1;
 
 /** `setTimeout` for any delay: Node would fire one past its limit at once, and warn of a negative one. */
 export const after = (milliseconds: number, action: () => void): NodeJS.Timeout =>
-  setTimeout(action, Math.min(Math.max(milliseconds, 0), longestTimer));
+  setTimeout(
+    milliseconds === Infinity ? () => {} : action,
+    Math.min(Math.max(milliseconds, 0), longestTimer),
+  );
 
 /** Settles as `work` does, or resolves to undefined when the time is up. The timer does not keep Node alive. */
 export function atMost<T>(milliseconds: number, work: Promise<T>): Promise<T | undefined> {

@@ -1,11 +1,26 @@
 // The addon, and the positional form in which data crosses to it. A struct is an array in field order.
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
+import type { WireProc } from '../base/proc.js';
 
 export type WireValue = readonly [type: number, payload: unknown];
 export type WireArray = readonly [elementType: number, items: readonly unknown[] | null];
-export type WireProc = readonly [nspace: string, rank: number];
 export type WireInfo = readonly [key: string, flags: number, value: WireValue];
+
+export type WireCpuset = readonly [source: string, cpus: string];
+export type WireFabric = readonly [index: number, info: WireInfo[] | null];
+export type WireQuery = readonly [keys: string[], qualifiers: WireInfo[]];
+export type WirePublished = readonly [proc: WireProc, key: string, value: WireValue];
+export type WireApp = readonly [
+  command: string | null,
+  argv: string[],
+  env: string[],
+  cwd: string | null,
+  count: number,
+  info: WireInfo[],
+];
+
+export type RoleName = 'client' | 'tool' | 'server';
 
 export type Kind =
   | 'nothing'
@@ -34,7 +49,7 @@ interface Addon {
   keepAlive(on: boolean): void;
   load(name: string): [path: string, version: string];
   loaded(): [path: string, version: string] | null;
-  roleStatus(): [active: string | null, finalized: string[]];
+  roleStatus(): [active: RoleName | null, finalized: RoleName[]];
   layouts(): WireLayout[];
   finalizeNow(): void;
   /** Sets a variable where libpmix reads it. A worker's `process.env` is only a copy. */
@@ -43,7 +58,7 @@ interface Addon {
   count(name: string, step: number): number;
   /** Whether every connection that libpmix made to a server has been closed since. */
   connectionsAreClosed(): boolean;
-  /** Each starts a libpmix call, whose result is queued for `target`. */
+  /** Each starts a libpmix call, whose result is queued for `target`. operations.ts has their types. */
   operations: Record<string, (target: number, ...args: readonly unknown[]) => void>;
 }
 

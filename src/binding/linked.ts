@@ -2,6 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { accessSync, constants, readFileSync, realpathSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
+import { delays } from '../base/delays.js';
 import { attempt } from '../base/procfs.js';
 
 /** A program, with what the dynamic linker's choice depends on. */
@@ -18,9 +19,6 @@ export interface Links {
   missing: string[];
 }
 
-/** ldd takes 10 ms, unless a file server hangs. */
-const lddMilliseconds = 10_000;
-
 /** A script and a static program link nothing. */
 export function linksOf({ executable, cwd = '.', env }: Executable): Links {
   // ldd takes $ORIGIN from the path that it is given, whereas a program that runs follows symbolic links.
@@ -31,7 +29,7 @@ export function linksOf({ executable, cwd = '.', env }: Executable): Links {
     env: { PATH: `/usr/bin:/bin:${process.env['PATH'] ?? ''}`, LD_LIBRARY_PATH: env['LD_LIBRARY_PATH'] },
     encoding: 'utf8',
     stdio: ['ignore', 'pipe', 'ignore'],
-    timeout: lddMilliseconds,
+    timeout: delays.shortCommand,
     killSignal: 'SIGKILL',
   });
   const listing = (stdout as string | null) ?? '';

@@ -1,10 +1,11 @@
 import { PmixError } from '../base/errors.js';
-import { majorOf, releaseOf } from '../base/release.js';
+import { olderKeys } from '../base/generated/attributes.js';
+import { olderStatuses } from '../base/generated/statuses.js';
+import { olderNames, type StatusName } from '../base/statuses.js';
 import { native } from './addon.js';
 import { candidates, type LibrarySource } from './candidates.js';
 import type { Executable } from './linked.js';
-
-export type { LibrarySource };
+import { majorOf, releaseOf, type Release } from './release.js';
 
 /** The libpmix that this process uses. */
 export interface Library {
@@ -18,24 +19,43 @@ export interface Library {
   readonly passedOver: ReadonlyArray<{ readonly path: string; readonly reason: string }>;
 }
 
-let loaded: Library | undefined;
+let loaded: { library: Library; release: Release } | undefined;
+
+function remember(
+  [path, version]: [string, string],
+  source?: LibrarySource,
+  passedOver: Library['passedOver'] = [],
+) {
+  const release = releaseOf(version) ?? Infinity;
+  const major = majorOf(releaseOf(version) ?? 0);
+  for (const [name, { before, key }] of Object.entries(olderKeys))
+    if (majorOf(release) < before) olderNames.keys.set(name, key);
+  for (const [name, { before, status }] of Object.entries(olderStatuses))
+    if (majorOf(release) < before) olderNames.statuses.set(name as StatusName, status);
+  return (loaded = { library: Object.freeze({ path, version, major, source, passedOver }), release });
+}
+
+/** Also one that another thread has loaded. */
+function alreadyLoaded(): typeof loaded {
+  const found = !loaded && native.loaded();
+  return found ? remember(found) : loaded;
+}
+
+/** With no library loaded, there is no quirk to make up for. */
+export const libraryRelease = (): Release => alreadyLoaded()?.release ?? Infinity;
 
 /** The release alone, such as `5.0.8`. */
 export const versionOf = ({ version }: Library): string | undefined => /\d[\w.]*/.exec(version)?.[0];
 
 /** Loads libpmix once for the process, preferring that of the server with this process id, or of a host's programs. */
 export function loadLibrary(serverPid?: number, programs: readonly Executable[] = []): Library {
-  if (loaded) return loaded;
+  const already = alreadyLoaded();
+  if (already) return already.library;
   const passedOver: { path: string; reason: string }[] = [];
-  const remember = ([path, version]: [string, string], source?: LibrarySource) =>
-    (loaded = Object.freeze({ path, version, major: majorOf(releaseOf(version) ?? 0), source, passedOver }));
-
-  const already = native.loaded();
-  if (already) return remember(already);
   for (const { path, source } of candidates(serverPid, programs)) {
     if (passedOver.some((one) => one.path === path)) continue;
     try {
-      return remember(native.load(path), source);
+      return remember(native.load(path), source, passedOver).library;
     } catch (error) {
       passedOver.push({ path, reason: (error as Error).message });
     }

@@ -1,11 +1,6 @@
 // Hands what libpmix's threads have queued to whoever waits for it, and keeps Node alive meanwhile.
+import { delays } from '../base/delays.js';
 import { native } from './addon.js';
-
-export type Receiver = (status: number, payload: unknown) => void;
-
-const receivers = new Map<number, Receiver>();
-let lastTarget = 0;
-let holds = 0;
 
 /** Throws outside the current call, so that one faulty handler does not lose the results behind it. */
 export function throwLater(error: unknown): void {
@@ -14,84 +9,88 @@ export function throwLater(error: unknown): void {
   });
 }
 
-function deliver(results: readonly unknown[]): void {
-  for (let index = 0; index < results.length; index += 3) {
-    try {
-      receivers.get(results[index] as number)?.(results[index + 1] as number, results[index + 2]);
-    } catch (error) {
-      throwLater(error);
+const now = Promise.resolve();
+
+class Queue {
+  readonly #receivers = new Map<number, (status: number, payload: never) => void>();
+  #lastTarget = 0;
+  #holds = 0;
+  #sliceEnd: number | undefined;
+  #wakeDeferred = false;
+  #waitScheduled = false;
+  #waitsToSkip = 0;
+  #backOff = 0;
+
+  constructor() {
+    native.open(() => this.#wake());
+  }
+
+  /** Returns the target under which native code reaches `receiver`, until `forget`. */
+  listen<Payload>(receiver: (status: number, payload: Payload) => void): number {
+    do this.#lastTarget = (this.#lastTarget % 0x3fffffff) + 1;
+    while (this.#receivers.has(this.#lastTarget));
+    this.#receivers.set(this.#lastTarget, receiver);
+    return this.#lastTarget;
+  }
+
+  forget(target: number): boolean {
+    return this.#receivers.delete(target);
+  }
+
+  /** Sleeps briefly for a result once the caller has returned. Waits that were in vain make further ones rarer. */
+  expectSoon(): void {
+    if (this.#waitScheduled || (this.#waitsToSkip > 0 && this.#waitsToSkip-- > 0)) return;
+    this.#waitScheduled = true;
+    void now.then(this.#waitBriefly);
+  }
+
+  /** Counts a reason for Node to stay alive in, or out. */
+  hold(on: boolean): void {
+    this.#holds += on ? 1 : -1;
+    if (this.#holds === (on ? 1 : 0)) native.keepAlive(on);
+  }
+
+  readonly #waitBriefly = (): void => {
+    this.#waitScheduled = false;
+    if (!this.#sliceHasTime()) return;
+    const results = native.take(delays.quickResult * 1000);
+    this.#waitsToSkip = this.#backOff = results ? 0 : Math.min(this.#backOff * 2 + 1, 63);
+    if (results) this.#deliver(results);
+  };
+
+  #wake(): void {
+    this.#wakeDeferred = !this.#sliceHasTime();
+    if (!this.#wakeDeferred) this.#deliver(native.take(0) ?? []);
+  }
+
+  #sliceHasTime(): boolean {
+    if (this.#sliceEnd !== undefined) return performance.now() < this.#sliceEnd;
+    this.#sliceEnd = performance.now() + delays.resultSlice;
+    setImmediate(() => {
+      this.#sliceEnd = undefined;
+      if (this.#wakeDeferred) this.#wake();
+    });
+    return true;
+  }
+
+  #deliver(results: readonly unknown[]): void {
+    for (let at = 0; at < results.length; at += 3) {
+      try {
+        this.#receivers.get(results[at] as number)?.(results[at + 1] as number, results[at + 2] as never);
+      } catch (error) {
+        throwLater(error);
+      }
     }
   }
 }
 
-/** Results that follow each other closely would otherwise never let timers and I/O run. */
-const sliceMilliseconds = 2;
-let sliceEnd: number | undefined;
-let wakeDeferred = false;
-
-function endSlice(): void {
-  sliceEnd = undefined;
-  if (wakeDeferred) wake();
-}
-
-function sliceHasTime(): boolean {
-  if (sliceEnd !== undefined) return performance.now() < sliceEnd;
-  sliceEnd = performance.now() + sliceMilliseconds;
-  setImmediate(endSlice);
-  return true;
-}
-
-function wake(): void {
-  wakeDeferred = !sliceHasTime();
-  if (!wakeDeferred) deliver(native.take(0) ?? []);
-}
-
-native.open(wake);
-
-const patienceMicroseconds = 300;
-const now = Promise.resolve();
-let waitScheduled = false;
-let waitsToSkip = 0;
-let backOff = 0;
-
-function waitBriefly(): void {
-  waitScheduled = false;
-  if (!sliceHasTime()) return;
-  const results = native.take(patienceMicroseconds);
-  waitsToSkip = backOff = results ? 0 : Math.min(backOff * 2 + 1, 63);
-  if (results) deliver(results);
-}
-
-/**
- * For a call that usually ends within microseconds: sleeping until it has is cheaper than a turn of the event
- * loop. Waits that were in vain make further ones rarer.
- */
-export function expectSoon(): void {
-  if (waitScheduled || (waitsToSkip > 0 && waitsToSkip-- > 0)) return;
-  waitScheduled = true;
-  void now.then(waitBriefly);
-}
-
-/** Returns the target under which native code reaches `receiver`, until `forget`. */
-export function listen(receiver: Receiver): number {
-  do lastTarget = (lastTarget % 0x3fffffff) + 1;
-  while (receivers.has(lastTarget));
-  receivers.set(lastTarget, receiver);
-  return lastTarget;
-}
-
-export function forget(target: number): void {
-  receivers.delete(target);
-}
+export const queue = new Queue();
 
 /** One reason for Node to stay alive. */
 export class KeepAlive {
   #on = false;
 
   set(on: boolean): void {
-    if (on === this.#on) return;
-    this.#on = on;
-    holds += on ? 1 : -1;
-    if (holds === (on ? 1 : 0)) native.keepAlive(on);
+    if (on !== this.#on) queue.hold((this.#on = on));
   }
 }

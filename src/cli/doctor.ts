@@ -1,16 +1,14 @@
 // `pmix doctor`: what is installed and running here, and whether it fits together. It attaches to nothing.
 import { parseArgs } from 'node:util';
-import { releaseOf } from '../base/release.js';
 import { libraryOfProcess, type LibrarySource } from '../binding/candidates.js';
 import { loadLibrary, versionOf, type Library } from '../binding/loader.js';
 import { loadHostLibrary } from '../host/library.js';
 import type { HostApp } from '../host/types.js';
-import { featuresOf, mismatch, type Features, type LauncherKind } from '../quirks/features.js';
-import { isPrrte } from '../quirks/prrte.js';
+import { adviceByKind, featuresOf, kindOfServer, mismatch, type Features } from '../quirks/features.js';
+import { findLaunchers, type InstalledLauncher } from '../quirks/installed.js';
 import { survey, type ServerInfo } from '../tool/discover.js';
 import { locate } from '../tool/locate.js';
 import { commonOptions, printHelp, targetOf } from './attach.js';
-import { findLaunchers, type Launcher } from './doctor-launchers.js';
 import { checkOpenMpi, checkProgram } from './doctor-programs.js';
 import { exitOnClosedPipe, json, printableLines, printLine, table } from './print.js';
 import { UsageError } from './usage.js';
@@ -40,17 +38,9 @@ const reasons: Record<LibrarySource, string> = {
   system: "the system's loader finds it",
 };
 
-const advice: Partial<Record<LauncherKind, string>> = {
-  slurm:
-    'needs --mpi=pmix, and then has put, fence, get and collective groups within one job step. For more, start PRRTE inside the allocation: see docs/launchers.md.',
-  'open-mpi-4':
-    'has only put, fence, get and collective groups within one job. On one node `pmix run` runs the same programs with all features.',
-  hydra: 'has no PMIx server. Start PMIx programs with `pmix run` or prterun.',
-};
-
 interface Report {
   library: (Library & { reason: string | undefined }) | undefined;
-  launchers: Array<Launcher & { supports: Features }>;
+  launchers: Array<InstalledLauncher & { supports: Features }>;
   servers: Array<ServerInfo & { library: string | undefined; supports: Features }>;
   problems: string[];
   notes: string[];
@@ -71,9 +61,9 @@ function chooseLibrary(
 }
 
 function describeServer(server: ServerInfo): Report['servers'][number] {
-  const kind = isPrrte(server) ? 'prrte' : server.nspace.startsWith('pmix-') ? 'pmix-run' : 'other';
+  const kind = kindOfServer(server);
   const library = server.pid === undefined ? undefined : libraryOfProcess(server.pid);
-  return { ...server, library, supports: { ...featuresOf(kind, releaseOf(server.version)), tools: true } };
+  return { ...server, library, supports: { ...featuresOf(kind, server.version), tools: true } };
 }
 
 /** A rank or a tool loads its server's libpmix, so versions clash only where that is overruled or out of reach. */
@@ -81,7 +71,7 @@ function findMismatches({ library, launchers, servers, problems, notes }: Report
   if (!library) return;
   const forced = library.source === 'NODE_PMIX_LIBRARY';
   const compare = (who: string, version: string | undefined, own: string | undefined) => {
-    const trouble = version && mismatch(releaseOf(library.version)!, releaseOf(version));
+    const trouble = version && mismatch(library.version, version);
     if (!trouble) return;
     if (own && !forced)
       return void notes.push(`${who} runs PMIx ${version}. Its ranks and tools load ${own} by themselves.`);
@@ -121,7 +111,7 @@ async function examine(target: ReturnType<typeof targetOf>, app: HostApp | undef
   const all = library
     ? [{ ...own, version: ofHost && versionOf(ofHost), library: ofHost?.path }, ...found]
     : found;
-  const launchers = all.map((one) => ({ ...one, supports: featuresOf(one.kind, releaseOf(one.version)) }));
+  const launchers = all.map((one) => ({ ...one, supports: featuresOf(one.kind, one.version) }));
   const report = {
     library,
     launchers,
@@ -132,7 +122,7 @@ async function examine(target: ReturnType<typeof targetOf>, app: HostApp | undef
   findMismatches(report);
   if (ofHost && app) checkProgram(app, ofHost, report);
   else if (ofHost) checkOpenMpi(ofHost, report);
-  for (const { name, kind } of found) if (advice[kind]) notes.push(`${name} ${advice[kind]}`);
+  for (const { name, kind } of found) if (adviceByKind[kind]) notes.push(`${name} ${adviceByKind[kind]}`);
   for (const { path, reason } of library?.passedOver ?? []) notes.push(`${path} was passed over: ${reason}`);
   if (stale.length > 0)
     notes.push(`Servers that have ended left files, which can be removed: ${stale.join(' ')}`);

@@ -4,8 +4,8 @@ import { statusTable } from '../base/generated/statuses.js';
 import { Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { statusNumber, type StatusName } from '../base/statuses.js';
-import { replaysKeepSource } from '../compat/tool-library.js';
-import { isPrrteRouting } from '../compat/tool-prrte.js';
+import { libraryHas } from '../quirks/index.js';
+import { isLaunchersRouting } from '../quirks/launchers.js';
 import type { PmixEvent } from '../role/events.js';
 import { toolPrefix } from '../tool/name.js';
 import { chosenJob, commonOptions, patience, printHelp, serverHelp, withTool } from './attach.js';
@@ -45,7 +45,7 @@ const routing = /^(PMIX_EVENT_(NON_DEFAULT|DO_NOT_CACHE|CUSTOM_RANGE|PROXY)|PMIX
 
 function describe({ code, status, source, info }: PmixEvent, asJson: boolean | undefined): string {
   const time = new Date().toISOString();
-  const entries = Object.entries(info).filter(([key]) => !routing.test(key) && !isPrrteRouting(key));
+  const entries = Object.entries(info).filter(([key]) => !routing.test(key) && !isLaunchersRouting(key));
   if (asJson) return json({ time, code, status, source, info: Object.fromEntries(entries) });
   const words = entries.map(
     ([key, value]) => `${key}=${value instanceof Proc ? String(value) : json(value)}`,
@@ -68,7 +68,7 @@ export async function main(args: string[]): Promise<number> {
     let replayed: Set<string> | undefined = new Set();
     const print = async (event: PmixEvent) => {
       const { status, source, info } = event;
-      const key = json([status, replaysKeepSource() && source, info]);
+      const key = json([status, !libraryHas('replayLosesSource') && source, info]);
       if (replayed?.has(key) || isAboutTools(event)) return;
       replayed?.add(key);
       const about = [source.nspace, info.PMIX_EVENT_AFFECTED_PROC?.nspace];

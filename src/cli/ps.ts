@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { hasCode } from '../base/errors.js';
 import { show } from '../base/show.js';
-import { hasEnded, type JobInfo, type ProcessInfo } from '../tool/inspect.js';
+import { isInEndState, type JobInfo, type ProcessInfo } from '../tool/inspect.js';
 import { Tool } from '../tool/tool.js';
 import { chosenJob, commonOptions, patience, printHelp, serverHelp, withTool } from './attach.js';
 import { exitOnClosedPipe, json, printLine, table } from './print.js';
@@ -112,7 +112,7 @@ async function watch(tool: Tool, values: Values, seconds: number): Promise<void>
     }
     const gap = redraws ? '\x1b[H\x1b[2J' : shown === undefined || values.json ? '' : '\n';
     if (view !== shown) await printLine(gap + (shown = view));
-    if (chosenJob(tool, values) !== undefined && jobs[0]!.processes.every(hasEnded)) return;
+    if (chosenJob(tool, values) !== undefined && jobs[0]!.processes.every(isInEndState)) return;
   } while (!(await Promise.race([ended, sleep(seconds * 1000, false, { ref: false })])));
 }
 

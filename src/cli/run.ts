@@ -6,7 +6,6 @@ import { statusOf } from '../base/procfs.js';
 import { Host } from '../host/host.js';
 import type { Job } from '../host/job.js';
 import type { LocalOutputChunk } from '../host/types.js';
-import { longestTimer } from '../runtime/calls.js';
 import { exitSoon } from './exit.js';
 import { parseRunArguments, usage } from './run-arguments.js';
 import { MergedOutput } from './run-output.js';
@@ -28,7 +27,7 @@ function passSignalsOn(host: Host, grace = 3): void {
       // Whoever presses Ctrl-C twice does not want to wait.
       pass(name === 'SIGINT' && isEnding ? signals.SIGKILL : signals[name]);
       isEnding = true;
-      const delay = Math.min((grace + patienceSeconds) * 1000, longestTimer);
+      const delay = Math.min((grace + patienceSeconds) * 1000, 2 ** 31 - 1);
       setTimeout(() => process.exit(128 + signals[name]), delay).unref();
     });
   }

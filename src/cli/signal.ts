@@ -2,7 +2,7 @@
 import { constants } from 'node:os';
 import { parseArgs } from 'node:util';
 import { show } from '../base/show.js';
-import { hasEnded } from '../tool/inspect.js';
+import { isInEndState } from '../tool/inspect.js';
 import {
   chosenProcs,
   commonOptions,
@@ -47,7 +47,7 @@ export async function main(args: string[]): Promise<number> {
     const wanted = ranks && new Set(ranks);
     const rows = await tool.processes(procs[0]!.nspace, patience());
     await tool.signal(procs, signal, patience());
-    const reached = rows.filter((row) => !hasEnded(row) && (wanted?.has(row.rank) ?? true));
+    const reached = rows.filter((row) => !isInEndState(row) && (wanted?.has(row.rank) ?? true));
     if (reached.length === 0) throw new Error('Those processes have already ended.');
     if (values.json) await printLine(json(reached));
   });

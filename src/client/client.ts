@@ -1,34 +1,32 @@
 import type { CallOptions } from '../base/deadline.js';
-import { PmixError } from '../base/errors.js';
 import { scopes } from '../base/generated/constants.js';
-import { encodeProc, encodeProcs, Proc, type ProcLike } from '../base/proc.js';
+import { statusTable } from '../base/generated/statuses.js';
+import { decodeProc, encodeProc, Proc, ranksOf, type ProcLike } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { checkOwnKey, checkText } from '../base/text.js';
-import type { WireProc } from '../binding/addon.js';
+import { native } from '../binding/addon.js';
 import { loadLibrary } from '../binding/loader.js';
+import { start } from '../binding/operations.js';
 import type { Directives } from '../codec/attributes.js';
 import { checkCarried } from '../codec/carried-types.js';
-import { decodeValue } from '../codec/decode.js';
-import { waitOf } from '../codec/directives.js';
+import { deadlineOf } from '../codec/directives.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
 import { encodeNamed } from '../codec/scalars.js';
 import { Typed, type Input, type InputOfType } from '../codec/values.js';
-import { chooseStore } from '../compat/get.js';
-import { forAbort } from '../compat/services.js';
-import { encodeWanted, readOne, valueOrThrow, type Wanted } from '../role/get.js';
+import { eitherHas, launcherHas } from '../quirks/index.js';
+import { missingLauncher } from '../quirks/launchers.js';
+import { Gets } from '../role/get.js';
 import { Requester } from '../role/requester.js';
-import { call, waitFor } from '../runtime/calls.js';
-import { translateProcs } from '../runtime/groups.js';
-import { afterPuts, commit, replace, wasReplaced } from '../runtime/puts.js';
-import { acquireRole, releaseRole, watchConnection } from '../runtime/runtime.js';
-import { checkedAllgather, circleOfJob, type Circle, type Gathered } from './allgather.js';
-import { changeConnection } from './connect.js';
+import { acquireRole, releaseRole, type Runtime } from '../runtime/runtime.js';
+import { waitFor } from '../runtime/waits.js';
+import { checkedAllgather, gatheringOfJob, type Gathered, type Gathering } from './allgather.js';
 import { constructGroup } from './construct.js';
-import { fence, partyOf, type Party } from './fence.js';
+import { changeConnection, fence, partyOf, type Party } from './fence.js';
 import type { Group } from './group.js';
 import { decline, invite, join } from './invite.js';
-import { learnSlurmStep } from './slurm-fence.js';
-import { becomeSingleton, explainInit, missingLauncher } from './startup.js';
+import { participants } from './members.js';
+import { SlurmFences } from './slurm-fence.js';
+import { explainInit } from './startup.js';
 
 /** Who may read a value that is put, such as `'PMIX_LOCAL'` for the processes on this node. */
 export type Scope = InputOfType<'scope'>;
@@ -39,49 +37,53 @@ export interface InitOptions extends CallOptions {
   singleton?: boolean | undefined;
 }
 
-async function jobSize(job: Proc): Promise<number> {
-  const wanted = encodeWanted(job, 'PMIX_JOB_SIZE');
-  return decodeValue(valueOrThrow(await readOne(wanted, []), wanted, 'init'), wanted.attribute) as number;
-}
-
 /** A process of a parallel job, connected to the launcher that started it. */
 export class Client extends Requester {
   /** All processes of this job, as a wildcard. */
   readonly job: Proc;
   /** How many processes this job has. */
   readonly size: number;
-  #circle: Circle | undefined;
+  /** @internal */
+  readonly runtime: Runtime;
+  #gathering: Gathering | undefined;
   #wholeJob: Party | undefined;
   #ranks: readonly Proc[] | undefined;
   #peers: readonly Proc[] | undefined;
 
-  private constructor(self: Proc, size: number) {
-    super(self);
-    this.job = new Proc(self.nspace);
+  private constructor(runtime: Runtime, size: number) {
+    super(runtime.self);
+    this.runtime = runtime;
+    this.job = new Proc(this.self.nspace);
     this.size = size;
   }
 
   /** Connects to the launcher. Each call gives a handle of its own, and all share one connection. */
   static async init(directives?: Directives, options?: InitOptions): Promise<Client> {
     const info = encodeDirectives(directives);
-    const wait = waitOf('init', info, options);
+    const deadline = deadlineOf('init', info, options);
     const missing = missingLauncher();
-    if (missing && options?.singleton !== true) {
-      throw new PmixError('PMIX_ERR_UNREACH', { operation: 'init', detail: missing });
-    }
+    if (missing && options?.singleton !== true) throw deadline.error('PMIX_ERR_UNREACH', missing);
     loadLibrary();
-    chooseStore();
-    const self = await acquireRole('client', [info, Boolean(missing)], wait, explainInit);
-    if (missing) {
-      becomeSingleton();
-      return new Client(self, 1);
-    }
+    if (eitherHas('sharedStoreCrashes') && !process.env['PMIX_MCA_gds'])
+      native.setVariable('PMIX_GDS_MODULE', 'hash');
+    const runtime = await acquireRole(
+      'client',
+      () => start('clientInit', [info, Boolean(missing)]),
+      deadline,
+      explainInit,
+    );
+    if (missing) return new Client(runtime, 1);
     try {
-      const [size] = await waitFor(Promise.all([jobSize(new Proc(self.nspace)), watchConnection()]), wait);
-      await waitFor(learnSlurmStep(self, size), wait);
-      return new Client(self, size);
+      const listening = runtime.events.listen([statusTable.PMIX_ERR_LOST_CONNECTION]);
+      const [size] = await waitFor(
+        Promise.all([runtime.part(Gets).ofJob('PMIX_JOB_SIZE'), listening]),
+        deadline,
+      );
+      if (launcherHas('garblesListedFence'))
+        await waitFor(runtime.part(SlurmFences).learnStep(size), deadline);
+      return new Client(runtime, size);
     } catch (error) {
-      await releaseRole({ operation: 'init' }).catch(() => {});
+      await waitFor(releaseRole(), deadline.lifted());
       throw error;
     }
   }
@@ -103,13 +105,13 @@ export class Client extends Requester {
     }
     const what = `The value of '${key}'`;
     if (value instanceof Typed) checkCarried(value.type, what);
-    replace(number, key, new Encoder({ copyBytes: false }).value(value, what));
+    this.runtime.puts.replace(number, key, new Encoder({ copyBytes: false }).value(value, what));
   }
 
   /** Hands what has been put to the launcher. */
   async commit(options?: CallOptions): Promise<void> {
-    const wait = this.begin('commit', [], options);
-    await waitFor(commit('commit'), wait);
+    const deadline = this.begin('commit', [], options);
+    await waitFor(this.runtime.puts.commit('commit'), deadline);
   }
 
   /** Waits until all of `procs`, by default this job, have called. `PMIX_COLLECT_DATA` also spreads their data. */
@@ -120,10 +122,10 @@ export class Client extends Requester {
   ): Promise<void> {
     const party =
       procs === null || procs === undefined
-        ? (this.#wholeJob ??= partyOf([encodeProc(this.job)]))
-        : partyOf(this.participants(procs, 'fence'));
+        ? (this.#wholeJob ??= partyOf(this.runtime, [encodeProc(this.job)]))
+        : partyOf(this.runtime, participants(this, procs, 'fence'));
     const info = encodeDirectives(directives);
-    await fence(party, info, this.begin('fence', info, options));
+    await fence(this.runtime, party, info, this.begin('fence', info, options));
   }
 
   /** Gives `value` to every process of this job, and returns theirs by rank. `key` names the exchange. */
@@ -134,8 +136,8 @@ export class Client extends Requester {
     options?: CallOptions,
   ): Promise<Gathered<V>[]> {
     this.checkOpen('allgather');
-    this.#circle ??= circleOfJob(this, this.#everyRank());
-    return checkedAllgather(this, this.#circle, [key, value, directives, options]);
+    this.#gathering ??= gatheringOfJob(this, this.#everyRank());
+    return checkedAllgather(this, this.#gathering, [key, value, directives, options]);
   }
 
   /**
@@ -180,8 +182,8 @@ export class Client extends Requester {
 
   /** Has the launcher treat `procs` as one job, once all have called: they learn of each other and fail together. */
   async connect(procs: readonly ProcLike[], directives?: Directives, options?: CallOptions): Promise<void> {
-    const [members, info] = [this.participants(procs, 'connect'), encodeDirectives(directives)];
-    await changeConnection(members, info, this.begin('connect', info, options));
+    const [members, info] = [participants(this, procs, 'connect'), encodeDirectives(directives)];
+    await changeConnection(this.runtime, 'connect', members, info, this.begin('connect', info, options));
   }
 
   /** Undoes the `connect` of the same processes, once all have called. */
@@ -190,8 +192,14 @@ export class Client extends Requester {
     directives?: Directives,
     options?: CallOptions,
   ): Promise<void> {
-    const [members, info] = [this.participants(procs, 'disconnect'), encodeDirectives(directives)];
-    await changeConnection(members, info, this.begin('disconnect', info, options));
+    const [members, info] = [participants(this, procs, 'disconnect'), encodeDirectives(directives)];
+    await changeConnection(
+      this.runtime,
+      'disconnect',
+      members,
+      info,
+      this.begin('disconnect', info, options),
+    );
   }
 
   /** Asks the launcher to end `procs`, by default this job, with `status`. It may never return. */
@@ -201,43 +209,14 @@ export class Client extends Requester {
     procs?: readonly ProcLike[] | null,
     options?: CallOptions,
   ): Promise<void> {
-    const targets = translateProcs(encodeProcs(procs ?? [this.job]));
-    const args = [
-      encodeNamed('int', status, 'The status'),
-      checkText(message, 'The message'),
-      forAbort(targets, this.job),
-    ];
-    await call('abort', args, this.begin('abort', [], options));
-  }
-
-  /** @internal */
-  override hasPutAgain({ proc, attribute }: Wanted): boolean {
-    return proc[1] === this.self.rank && proc[0] === this.self.nspace && wasReplaced(attribute.key);
-  }
-
-  /** @internal */
-  override afterPuts<T>(work: () => Promise<T>): Promise<T> {
-    return afterPuts(work);
-  }
-
-  /** @internal Checks the members of a collective for the mistakes that would make it hang. */
-  participants(procs: unknown, operation: string): WireProc[] {
-    const members = translateProcs(encodeProcs(procs));
-    const refuse = (detail: string) => new PmixError('PMIX_ERR_BAD_PARAM', { operation, detail });
-    if (members.length === 0) throw refuse('The list of processes is empty.');
-    let included = false;
-    for (const [nspace, rank] of members) {
-      if (nspace !== this.job.nspace) continue;
-      if (rank >= this.size && rank !== this.job.rank) {
-        throw refuse(`This job has ranks 0 to ${this.size - 1}, and the list names rank ${rank}.`);
-      }
-      included ||= rank === this.self.rank || rank === this.job.rank;
-    }
-    if (!included) throw refuse(`The list of processes has to include the caller, ${String(this.self)}.`);
-    return members;
+    const targets = this.runtime.groups.encodeAll(procs ?? [this.job]);
+    const reason = [encodeNamed('int', status, 'The status'), checkText(message, 'The message')] as const;
+    // No processes means the caller's job. PRRTE 3 reads a list after libpmix has freed it.
+    const isOwnJob = targets.length === 1 && this.job.equals(decodeProc(targets[0]!));
+    await this.call('abort', [...reason, isOwnJob ? null : targets], options);
   }
 
   #everyRank(): readonly Proc[] {
-    return (this.#ranks ??= Array.from({ length: this.size }, (_, rank) => new Proc(this.job.nspace, rank)));
+    return (this.#ranks ??= ranksOf(this.job.nspace, this.size));
   }
 }

@@ -1,33 +1,37 @@
 // Forming a group: checks the call, picks the method, and reads the launcher's answer.
-import type { CallOptions } from '../base/deadline.js';
+import type { CallOptions, Deadline } from '../base/deadline.js';
 import { PmixError } from '../base/errors.js';
 import { statusTable } from '../base/generated/statuses.js';
-import { compareProcs, copyProcs, decodeProc, encodeProcs, inOrder, type Proc } from '../base/proc.js';
+import {
+  canonicalProcs,
+  compareProcs,
+  copyProcs,
+  decodeProc,
+  encodeProcs,
+  inOrder,
+  type Proc,
+} from '../base/proc.js';
 import { show } from '../base/show.js';
-import { checkNspace } from '../base/text.js';
 import type { WireInfo } from '../binding/addon.js';
 import type { Directives, Info } from '../codec/attributes.js';
 import { decodeInfo } from '../codec/decode.js';
-import { directive, infoArray, without } from '../codec/directives.js';
+import { directive, replacing, without } from '../codec/directives.js';
 import { encodeDirectives } from '../codec/encode.js';
-import { typeCodes } from '../codec/types.js';
-import { inGroupTurn } from '../compat/group-turns.js';
-import { launcherLacksGroups, needsGroups } from '../compat/groupless.js';
-import { collectingNothing, constructMisfilesData } from '../compat/misfiled-data.js';
-import { start, waitFor, type Wait } from '../runtime/calls.js';
-import { groupMembers, translateProcs } from '../runtime/groups.js';
-import { canonicalProcs, checkLane, collective, laneOfGroup } from '../runtime/lanes.js';
-import { commitIfNeeded } from '../runtime/puts.js';
-import { allgather } from './allgather.js';
-import { rendezvous } from './bootstrap/rendezvous.js';
-import type { Client } from './client.js';
-import { unlessMemberDies } from './deaths.js';
+import { infoArray, textEntry } from '../codec/types.js';
+import { launcherHas, serverHas } from '../quirks/index.js';
+import { needsGroups } from '../quirks/launchers.js';
+import { checkGroupsWork } from '../quirks/support.js';
+import { contextIdOf } from '../runtime/groups.js';
+import { laneOfGroup } from '../runtime/lanes.js';
+import { waitFor } from '../runtime/waits.js';
+import { allgather, gatheringOf } from './allgather.js';
+import { Rendezvous } from './bootstrap/rendezvous.js';
 import { constructByFences } from './fenced-group.js';
-import { gatheredInfo, infoToGather } from './gathered-info.js';
-import { checkGroupsWork, contextIdOf, forConstruct, serverHasBootstrap } from './group-directives.js';
-import { forgetGroupInfo, GroupInfo, shareGroupInfo } from './group-info.js';
-import { Group, type GroupMethod, type InfoReader } from './group.js';
-import { expandWildcards } from './members.js';
+import { collectingNothing, constructMisfilesData, forConstruct, inGroupTurn } from './group-directives.js';
+import { gatheredInfo, GroupInfo, infoToGather, type InfoReader } from './group-info.js';
+import { claimGroupId, Group, type GroupMethod } from './group.js';
+import { unlessMemberDies } from './member-deaths.js';
+import { expandWildcards, participants, type Member } from './members.js';
 
 const operation = 'groupConstruct';
 
@@ -39,15 +43,13 @@ interface Request {
   added: readonly Proc[] | undefined;
   order: readonly Proc[];
   info: WireInfo[];
-  wait: Wait;
+  deadline: Deadline;
 }
-
-const underConstruction = new Set<string>();
 
 const refuse = (detail: string) => new PmixError('PMIX_ERR_BAD_PARAM', { operation, detail });
 
 function checkProcs(
-  client: Client,
+  client: Member,
   procs: unknown,
   leaders: number | undefined,
   adds: boolean,
@@ -61,7 +63,7 @@ function checkProcs(
   const given = copyProcs(procs);
   if (given.length === 0)
     throw refuse('The list of processes is empty. A member that a leader adds passes null.');
-  if (leaders === undefined) return client.participants(given, operation).map(decodeProc);
+  if (leaders === undefined) return participants(client, given, operation).map(decodeProc);
   if (leaders < 1) throw refuse('PMIX_GROUP_BOOTSTRAP is the number of leaders, which is at least 1.');
   const other = given.find((proc) => !proc.equals(client.self));
   if (!other) return [client.self];
@@ -72,38 +74,38 @@ function checkProcs(
 }
 
 function check(
-  client: Client,
+  client: Member,
   id: string,
   procs: unknown,
   directives: unknown,
   options?: CallOptions,
 ): Request {
   const info = encodeDirectives(directives);
-  const wait = client.begin(operation, info, options, id);
+  const deadline = client.begin(operation, info, options, id);
   const leaders = directive(info, 'PMIX_GROUP_BOOTSTRAP');
   const translated = (listed: readonly Proc[] | undefined) =>
-    listed && translateProcs(encodeProcs(listed)).map(decodeProc);
+    listed && client.runtime.groups.encodeAll(listed).map(decodeProc);
   const added = translated(directive(info, 'PMIX_GROUP_ADD_MEMBERS'));
   const order = translated(directive(info, 'PMIX_GROUP_FINAL_MEMBERSHIP_ORDER')) ?? [];
   const checked = checkProcs(client, procs, leaders, !!added);
-  if (added) client.participants([client.self, ...added], operation);
-  return { id, procs: checked, leaders, added, order, info, wait };
+  if (added) participants(client, [client.self, ...added], operation);
+  return { id, procs: checked, leaders, added, order, info, deadline };
 }
 
 /**
  * A collective construct that adds members is a bootstrap in which every caller leads. PRRTE hangs on the
  * former when an added member comes first.
  */
-function asBootstrap(client: Client, request: Request): Request {
+function asBootstrap(client: Member, request: Request): Request {
   const { procs, leaders, added } = request;
   if (!procs || !added || leaders !== undefined) return request;
-  const info = [...request.info, ...encodeDirectives({ PMIX_GROUP_BOOTSTRAP: procs.length })];
+  const info = replacing(request.info, { PMIX_GROUP_BOOTSTRAP: procs.length });
   const others = added.filter((proc) => !procs.some((caller) => caller.equals(proc)));
   return { ...request, procs: [client.self], leaders: procs.length, added: others, info };
 }
 
 /** PRRTE 3 fails on a wildcard, and a process named both by rank and by wildcard would be waited for twice. */
-async function expanded(client: Client, request: Request): Promise<Request> {
+async function expanded(client: Member, request: Request): Promise<Request> {
   const expand = (procs: readonly Proc[]) => expandWildcards(client, procs, operation);
   return {
     ...request,
@@ -112,35 +114,6 @@ async function expanded(client: Client, request: Request): Promise<Request> {
     order: await expand(request.order),
   };
 }
-
-/** Runs `form` if this process may take part in a new group with this id, and keeps others from the id. */
-async function reserveGroupId(client: Client, id: string, call: string, form: () => Promise<Group>) {
-  if (checkNspace(id, "The group's id") === client.job.nspace) {
-    const detail = "A group's id cannot be the name of a job.";
-    throw new PmixError('PMIX_ERR_BAD_PARAM', { operation: call, detail });
-  }
-  checkLane(laneOfGroup(id), call);
-  if (groupMembers.has(id) || underConstruction.has(id)) {
-    const detail = `This process is already in a group ${show(id)}. Destruct that first, or use another id.`;
-    throw new PmixError('PMIX_ERR_EXISTS', { operation: call, detail });
-  }
-  underConstruction.add(id);
-  try {
-    return await form();
-  } catch (error) {
-    forgetGroupInfo(id);
-    throw error;
-  } finally {
-    underConstruction.delete(id);
-  }
-}
-
-/** The same, for a group that goes through libpmix's group calls. */
-export const claimGroupId = (client: Client, id: string, call: string, form: () => Promise<Group>) =>
-  reserveGroupId(client, id, call, () => {
-    checkGroupsWork(call);
-    return form();
-  });
 
 const noGroups = 'This launcher has no groups. PRRTE and `pmix run` have them.';
 
@@ -154,20 +127,21 @@ const failures: Partial<Record<number, string>> = {
 
 /** libpmix's own call, and `then` in the same turn. Resolves to the launcher's answer. */
 async function construct(
-  client: Client,
-  { id, wait: given }: Request,
+  client: Member,
+  { id, deadline: given }: Request,
   procs: readonly Proc[] | null,
   info: WireInfo[],
-  then?: (wait: Wait) => Promise<void>,
+  then?: (deadline: Deadline) => Promise<void>,
 ) {
-  const args = [id, procs && canonicalProcs(encodeProcs(procs)), forConstruct(info)];
+  const { runtime } = client;
+  const named = procs && canonicalProcs(encodeProcs(procs));
   const members = [...(procs ?? []), ...(directive(info, 'PMIX_GROUP_ADD_MEMBERS') ?? [])];
-  const { status, payload } = await unlessMemberDies(client, { id, members, info }, given, (wait) =>
-    inGroupTurn(procs, wait, async () => {
-      const outcome = await collective(laneOfGroup(id), wait, () =>
-        start<WireInfo[] | null>('groupConstruct', args),
+  const { status, payload } = await unlessMemberDies(client, { id, members, info }, given, (deadline) =>
+    inGroupTurn(runtime, procs, deadline, async () => {
+      const outcome = await runtime.lanes.collective(laneOfGroup(id), deadline, () =>
+        runtime.calls.start('groupConstruct', [id, named, forConstruct(info, deadline)]),
       );
-      if (outcome.status === 0) await then?.(wait);
+      if (outcome.status === 0) await then?.(deadline);
       return outcome;
     }),
   );
@@ -177,21 +151,18 @@ async function construct(
   return payload ?? [];
 }
 
-async function constructNatively(client: Client, request: Request): Promise<Group> {
-  const { id, procs, leaders, added = [], order, wait } = request;
-  const info = [
-    ...without(request.info, 'PMIX_GROUP_ADD_MEMBERS', 'PMIX_GROUP_FINAL_MEMBERSHIP_ORDER'),
-    ...encodeDirectives({
-      PMIX_GROUP_ADD_MEMBERS: added.length > 0 ? added : undefined,
-      PMIX_GROUP_FINAL_MEMBERSHIP_ORDER: order.length > 0 ? order : undefined,
-    }),
+async function constructNatively(client: Member, request: Request): Promise<Group> {
+  const { id, procs, leaders, added = [], order, deadline } = request;
+  const info = replacing(request.info, {
+    PMIX_GROUP_ADD_MEMBERS: added.length > 0 ? added : undefined,
+    PMIX_GROUP_FINAL_MEMBERSHIP_ORDER: order.length > 0 ? order : undefined,
     // libpmix does not tell the host who an added member is.
-    ...encodeDirectives({ PMIX_PROCID: procs ? undefined : client.self }),
-  ];
-  const misfiles = procs && (await waitFor(constructMisfilesData(client, procs), wait));
+    ...(!procs && { PMIX_PROCID: client.self }),
+  });
+  const misfiles = procs && (await waitFor(constructMisfilesData(client, procs), deadline));
   const results = await construct(client, request, procs, misfiles ? collectingNothing(info) : info);
   const named = directive(results, 'PMIX_GROUP_MEMBERSHIP') ?? procs?.toSorted(compareProcs) ?? [];
-  let members = await waitFor(expandWildcards(client, named, operation), wait);
+  let members = await waitFor(expandWildcards(client, named, operation), deadline);
   if (!members.some((member) => member.equals(client.self))) {
     const detail = `The group ${show(id)} formed without this process: no leader added it.`;
     throw new PmixError('PMIX_ERR_NOT_FOUND', { operation, detail });
@@ -208,15 +179,16 @@ async function constructNatively(client: Client, request: Request): Promise<Grou
     contextId,
     results: decodeInfo(results),
     // Members in other languages would not take part in an allgather.
-    info: misfiles ? new GroupInfo(client, id, contextId!, false) : undefined,
+    info: misfiles ? client.runtime.part(GroupInfo).reader(client, id, contextId!, false) : undefined,
   });
 }
 
-async function constructPortably(client: Client, request: Request): Promise<Group> {
-  const { id, leaders, added = [], order, wait } = request;
+async function constructPortably(client: Member, request: Request): Promise<Group> {
+  const { id, leaders, added = [], order, deadline } = request;
   const lead = leaders === undefined ? null : { leaders, added, order };
   // The rendezvous ends by itself, so that it can tell the others why.
-  const { members, close } = await waitFor(rendezvous(client, id, lead, wait), { operation, subject: id });
+  const agreed = client.runtime.part(Rendezvous).meet(client, id, lead, deadline);
+  const { members, close } = await waitFor(agreed, deadline.lifted());
   try {
     const info = without(
       request.info,
@@ -225,12 +197,12 @@ async function constructPortably(client: Client, request: Request): Promise<Grou
       'PMIX_GROUP_FINAL_MEMBERSHIP_ORDER',
     );
     let gathered: InfoReader | undefined;
-    const gather = async (until: Wait) => {
-      const circle = { procs: encodeProcs(members), members, self: client.self };
-      const value = infoArray([['id', 0, [typeCodes.string, id]], ...infoToGather(info)]);
-      gathered = gatheredInfo(client, members, (await allgather(circle, id, value, [], until)) as Info[]);
+    const gather = async (until: Deadline) => {
+      const gathering = gatheringOf(client.runtime, members);
+      const value = infoArray([textEntry('id', id), ...infoToGather(info)]);
+      gathered = gatheredInfo(client, members, (await allgather(gathering, id, value, [], until)) as Info[]);
     };
-    const results = (await waitFor(constructMisfilesData(client, members), wait))
+    const results = (await waitFor(constructMisfilesData(client, members), deadline))
       ? await construct(client, request, members, collectingNothing(info), gather)
       : await construct(client, request, members, info);
     const contextId = contextIdOf(results);
@@ -253,28 +225,31 @@ async function constructPortably(client: Client, request: Request): Promise<Grou
 }
 
 export async function constructGroup(
-  client: Client,
+  client: Member,
   id: string,
   procs: unknown,
   directives: Directives | undefined,
   options: CallOptions | undefined,
 ): Promise<Group> {
   const given = check(client, id, procs, directives, options);
-  if (launcherLacksGroups(client.self)) {
-    return reserveGroupId(client, id, operation, () => {
+  return claimGroupId(client, id, given.deadline, async () => {
+    // All members know this alike. Trying would not tell: libpmix 4 completes some constructs by itself.
+    if (launcherHas('lacksGroups')) {
       const { procs, leaders, added } = given;
-      if (!procs || leaders !== undefined || added) throw needsGroups(client.self, 'a bootstrap', operation);
+      if (!procs || leaders !== undefined || added) throw needsGroups('a bootstrap', operation);
       return constructByFences(client, { ...given, procs });
-    });
-  }
-  return claimGroupId(client, id, operation, async () => {
-    shareGroupInfo(id, given.info);
+    }
+    checkGroupsWork(operation);
+    client.runtime.part(GroupInfo).share(id, given.info);
     const [explicit] = await waitFor(
-      Promise.all([expanded(client, given), commitIfNeeded(operation)]),
-      given.wait,
+      Promise.all([expanded(client, given), client.runtime.puts.commitIfNeeded(operation)]),
+      given.deadline,
     );
     const request = asBootstrap(client, explicit);
     const isBootstrap = !request.procs || request.leaders !== undefined;
-    return (isBootstrap && !serverHasBootstrap() ? constructPortably : constructNatively)(client, request);
+    return (isBootstrap && serverHas('lacksBootstrap') ? constructPortably : constructNatively)(
+      client,
+      request,
+    );
   });
 }

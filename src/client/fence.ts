@@ -1,30 +1,63 @@
-import type { WireInfo, WireProc } from '../binding/addon.js';
-import { start, unwrap, type Needs, type Outcome, type Wait } from '../runtime/calls.js';
-import { canonicalProcs, collective, laneOfProcs } from '../runtime/lanes.js';
-import { fenceByMarks, forSlurmFence, needsMarks } from './slurm-fence.js';
-import { isSingleton } from './startup.js';
-
-/** Starts libpmix's fence, which fails where there is no server to wait with. */
-export function startFence(
-  procs: readonly WireProc[],
-  info: readonly WireInfo[],
-  needs: Needs = () => procs,
-): Promise<Outcome> {
-  if (isSingleton()) return Promise.resolve({ status: 0, payload: null });
-  return needsMarks(procs) ? fenceByMarks(procs) : start('fence', [procs, info], needs);
-}
+import type { Deadline } from '../base/deadline.js';
+import { statusTable } from '../base/generated/statuses.js';
+import { canonicalProcs, type WireProc } from '../base/proc.js';
+import type { WireInfo } from '../binding/addon.js';
+import { payloadOf, type Outcome } from '../binding/operations.js';
+import { without, withTimeLeft } from '../codec/directives.js';
+import { serverHas } from '../quirks/index.js';
+import type { Needs } from '../runtime/calls.js';
+import { laneOfProcs } from '../runtime/lanes.js';
+import type { Runtime } from '../runtime/runtime.js';
+import { SlurmFences } from './slurm-fence.js';
 
 /** The processes of a fence, ready to be used again. */
 export interface Party {
-  members: readonly WireProc[];
+  procs: readonly WireProc[];
   lane: string;
 }
 
-export function partyOf(procs: readonly WireProc[]): Party {
-  const members = forSlurmFence(canonicalProcs(procs));
-  return { members, lane: laneOfProcs(members) };
+export function partyOf(runtime: Runtime, given: readonly WireProc[]): Party {
+  const procs = runtime.part(SlurmFences).formOf(canonicalProcs(given));
+  return { procs, lane: laneOfProcs(procs) };
 }
 
-export async function fence({ members, lane }: Party, info: readonly WireInfo[], wait: Wait): Promise<void> {
-  unwrap(await collective(lane, wait, () => startFence(members, info)), wait.operation);
+/** For a caller whose turn it is in the party's lane. libpmix's fence fails where there is no server to wait with. */
+export function startFence(
+  runtime: Runtime,
+  { procs }: Party,
+  info: readonly WireInfo[],
+  needs: Needs = () => procs,
+): Promise<Outcome> {
+  if (runtime.isAlone) return Promise.resolve({ status: 0, payload: null });
+  const slurm = runtime.part(SlurmFences);
+  return slurm.needsMarks(procs)
+    ? slurm.fenceByMarks(procs)
+    : runtime.calls.start('fence', [procs, info], needs);
+}
+
+export async function fence(
+  runtime: Runtime,
+  party: Party,
+  info: readonly WireInfo[],
+  deadline: Deadline,
+): Promise<void> {
+  const run = () => startFence(runtime, party, withTimeLeft(info, deadline));
+  payloadOf(await runtime.lanes.collective(party.lane, deadline, run), deadline.operation);
+}
+
+export async function changeConnection(
+  { calls, lanes, puts }: Runtime,
+  operation: 'connect' | 'disconnect',
+  procs: WireProc[],
+  given: WireInfo[],
+  deadline: Deadline,
+): Promise<void> {
+  const members = canonicalProcs(procs);
+  const info = serverHas('connectTimerOutlivesRequest') ? without(given, 'PMIX_TIMEOUT') : given;
+  const { status } = await lanes.collective(`connect ${laneOfProcs(members)}`, deadline, async () => {
+    await puts.commitIfNeeded(operation);
+    return calls.start(operation, [members, withTimeLeft(info, deadline)], () => members);
+  });
+  const unconnected = operation === 'disconnect' && status === statusTable.PMIX_ERR_INVALID_OPERATION;
+  if (status !== 0) throw deadline.error(status, unconnected ? 'These are not connected.' : undefined);
 }

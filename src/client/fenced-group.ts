@@ -1,54 +1,51 @@
 // The collective method where the launcher has no groups. One allgather among the members brings their group
 // info and a context id, and its fence spreads what they have put. libpmix never hears of the group.
 import { hash } from 'node:crypto';
+import type { Deadline } from '../base/deadline.js';
 import { PmixError } from '../base/errors.js';
-import { compareProcs, encodeProcs, inOrder, type Proc } from '../base/proc.js';
+import { compareProcs, inOrder, type Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { native, type WireInfo } from '../binding/addon.js';
 import { decodeInfo } from '../codec/decode.js';
 import { encodeDirectives } from '../codec/encode.js';
-import { typeCodes } from '../codec/types.js';
-import { needsGroups } from '../compat/groupless.js';
-import type { Wait } from '../runtime/calls.js';
-import type { Client } from './client.js';
-import { gatheredInfo, infoToGather } from './gathered-info.js';
+import { textEntry } from '../codec/types.js';
+import { needsGroups } from '../quirks/launchers.js';
+import { gatheringOf } from './allgather.js';
+import { gatheredInfo, infoToGather } from './group-info.js';
 import { Group } from './group.js';
-import { expandOwnJob } from './members.js';
-import { rollCall } from './roll-call.js';
+import { expandOwnJob, type Member } from './members.js';
+import { RollCalls } from './roll-call.js';
 
 interface Request {
   id: string;
   procs: readonly Proc[];
   order: readonly Proc[];
   info: readonly WireInfo[];
-  wait: Wait;
+  deadline: Deadline;
 }
 
 /** Each process has numbers of its own, and counts through all its threads and inits, so none comes twice. */
-const unusedContextId = ({ self, size }: Client) => native.count('context ids', 1) * size + self.rank;
-
-const text = (key: string, value: string): WireInfo => [key, 0, [typeCodes.string, value]];
+const unusedContextId = ({ self, size }: Member) => native.count('context ids', 1) * size + self.rank;
 
 /** Nothing is awaited before the roll call, which so keeps its place among the program's fences. */
 export async function constructByFences(
-  client: Client,
-  { id, procs, order, info, wait }: Request,
+  client: Member,
+  { id, procs, order, info, deadline }: Request,
 ): Promise<Group> {
   const { self } = client;
-  const { operation } = wait;
+  const { operation } = deadline;
   // Each of Slurm's job steps has a server of its own, which knows no other.
   const stranger = procs.find(({ nspace }) => nspace !== self.nspace);
-  if (stranger)
-    throw needsGroups(self, `a group with a member of another job (${String(stranger)})`, operation);
+  if (stranger) throw needsGroups(`a group with a member of another job (${String(stranger)})`, operation);
 
   const sorted = expandOwnJob(client, procs).sort(compareProcs);
   const members = inOrder(sorted, expandOwnJob(client, order));
   const ownOrder = hash('sha1', members.map(({ rank }) => rank).join(), 'base64url');
-  const brought = [text('order', ownOrder), ...infoToGather(info)];
-  if (self.equals(sorted[0]!)) brought.push(text('context', String(unusedContextId(client))));
+  const brought = [textEntry('order', ownOrder), ...infoToGather(info)];
+  if (self.equals(sorted[0]!)) brought.push(textEntry('context', String(unusedContextId(client))));
 
-  const circle = { procs: encodeProcs(sorted), members: sorted, self };
-  const answers = await rollCall(circle, `groupConstruct(${JSON.stringify(id)})`, brought, wait);
+  const [rollCalls, gathering] = [client.runtime.part(RollCalls), gatheringOf(client.runtime, sorted)];
+  const answers = await rollCalls.make(gathering, `groupConstruct(${JSON.stringify(id)})`, brought, deadline);
   const odd = answers.findIndex((answer) => answer['order'] !== ownOrder);
   if (odd >= 0) {
     const detail = `${String(sorted[odd])} gave another PMIX_GROUP_FINAL_MEMBERSHIP_ORDER for the group ${show(id)}.`;
@@ -64,6 +61,6 @@ export async function constructByFences(
       encodeDirectives({ PMIX_GROUP_MEMBERSHIP: members, PMIX_GROUP_CONTEXT_ID: contextId }),
     ),
     info: gatheredInfo(client, sorted, answers),
-    ownDestruct: (until) => rollCall(circle, `destruct(${JSON.stringify(id)})`, [], until),
+    ownDestruct: (until) => rollCalls.make(gathering, `destruct(${JSON.stringify(id)})`, [], until),
   });
 }

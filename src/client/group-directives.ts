@@ -1,69 +1,74 @@
-// What each version of libpmix needs for groups.
-import { PmixError } from '../base/errors.js';
-import { showRelease } from '../base/release.js';
-import type { WireArray, WireInfo } from '../binding/addon.js';
-import { library } from '../binding/loader.js';
+// The directives that each version of libpmix needs for groups.
+import type { Deadline } from '../base/deadline.js';
+import { canonicalProcs, encodeProcs, jobsOf, Proc } from '../base/proc.js';
+import { namesIn } from '../base/text.js';
+import type { WireInfo } from '../binding/addon.js';
 import { attributeKey } from '../codec/attributes.js';
-import { directive, infoArray, split, without } from '../codec/directives.js';
-import { encodeDirectives } from '../codec/encode.js';
-import { libraryRelease, prrteHas, serverHas, serverRelease } from '../quirks/index.js';
-import { shareGroupMessages } from '../quirks/libpmix.js';
-
-/** Before PMIx 6 a server takes the bootstrap directives and then forms a wrong group. */
-export const serverHasBootstrap = (): boolean => !serverHas('lacksBootstrap');
-
-export function checkGroupsWork(operation: string): void {
-  const [own, theirs] = [libraryRelease(), serverRelease()];
-  if (shareGroupMessages(own, theirs)) return;
-  const detail =
-    `Groups do not work between libpmix ${showRelease(own)} (${library().path}) and a PMIx ${showRelease(theirs)} server. ` +
-    "Set NODE_PMIX_LIBRARY to the launcher's own libpmix.";
-  throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail });
-}
-
-export const withContextId = (info: readonly WireInfo[]): WireInfo[] => [
-  ...without(info, 'PMIX_GROUP_ASSIGN_CONTEXT_ID'),
-  ...encodeDirectives({ PMIX_GROUP_ASSIGN_CONTEXT_ID: true }),
-];
+import { filledIn, replacing, split, without, withTimeLeft } from '../codec/directives.js';
+import { entriesOf, infoArray } from '../codec/types.js';
+import { launcherHas, serverHas } from '../quirks/index.js';
+import { laneOfProcs } from '../runtime/lanes.js';
+import type { Runtime } from '../runtime/runtime.js';
+import type { Member } from './members.js';
 
 /** What a member tells the group about itself: its local CID and the entries of PMIX_GROUP_INFO. */
 export function groupInfoOf(info: readonly WireInfo[]): WireInfo[] {
-  const key = attributeKey('PMIX_GROUP_INFO');
-  return split(info, 'PMIX_GROUP_LOCAL_CID', 'PMIX_GROUP_INFO')[0].flatMap((entry) =>
-    entry[0] === key ? (((entry[2][1] as WireArray)[1] ?? []) as WireInfo[]) : [entry],
-  );
+  const [given] = split(info, 'PMIX_GROUP_LOCAL_CID', 'PMIX_GROUP_INFO');
+  return given.flatMap((entry) => entriesOf(entry[2]) ?? [entry]);
 }
+
+/** The caller's deadline still holds where the server cannot be given one. */
+const withSafeTimeout = (info: readonly WireInfo[], deadline: Deadline) =>
+  serverHas('groupTimeoutCorrupts') ? without(info, 'PMIX_TIMEOUT') : withTimeLeft(info, deadline);
+
+const mayNotWaitForOtherNodes = () => serverHas('lacksBootstrap') || launcherHas('completesGroupsLocally');
 
 /**
- * libpmix 7 drops a local CID that is not inside PMIX_GROUP_INFO, and every version stores that array only
- * under a context id.
+ * libpmix 7 drops a local CID that is not inside PMIX_GROUP_INFO, and every version stores that array only under a
+ * context id. Without a context id PRRTE 3 also waits for no other node, and names no members.
  */
-export function withGroupInfo(info: readonly WireInfo[]): WireInfo[] {
-  const others = without(info, 'PMIX_GROUP_LOCAL_CID', 'PMIX_GROUP_INFO');
-  const key = attributeKey('PMIX_GROUP_INFO');
-  const entries = groupInfoOf(info);
-  if (entries.length === 0) return others;
-  return [...withContextId(others), [key, 0, infoArray(entries)]];
+export function forConstruct(given: readonly WireInfo[], deadline: Deadline): readonly WireInfo[] {
+  const entries = groupInfoOf(given);
+  let info = without(given, 'PMIX_GROUP_LOCAL_CID', 'PMIX_GROUP_INFO');
+  if (entries.length > 0 || mayNotWaitForOtherNodes())
+    info = replacing(info, { PMIX_GROUP_ASSIGN_CONTEXT_ID: true });
+  if (entries.length > 0) info.push([attributeKey('PMIX_GROUP_INFO'), 0, infoArray(entries)]);
+  return withSafeTimeout(info, deadline);
 }
 
-/** libpmix 5 reports the largest size_t where the host gave no context id. */
-export function contextIdOf(results: readonly WireInfo[]): bigint | undefined {
-  const id = directive(results, 'PMIX_GROUP_CONTEXT_ID');
-  return id === 2n ** 64n - 1n ? undefined : id;
+/** In a destruct PRRTE 3 waits for other nodes only when asked to. */
+export const forDestruct = (info: readonly WireInfo[], deadline: Deadline): readonly WireInfo[] =>
+  withSafeTimeout(mayNotWaitForOtherNodes() ? filledIn(info, { PMIX_EMBED_BARRIER: true }) : info, deadline);
+
+/**
+ * libpmix 4 and 5 number the data that a construct collects by the jobs that have processes on their node. So
+ * where the members' jobs are not on the same nodes, it has to collect nothing. All members find the same.
+ */
+export async function constructMisfilesData(client: Member, members: readonly Proc[]): Promise<boolean> {
+  const jobs = jobsOf(members);
+  if (jobs.length === 1 || !launcherHas('fetchesFromOtherNodes') || !serverHas('constructMisfilesData'))
+    return false;
+  const placements = new Set<string>();
+  for (const nspace of jobs)
+    placements.add(
+      namesIn(await client.get(new Proc(nspace), 'PMIX_NODE_LIST'))
+        .sort()
+        .join(),
+    );
+  return placements.size > 1;
 }
 
-/** An early PMIx 4.2 server corrupts its own memory when a group call times out. The caller's deadline still holds. */
-const withSafeTimeout = (info: readonly WireInfo[]): readonly WireInfo[] =>
-  serverHas('groupTimeoutCorrupts') ? without(info, 'PMIX_TIMEOUT') : info;
+/** Group info alone makes libpmix collect everything. */
+export const collectingNothing = (info: readonly WireInfo[]): WireInfo[] =>
+  replacing(info, { PMIX_GROUP_LOCAL_CID: undefined, PMIX_GROUP_INFO: undefined, PMIX_EMBED_BARRIER: false });
 
-const mayNotWaitForOtherNodes = () => !serverHasBootstrap() || prrteHas('completesGroupsLocally');
-
-/** The directives of a construct. Without a context id PRRTE 3 waits for no other node, and names no members. */
-export const forConstruct = (info: readonly WireInfo[]): readonly WireInfo[] =>
-  withSafeTimeout(withGroupInfo(mayNotWaitForOtherNodes() ? withContextId(info) : info));
-
-/** The directives of a destruct, in which PRRTE 3 waits for other nodes only when asked to. */
-export const forDestruct = (info: readonly WireInfo[]): readonly WireInfo[] =>
-  withSafeTimeout(
-    mayNotWaitForOtherNodes() ? [...encodeDirectives({ PMIX_EMBED_BARRIER: true }), ...info] : info,
-  );
+/** Runs a construct or destruct; where the launcher needs it, after the earlier ones of these members. */
+export function inGroupTurn<T>(
+  { lanes }: Runtime,
+  members: readonly Proc[] | null,
+  deadline: Deadline,
+  call: () => Promise<T>,
+): Promise<T> {
+  if (!members || !launcherHas('matchesGroupsByMembers')) return call();
+  return lanes.inTurn(`groups of ${laneOfProcs(canonicalProcs(encodeProcs(members)))}`, deadline, call);
+}

@@ -1,29 +1,27 @@
-import type { CallOptions } from '../base/deadline.js';
+import type { CallOptions, Deadline } from '../base/deadline.js';
 import { PmixError, unlessFinalized } from '../base/errors.js';
-import { decodeProc, encodeProc, type Proc, type ProcLike } from '../base/proc.js';
+import { statusTable } from '../base/generated/statuses.js';
+import { decodeProc, encodeProc, encodeProcs, type Proc, type ProcLike } from '../base/proc.js';
 import { show } from '../base/show.js';
+import { checkNspace } from '../base/text.js';
+import type { WireInfo } from '../binding/addon.js';
 import type { CheckedKey, Directives, Info, ValueOfKey } from '../codec/attributes.js';
 import { encodeDirectives } from '../codec/encode.js';
 import type { Input } from '../codec/values.js';
-import { inGroupTurn } from '../compat/group-turns.js';
-import { needsGroups } from '../compat/groupless.js';
-import { requireCall, supports } from '../quirks/support.js';
-import { call, start, unwrap, type Wait } from '../runtime/calls.js';
-import { groupMembers } from '../runtime/groups.js';
-import { collective, laneOfGroup } from '../runtime/lanes.js';
-import { watchDepartures } from '../runtime/runtime.js';
-import { checkedAllgather, type Gathered } from './allgather.js';
-import type { Client } from './client.js';
+import { libraryHas, serverHas } from '../quirks/index.js';
+import { needsGroups } from '../quirks/launchers.js';
+import { requireCall } from '../quirks/support.js';
+import { laneOfGroup } from '../runtime/lanes.js';
+import { checkedAllgather, gatheringOf, type Gathered } from './allgather.js';
 import { fence, partyOf } from './fence.js';
-import { forDestruct } from './group-directives.js';
-import { forgetGroupInfo, GroupInfo } from './group-info.js';
-import { destructInvited } from './invite-events.js';
+import { forDestruct, inGroupTurn } from './group-directives.js';
+import { GroupInfo, type InfoReader } from './group-info.js';
+import type { Member } from './members.js';
 
 /** How a group came to be. */
 export type GroupMethod = 'collective' | 'bootstrap' | 'portable-bootstrap' | 'invite';
 
-export type InfoReader = Pick<GroupInfo, 'read'>;
-
+/** @internal */
 export interface Formed {
   id: string;
   method: GroupMethod;
@@ -35,7 +33,7 @@ export interface Formed {
   /** The members' group info, where libpmix does not have it. */
   info?: InfoReader | undefined;
   /** Ends a group that libpmix does not know of. */
-  ownDestruct?: ((wait: Wait) => Promise<unknown>) | undefined;
+  ownDestruct?: ((deadline: Deadline) => Promise<unknown>) | undefined;
 }
 
 /** Processes, of one job or several, that have agreed to belong together. */
@@ -47,7 +45,7 @@ export class Group implements AsyncDisposable {
   readonly contextId: bigint | undefined;
   /** Everything that the launcher answered. */
   readonly results: Info;
-  readonly #client: Client;
+  readonly #client: Member;
   readonly #onEnd: (() => void) | undefined;
   readonly #ownDestruct: Formed['ownDestruct'];
   readonly #info: InfoReader | undefined;
@@ -55,7 +53,7 @@ export class Group implements AsyncDisposable {
   #ended = false;
 
   /** @internal */
-  constructor(client: Client, formed: Formed) {
+  constructor(client: Member, formed: Formed) {
     this.#client = client;
     this.#onEnd = formed.onEnd;
     this.id = formed.id;
@@ -64,16 +62,15 @@ export class Group implements AsyncDisposable {
     this.contextId = formed.contextId;
     this.results = formed.results;
     this.#ownDestruct = formed.ownDestruct;
-    this.#info =
-      formed.info ??
-      (this.contextId === undefined ? undefined : new GroupInfo(client, this.id, this.contextId));
-    groupMembers.set(this.id, this.#members);
-    if (supports('groupLeave')) watchDepartures();
+    const { id, contextId } = formed;
+    this.#info = formed.info;
+    if (contextId !== undefined) this.#info ??= client.runtime.part(GroupInfo).reader(client, id, contextId);
+    client.runtime.groups.add(id, this.#members);
   }
 
   /** In the same order on every member. One that has left is gone by the time `PMIX_GROUP_LEFT` is handled. */
   get members(): readonly Proc[] {
-    return (this.#ended ? undefined : groupMembers.get(this.id)) ?? this.#members;
+    return (this.#ended ? undefined : this.#client.runtime.groups.members.get(this.id)) ?? this.#members;
   }
 
   /** This process's place in `members`. */
@@ -97,14 +94,14 @@ export class Group implements AsyncDisposable {
     if (!this.members.some((other) => other.equals(proc))) {
       throw new RangeError(`${String(proc)} is not a member of the group ${show(this.id)}`);
     }
-    return (await this.#info?.read(proc, key, options)) as ValueOfKey<Key> | undefined;
+    return (await this.#info?.(proc, key, options)) as ValueOfKey<Key> | undefined;
   }
 
   /** Waits until all members have called. */
   async fence(directives?: Directives, options?: CallOptions): Promise<void> {
     this.#checkOpen('fence');
     const info = encodeDirectives(directives);
-    await fence(partyOf(this.#procs()), info, this.#client.begin('fence', info, options, this.id));
+    await this.#fence(info, this.#client.begin('fence', info, options, this.id));
   }
 
   /** Gives `value` to every member, and returns theirs in the order of `members`. */
@@ -115,38 +112,43 @@ export class Group implements AsyncDisposable {
     options?: CallOptions,
   ): Promise<Gathered<V>[]> {
     this.#checkOpen('allgather');
-    const circle = { procs: this.#procs(), members: this.members, self: this.#client.self };
-    return checkedAllgather(this.#client, circle, [key, value, directives, options]);
+    const gathering = gatheringOf(this.#client.runtime, this.members);
+    return checkedAllgather(this.#client, gathering, [key, value, directives, options]);
   }
 
   /** Ends the group once all members have called. Its id is then free again. */
   async destruct(directives?: Directives, options?: CallOptions): Promise<void> {
     this.#checkOpen('destruct');
     const info = encodeDirectives(directives);
-    const wait = this.#client.begin('destruct', info, options, this.id);
+    const deadline = this.#client.begin('destruct', info, options, this.id);
     this.end();
-    if (this.#ownDestruct) return void (await this.#ownDestruct(wait));
-    const destruct = async () => {
-      const destruct = () => start('groupDestruct', [this.id, forDestruct(info)], () => this.#procs());
-      unwrap(
-        await inGroupTurn(this.members, wait, () => collective(laneOfGroup(this.id), wait, destruct)),
-        'destruct',
+    if (this.#ownDestruct) return void (await this.#ownDestruct(deadline));
+    // An invited group may be on no list, or only on the server's, whose host may have no groups.
+    const isUnrecorded = this.method === 'invite' && libraryHas('nobodyRecordsInvitedGroup');
+    const isServersOwn = this.method === 'invite' && serverHas('serverRecordsInvitedGroup');
+    if (isUnrecorded || isServersOwn) await this.#fence([], deadline);
+    if (isUnrecorded) return;
+    const { runtime } = this.#client;
+    const request = () =>
+      runtime.calls.start('groupDestruct', [this.id, forDestruct(info, deadline)], () =>
+        encodeProcs(this.members),
       );
-    };
-    await (this.method === 'invite'
-      ? destructInvited(() => fence(partyOf(this.#procs()), [], wait), destruct)
-      : destruct());
+    const { status } = await inGroupTurn(runtime, this.members, deadline, () =>
+      runtime.lanes.collective(laneOfGroup(this.id), deadline, request),
+    );
+    if (status !== 0 && !(isServersOwn && status === statusTable.PMIX_ERR_NOT_SUPPORTED))
+      throw deadline.error(status);
   }
 
   /** Leaves the group, which goes on without this process. The others get `PMIX_GROUP_LEFT`. */
   async leave(directives?: Directives, options?: CallOptions): Promise<void> {
     this.#checkOpen('leave');
     const info = encodeDirectives(directives);
-    const wait = this.#client.begin('leave', info, options, this.id);
-    if (this.#ownDestruct) throw needsGroups(this.#client.self, 'leaving a group', 'leave');
+    const deadline = this.#client.begin('leave', info, options, this.id);
+    if (this.#ownDestruct) throw needsGroups('leaving a group', 'leave');
     requireCall('groupLeave');
     this.end();
-    await call('groupLeave', [this.id, info], wait);
+    await this.#client.runtime.calls.run('groupLeave', [this.id, info], deadline);
   }
 
   /** Destructs the group, unless that has been done or its handle has been finalized. */
@@ -158,18 +160,45 @@ export class Group implements AsyncDisposable {
   end(): void {
     this.#members = this.members;
     this.#ended = true;
-    groupMembers.delete(this.id);
-    forgetGroupInfo(this.id);
+    this.#client.runtime.groups.members.delete(this.id);
+    this.#client.runtime.part(GroupInfo).forget(this.id);
     this.#onEnd?.();
   }
 
-  #procs() {
-    return this.members.map((member) => encodeProc(member));
+  #fence(info: WireInfo[], deadline: Deadline): Promise<void> {
+    const { runtime } = this.#client;
+    return fence(runtime, partyOf(runtime, encodeProcs(this.members)), info, deadline);
   }
 
   #checkOpen(operation: string): void {
     if (!this.#ended) return;
     const detail = `The group ${show(this.id)} has been destructed, or this process has left it.`;
     throw new PmixError('PMIX_ERR_NOT_FOUND', { operation, detail });
+  }
+}
+
+/** @internal Runs `form` if this process may take part in a new group with this id, and keeps others from the id. */
+export async function claimGroupId(
+  { runtime, job }: Member,
+  id: string,
+  deadline: Deadline,
+  form: () => Promise<Group>,
+): Promise<Group> {
+  const { members, forming } = runtime.groups;
+  if (checkNspace(id, "The group's id") === job.nspace)
+    throw deadline.error('PMIX_ERR_BAD_PARAM', "A group's id cannot be the name of a job.");
+  runtime.lanes.checkOpen(laneOfGroup(id), deadline);
+  if (members.has(id) || forming.has(id)) {
+    const detail = `This process is already in a group ${show(id)}. Destruct that first, or use another id.`;
+    throw deadline.error('PMIX_ERR_EXISTS', detail);
+  }
+  forming.add(id);
+  try {
+    return await form();
+  } catch (error) {
+    runtime.part(GroupInfo).forget(id);
+    throw error;
+  } finally {
+    forming.delete(id);
   }
 }

@@ -1,100 +1,98 @@
-// Between nodes, Slurm 22.05 to 26.05 sends the first process of a fence in place of each of the others, so
-// only a fence over the wildcard works there (test/upstream/slurm-listed-fence.c). A list of the whole job
-// becomes the wildcard. For part of a job, each member puts a mark and asks for the others' until they are there.
 import { hash } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { delays } from '../base/delays.js';
 import { ranks, scopes } from '../base/generated/constants.js';
 import { statusTable } from '../base/generated/statuses.js';
-import { Proc } from '../base/proc.js';
-import { native, type WireProc } from '../binding/addon.js';
-import { decodeValue } from '../codec/decode.js';
+import type { WireProc } from '../base/proc.js';
+import { namesIn } from '../base/text.js';
+import { atMost, poll } from '../base/timers.js';
+import { native } from '../binding/addon.js';
+import type { Outcome } from '../binding/operations.js';
+import { attributeOf } from '../codec/attributes.js';
 import { encodeDirectives } from '../codec/encode.js';
 import { typeCodes } from '../codec/types.js';
-import { isSlurmStep } from '../quirks/slurm.js';
-import { encodeWanted, readOne, valueOrThrow } from '../role/get.js';
-import type { Outcome } from '../runtime/calls.js';
-import { commit, put } from '../runtime/puts.js';
-
-const milliseconds = {
-  longestPause: 50,
-  /** Slurm never answers for a node whose tasks have all ended, so silence is the only sign of that. */
-  silence: 5000,
-};
+import { Gets } from '../role/get.js';
+import type { Runtime } from '../runtime/runtime.js';
 
 /** Gets that one member has under way at once. */
 const batch = 32;
 
-/** Undefined unless this is a job step on several nodes. */
-let step: { nspace: string; size: number; neighbours: Set<number> } | undefined;
-
-export async function learnSlurmStep(self: Proc, size: number): Promise<void> {
-  if (!isSlurmStep(self)) return;
-  const wanted = encodeWanted(new Proc(self.nspace), 'PMIX_LOCAL_PEERS');
-  const listed = decodeValue(valueOrThrow(await readOne(wanted, []), wanted, 'init')) as string;
-  const neighbours = new Set(listed.split(',').map(Number));
-  if (neighbours.size < size) step = { nspace: self.nspace, size, neighbours };
-}
-
-const inStep = (procs: readonly WireProc[]) => procs.every(([nspace]) => nspace === step?.nspace);
 const hasWildcard = (procs: readonly WireProc[]) =>
   procs.some(([, rank]) => rank === ranks.PMIX_RANK_WILDCARD);
-const isRemote = ([, rank]: WireProc) => !step?.neighbours.has(rank);
 
-/** Takes distinct procs, and gives the form in which a fence over them works. */
-export function forSlurmFence(procs: WireProc[]): WireProc[] {
-  const isWholeJob = step && inStep(procs) && (procs.length === step.size || hasWildcard(procs));
-  return isWholeJob ? [[step!.nspace, ranks.PMIX_RANK_WILDCARD]] : procs;
-}
+/**
+ * Between nodes, Slurm garbles a fence over a list of processes (test/upstream/slurm-listed-fence.c). A list of the
+ * whole job becomes the wildcard. For part of a job, each member puts a mark and asks for the others' until they
+ * are there.
+ */
+export class SlurmFences {
+  /** Undefined unless this is a job step on several nodes. */
+  #step: { size: number; neighbours: Set<number> } | undefined;
 
-/** Whether a fence is over part of a job and several nodes. All its members find the same. */
-export const needsMarks = (procs: readonly WireProc[]): boolean =>
-  step !== undefined && inStep(procs) && !hasWildcard(procs) && procs.some(isRemote);
+  constructor(private readonly runtime: Runtime) {}
 
-async function ask(proc: WireProc, key: string): Promise<number> {
-  // The server would hold a get to a neighbour, and with it this process's other gets to that one.
-  const info = encodeDirectives({ PMIX_IMMEDIATE: !isRemote(proc) || undefined });
-  const found = await readOne({ proc, attribute: { name: key, key, types: undefined } }, info);
-  return typeof found === 'number' ? found : 0;
-}
-
-function askUnlessGone(proc: WireProc, key: string): Promise<number> {
-  return new Promise<number>((resolve, reject) => {
-    const timer = setTimeout(resolve, milliseconds.silence, 0).unref();
-    void ask(proc, key)
-      .then(resolve, reject)
-      .finally(() => clearTimeout(timer));
-  });
-}
-
-/** Puts the mark `key`, and gives a status once all of `procs` have. The caller's wait keeps Node alive. */
-async function exchangeMarks(procs: readonly WireProc[], key: string, look: typeof ask): Promise<number> {
-  put(scopes.PMIX_GLOBAL, key, [typeCodes.double, 1]);
-  await commit('fence');
-  const isLate = (status: number) =>
-    status === statusTable.PMIX_ERR_NOT_FOUND || status === statusTable.PMIX_ERR_TIMEOUT;
-  let missing = procs;
-  let pause = 1;
-  while (missing.length > 0) {
-    const asked = missing.slice(0, batch);
-    const statuses = await Promise.all(asked.map((proc) => look(proc, key)));
-    const failure = statuses.find((status) => status !== 0 && !isLate(status));
-    if (failure !== undefined) return failure;
-    const late = asked.filter((_, at) => statuses[at] !== 0);
-    missing = [...late, ...missing.slice(batch)];
-    if (late.length === 0) continue;
-    await sleep(pause, undefined, { ref: false });
-    pause = Math.min(pause * 2, milliseconds.longestPause);
+  async learnStep(size: number): Promise<void> {
+    const neighbours = new Set(namesIn(await this.runtime.part(Gets).ofJob('PMIX_LOCAL_PEERS')).map(Number));
+    if (neighbours.size < size) this.#step = { size, neighbours };
   }
-  return 0;
-}
 
-/** Fetching a mark brings all that its owner has committed, so this also collects data. */
-export async function fenceByMarks(procs: readonly WireProc[]): Promise<Outcome> {
-  // Each mark is a new key: nothing stale can be cached under it, and the ds21 store takes no key twice.
-  const series = `node.fence.${hash('sha1', procs.join(), 'base64url').slice(0, 12)}`;
-  const mark = `${series}.${native.count(series, 1)}`;
-  const status = await exchangeMarks(procs, mark, ask);
-  // Nobody may end before the other nodes have fetched its mark. One that has ended had fetched them all.
-  if (status === 0) await exchangeMarks(procs.filter(isRemote), `${mark}.seen`, askUnlessGone);
-  return { status, payload: null };
+  /** Takes distinct procs, and gives the form in which a fence over them works. */
+  formOf(procs: WireProc[]): WireProc[] {
+    const isWholeJob = this.#areInStep(procs) && (procs.length === this.#step!.size || hasWildcard(procs));
+    return isWholeJob ? [[this.runtime.self.nspace, ranks.PMIX_RANK_WILDCARD]] : procs;
+  }
+
+  /** Whether a fence is over part of a job and several nodes. All its members find the same. */
+  needsMarks(procs: readonly WireProc[]): boolean {
+    return this.#areInStep(procs) && !hasWildcard(procs) && procs.some(this.#isRemote);
+  }
+
+  /** Fetching a mark brings all that its owner has committed, so this also collects data. */
+  async fenceByMarks(procs: readonly WireProc[]): Promise<Outcome> {
+    // Each mark is a new key: nothing stale can be cached under it, and the ds21 store takes no key twice.
+    const series = `node.fence.${hash('sha1', procs.join(), 'base64url').slice(0, 12)}`;
+    const mark = `${series}.${native.count(series, 1)}`;
+    const status = await this.#exchangeMarks(procs, mark, Infinity);
+    // Nobody may end before the other nodes have fetched its mark. One that has ended had fetched them all.
+    if (status === 0)
+      await this.#exchangeMarks(procs.filter(this.#isRemote), `${mark}.seen`, delays.slurmSilence);
+    return { status, payload: null };
+  }
+
+  #areInStep(procs: readonly WireProc[]): boolean {
+    return this.#step !== undefined && procs.every(([nspace]) => nspace === this.runtime.self.nspace);
+  }
+
+  readonly #isRemote = ([, rank]: WireProc) => !this.#step?.neighbours.has(rank);
+
+  /** Puts the mark `key`, and gives a status once all of `procs` have, or have been silent for `patience` ms. */
+  async #exchangeMarks(procs: readonly WireProc[], key: string, patience: number): Promise<number> {
+    const { runtime } = this;
+    runtime.puts.put(scopes.PMIX_GLOBAL, key, [typeCodes.double, 1]);
+    await runtime.puts.commit('fence');
+    const look = async (proc: WireProc) => {
+      // The server would hold a get to a neighbour, and with it this process's other gets to that one.
+      const info = encodeDirectives({ PMIX_IMMEDIATE: !this.#isRemote(proc) || undefined });
+      const found = await atMost(
+        patience,
+        runtime.part(Gets).one({ proc, attribute: attributeOf(key) }, info),
+      );
+      return typeof found === 'number' ? found : 0;
+    };
+    const lateness: number[] = [statusTable.PMIX_ERR_NOT_FOUND, statusTable.PMIX_ERR_TIMEOUT];
+    let [missing, failure] = [procs, 0];
+    const haveAllCome = async () => {
+      while (missing.length > 0) {
+        const asked = missing.slice(0, batch);
+        const statuses = await Promise.all(asked.map(look));
+        failure = statuses.find((status) => status !== 0 && !lateness.includes(status)) ?? 0;
+        const late = asked.filter((_, at) => statuses[at] !== 0);
+        missing = [...late, ...missing.slice(batch)];
+        if (late.length > 0) return failure !== 0;
+      }
+      return true;
+    };
+    // The caller's wait keeps Node alive.
+    await poll(haveAllCome, Infinity, false);
+    return failure;
+  }
 }

@@ -1,7 +1,10 @@
+import { checkFields } from '../base/fields.js';
 import { checkList } from '../base/proc.js';
 import { show } from '../base/show.js';
+import type { WireApp } from '../binding/addon.js';
 import type { Directives } from './attributes.js';
 import type { Encoder } from './encode.js';
+import { encodeNamed } from './scalars.js';
 
 /** One program of a job that is to be started. No shell reads any of it. */
 export interface App {
@@ -18,8 +21,6 @@ export interface App {
   directives?: Directives | undefined;
 }
 
-const fields = ['command', 'args', 'count', 'env', 'cwd', 'directives'];
-
 export function encodeEnv(encoder: Encoder, env: unknown, what: string): string[] {
   if (typeof env !== 'object' || env === null || Symbol.iterator in env) {
     throw new TypeError(`${what} takes an object of strings; got ${show(env)}`);
@@ -31,20 +32,26 @@ export function encodeEnv(encoder: Encoder, env: unknown, what: string): string[
   });
 }
 
-export function encodeApps(encoder: Encoder, apps: unknown): unknown[] {
+/** From C's `NAME=value` texts. One without `=` is no variable, and is left out. */
+export function decodeEnv(variables: readonly string[]): Record<string, string> {
+  return Object.fromEntries(
+    variables.flatMap((variable) => {
+      const at = variable.indexOf('=');
+      return at > 0 ? [[variable.slice(0, at), variable.slice(at + 1)]] : [];
+    }),
+  );
+}
+
+export function encodeApps(encoder: Encoder, apps: unknown): WireApp[] {
   const list = checkList(apps, 'spawn', 'apps such as { command, args, count }');
   if (list.length === 0) throw new TypeError('spawn takes at least one app');
   return Array.from(list, (app, index) => {
     const what = `apps[${index}]`;
-    if (typeof app !== 'object' || app === null) {
-      throw new TypeError(`${what} takes an object { command, args, count }; got ${show(app)}`);
-    }
-    const stray = Object.keys(app).find((name) => !fields.includes(name));
-    if (stray) throw new TypeError(`${what} has no field ${show(stray)}. It takes ${fields.join(', ')}`);
+    checkFields(app, ['command', 'args', 'count', 'env', 'cwd', 'directives'], what);
     const { command, args = [], count = 1, env = {}, cwd = process.cwd(), directives = {} } = app as App;
     if (encoder.text(command, `${what}.command`) === '')
       throw new TypeError(`${what}.command cannot be empty`);
-    const processes = encoder.bare('int', count, `${what}.count`) as number;
+    const processes = encodeNamed('int', count, `${what}.count`);
     if (processes < 0) throw new RangeError(`${what}.count cannot be negative; got ${processes}`);
     return [
       command,

@@ -1,8 +1,9 @@
 // The attributes of PMIx by name and by key, and the types of the objects that hold them.
+import { memoized } from '../base/collections.js';
 import { attributeTable, olderKeys } from '../base/generated/attributes.js';
 import { show } from '../base/show.js';
+import { olderNames } from '../base/statuses.js';
 import { checkKey } from '../base/text.js';
-import { keyOnThisLibrary } from '../compat/names.js';
 import type { Flagged, Input, InputOfType, Typed, Value, ValueOfType } from './values.js';
 
 type Table = typeof attributeTable;
@@ -62,35 +63,31 @@ export interface Attribute {
   types: readonly string[] | undefined;
 }
 
-const attributes = new Map<string, Attribute>();
-let namesByKey: Map<string, AttributeName> | undefined;
+const namesByKey = memoized(
+  () =>
+    new Map([
+      ...Object.entries(olderKeys).map(([name, older]) => [older.key, name]),
+      ...Object.entries(attributeTable)
+        .map(([name, [key]]) => [key, name])
+        .reverse(),
+    ] as [string, AttributeName][]),
+);
 
 /** The attribute that a key stands for: `'PMIX_JOB_SIZE'` for `'pmix.job.size'`. Undefined for any other key. */
 export function attributeName(key: string): AttributeName | undefined {
-  namesByKey ??= new Map([
-    ...Object.entries(olderKeys).map(([name, older]) => [older.key, name] as const),
-    ...Object.entries(attributeTable)
-      .reverse()
-      .map(([name, row]) => [row[0], name] as const),
-  ] as [string, AttributeName][]);
-  return namesByKey.get(key);
+  return namesByKey().get(key);
 }
 
-export function attributeNamed(name: AttributeName): Attribute {
-  let attribute = attributes.get(name);
-  if (!attribute) {
-    const [key, type] = attributeTable[name];
-    attribute = {
-      name,
-      get key() {
-        return keyOnThisLibrary(name) ?? key;
-      },
-      types: type === 'any' ? undefined : type.split('|'),
-    };
-    attributes.set(name, attribute);
-  }
-  return attribute;
-}
+export const attributeNamed = memoized((name: AttributeName): Attribute => {
+  const [key, type] = attributeTable[name];
+  return {
+    name,
+    get key() {
+      return olderNames.keys.get(name) ?? key;
+    },
+    types: type === 'any' ? undefined : type.split('|'),
+  };
+});
 
 export const isAttributeName = (name: unknown): name is AttributeName =>
   typeof name === 'string' && Object.hasOwn(attributeTable, name);

@@ -1,11 +1,10 @@
 // The data types that libpmix cannot carry inside a value. It loses or garbles them, or crashes, in the
 // client or in the launcher. test/upstream/types.c shows it.
 import { PmixError } from '../base/errors.js';
-import { showRelease } from '../base/release.js';
 import { show } from '../base/show.js';
-import { eitherHas, libraryHas, libraryRelease, serverRelease } from '../quirks/index.js';
-import { libpmix, type LibpmixQuirk } from '../quirks/libpmix.js';
-import { isNumeric, type Form } from './types.js';
+import { eitherHas } from '../quirks/index.js';
+import type { LibpmixQuirk } from '../quirks/libpmix.js';
+import { versionsWithout } from '../quirks/support.js';
 
 const lostWith = (quirk: LibpmixQuirk | 'always', types: string) =>
   types.split(/\s+/).map((type) => [type, quirk] as const);
@@ -34,13 +33,11 @@ export function checkCarried(type: string, what: string): void {
   const quirk = quirksByType.get(type);
   if (!quirk) return;
   if (quirk === 'always') throw unsupported(`${what}: no libpmix carries the type '${type}' inside a value.`);
-  const release = [libraryRelease(), serverRelease()].find((one) => libpmix.has(one, quirk));
-  if (release === undefined) return;
-  const mended = libpmix.mendedIn(release, quirk);
-  const needed = mended ? `${mended} or later` : `before ${libpmix.quirks[quirk].in[0]![0]}`;
-  throw unsupported(
-    `${what}: the type '${type}' needs PMIx ${needed} inside a value, and this is ${showRelease(release)}.`,
-  );
+  const { needed, found } = versionsWithout(quirk) ?? {};
+  if (needed)
+    throw unsupported(
+      `${what}: the type '${type}' needs PMIx ${needed} inside a value, and this is ${found}.`,
+    );
 }
 
 const unpackable = new Set(['undefined', 'pointer', 'regex', 'dataType', 'procStats', 'nodeStats']);
@@ -60,8 +57,3 @@ export function checkRegex(bytes: Uint8Array, what: string): void {
       `ends in a zero byte; got ${show(bytes)}`,
   );
 }
-
-/** Before libpmix 7, unpacking trusts the lengths and type codes that it finds in the bytes. */
-export const unpackCanCrash = (forms: readonly Form[]): boolean =>
-  libraryHas('unpackTrustsLengths') &&
-  forms.some(({ layout }) => !isNumeric(layout) || layout.kind === 'float');

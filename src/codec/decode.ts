@@ -1,9 +1,10 @@
 // From the addon's positional form to the values that users see.
 import { infoFlags } from '../base/generated/constants.js';
-import { decodeProc } from '../base/proc.js';
+import { decodeProc, type WireProc } from '../base/proc.js';
 import { show } from '../base/show.js';
-import type { WireArray, WireInfo, WireProc, WireValue } from '../binding/addon.js';
+import type { WireArray, WireInfo, WireValue } from '../binding/addon.js';
 import { attributeName, attributeNamed, type Attribute, type Info } from './attributes.js';
+import type { Structs } from './structs.js';
 import { asSent, withoutInterim } from './transport.js';
 import { formOf, layoutOfCode, typeCodes } from './types.js';
 import { Typed, type TypeName, type Value } from './values.js';
@@ -45,6 +46,10 @@ export function decodePayload(code: number, payload: unknown): Value {
       return payload as Value;
   }
 }
+
+/** A struct that an operation gives without its type code. */
+export const decodeStruct = <Type extends keyof Structs>(type: Type, payload: unknown) =>
+  decodePayload(typeCodes[type], payload) as Structs[Type];
 
 /** Launchers are loose about integer widths, and an attribute must still read as its TypeScript type. */
 function asDeclared(value: Value, code: number, types: readonly string[]): Value {

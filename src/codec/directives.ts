@@ -1,7 +1,6 @@
 // Reading and editing directives after they have been checked and encoded.
-import { checkOptions, type CallOptions } from '../base/deadline.js';
-import type { WireInfo, WireValue } from '../binding/addon.js';
-import type { Wait } from '../runtime/calls.js';
+import { Deadline, type CallOptions } from '../base/deadline.js';
+import type { WireInfo } from '../binding/addon.js';
 import {
   attributeNamed,
   type AttributeName,
@@ -9,10 +8,8 @@ import {
   type DirectiveObject,
 } from './attributes.js';
 import { decodeValue } from './decode.js';
+import { encodeDirectives } from './encode.js';
 import { typeCodes } from './types.js';
-
-/** Entries as one value. */
-export const infoArray = (entries: WireInfo[]): WireValue => [typeCodes.array, [typeCodes.info, entries]];
 
 export function directive<Name extends AttributeName>(
   info: readonly WireInfo[],
@@ -34,14 +31,32 @@ export function split(info: readonly WireInfo[], ...names: AttributeName[]): [Wi
 export const without = (info: readonly WireInfo[], ...names: AttributeName[]): WireInfo[] =>
   split(info, ...names)[1];
 
-/** How to wait for a call with these directives and options. Launchers do not all honour PMIX_TIMEOUT. */
-export function waitOf(
+/** `info` with these directives in place of any of the same names. */
+export const replacing = (info: readonly WireInfo[], directives: DirectiveObject): WireInfo[] => [
+  ...without(info, ...(Object.keys(directives) as AttributeName[])),
+  ...encodeDirectives(directives),
+];
+
+/** `info`, after those of `defaults` that it does not have. */
+export const filledIn = (info: readonly WireInfo[], defaults: DirectiveObject): WireInfo[] => [
+  ...encodeDirectives(defaults).filter(([key]) => !info.some((entry) => entry[0] === key)),
+  ...info,
+];
+
+/** The deadline of a call with these directives. Launchers do not all honour PMIX_TIMEOUT. */
+export const deadlineOf = (
   operation: string,
   info: readonly WireInfo[],
-  options: CallOptions | undefined,
+  options?: CallOptions,
   subject?: string,
-): Wait {
-  return { operation, subject, signal: checkOptions(options), timeout: directive(info, 'PMIX_TIMEOUT') };
+) => new Deadline(operation, options, subject, directive(info, 'PMIX_TIMEOUT'));
+
+/** `info` for a request that earlier stages may have held up, so that the launcher's time does not start afresh. */
+export function withTimeLeft(info: readonly WireInfo[], { millisecondsLeft }: Deadline): readonly WireInfo[] {
+  const seconds = Math.max(1, Math.ceil(millisecondsLeft / 1000));
+  if (!(seconds < (directive(info, 'PMIX_TIMEOUT') ?? 0))) return info;
+  const { key } = attributeNamed('PMIX_TIMEOUT');
+  return info.map((entry) => (entry[0] === key ? [key, entry[1], [typeCodes.int, seconds]] : entry));
 }
 
 /** `given` over `defaults`. One that is undefined counts as left out, as everywhere. */

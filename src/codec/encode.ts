@@ -3,7 +3,7 @@ import { types as valueKinds } from 'node:util';
 import { checkList, encodeProc, maxElements, Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { checkCpuList, checkText } from '../base/text.js';
-import type { WireArray, WireInfo, WireValue } from '../binding/addon.js';
+import type { WireArray, WireCpuset, WireInfo, WireValue } from '../binding/addon.js';
 import { attributeOf, unknownAttribute, type Attribute } from './attributes.js';
 import { checkCarried, checkRegex } from './carried-types.js';
 import { lastingFlags, originOf } from './decode.js';
@@ -203,6 +203,10 @@ export class Encoder {
   }
 
   /** One value of a named type without its type code, as the arguments of some calls are. */
+  bare(type: 'bool', value: unknown, what: string): boolean;
+  bare(type: 'cpuset', value: unknown, what: string): WireCpuset;
+  bare(type: 'topology' | 'regex2' | `${string}[]`, value: unknown, what: string): unknown[];
+  bare(type: string, value: unknown, what: string): unknown;
   bare(type: string, value: unknown, what: string): unknown {
     const { layout, isArray } = formOf(type)!;
     return isArray ? this.#items(layout, value, what) : this.#payload(layout, value, what);

@@ -1,15 +1,13 @@
 // What happens to values inside libpmix, and how they are brought through unharmed.
 import { inflateSync } from 'node:zlib';
 import { dataTypes as c } from '../base/generated/constants.js';
-import type { WireArray, WireInfo, WireValue } from '../binding/addon.js';
+import type { WireArray, WireValue } from '../binding/addon.js';
 import { eitherHas } from '../quirks/index.js';
+import { entriesOf, infoArray } from './types.js';
 
 const wrappers = { exact: 'node.pmix.exact', interim: 'node.pmix.interim', item: 'node.pmix.item' };
 
-const wrap = (key: string, value: WireValue): WireValue => [
-  c.PMIX_DATA_ARRAY,
-  [c.PMIX_INFO, [[key, 0, value]]],
-];
+const wrap = (key: string, value: WireValue) => infoArray([[key, 0, value]]);
 
 /** libpmix sends a float or double as text with six decimals. */
 function survives(code: number, number: unknown): boolean {
@@ -42,7 +40,7 @@ const mostItemsAsDirectives = 1024;
 export function forTransport(wire: WireValue): WireValue {
   const [type, items] = wire[0] === c.PMIX_DATA_ARRAY ? (wire[1] as WireArray) : [];
   if (type !== c.PMIX_VALUE || !items || items.length > mostItemsAsDirectives) return unrounded(wire);
-  return [c.PMIX_DATA_ARRAY, [c.PMIX_INFO, items.map((item) => [wrappers.item, 0, item])]];
+  return infoArray(items.map((item) => [wrappers.item, 0, item as WireValue]));
 }
 
 const exactText = (number: unknown) => (Object.is(number, -0) ? '-0' : String(number));
@@ -70,7 +68,7 @@ export function interimFor(value: WireValue): WireValue | undefined {
   return Array.isArray(payload) && !isPlain ? wrap(wrappers.interim, value) : undefined;
 }
 
-/** Before 5.0.3 libpmix crashes when it compares a process's description that lacks a text. */
+/** What a struct has for a text that was left out. */
 export const nullTextIn = (code: number): string | null =>
   code === c.PMIX_PROC_INFO && eitherHas('comparingNullTextCrashes') ? '' : null;
 
@@ -86,13 +84,8 @@ function uncompressed(wire: WireValue): WireValue {
   }
 }
 
-function directivesIn([code, payload]: WireValue): readonly WireInfo[] {
-  const [type, items] = code === c.PMIX_DATA_ARRAY && payload ? (payload as WireArray) : [];
-  return (type === c.PMIX_INFO && (items as WireInfo[] | null)) || [];
-}
-
 export function withoutInterim(wire: WireValue): WireValue {
-  const [first] = directivesIn(wire);
+  const first = entriesOf(wire)?.[0];
   return first?.[0] === wrappers.interim ? first[2] : wire;
 }
 
@@ -100,7 +93,7 @@ export function withoutInterim(wire: WireValue): WireValue {
 export function asSent(wire: WireValue): WireValue {
   if (wire[0] === c.PMIX_COMPRESSED_STRING) return uncompressed(wire);
   if (wire[0] !== c.PMIX_DATA_ARRAY) return wire;
-  const entries = directivesIn(wire);
+  const entries = entriesOf(wire) ?? [];
   const [key, , inner] = entries[0] ?? [];
   if (key === wrappers.item) return [c.PMIX_DATA_ARRAY, [c.PMIX_VALUE, entries.map((entry) => entry[2])]];
   if (key === wrappers.interim) return asSent(inner!);

@@ -1,6 +1,13 @@
 // The C types of PMIx by the names that `typed` takes, and how the addon lays each out.
 import * as constants from '../base/generated/constants.js';
-import { native, type Kind, type WireField } from '../binding/addon.js';
+import {
+  native,
+  type Kind,
+  type WireArray,
+  type WireField,
+  type WireInfo,
+  type WireValue,
+} from '../binding/addon.js';
 
 const { dataTypes: c } = constants;
 
@@ -130,12 +137,13 @@ export interface Form {
   isArray: boolean;
 }
 
-const forms = new Map<string, Form>();
-// The attribute table says 'count' for a size_t that is small enough to be read as a number.
-for (const [name, code] of [...Object.entries(typeCodes), ['count', c.PMIX_SIZE] as const]) {
-  const layout = byCode.get(code)!;
-  forms.set(name, { layout, isArray: false }).set(`${name}[]`, { layout, isArray: true });
-}
+const forms = new Map<string, Form>(
+  // The attribute table says 'count' for a size_t that is small enough to be read as a number.
+  Object.entries({ ...typeCodes, count: c.PMIX_SIZE }).flatMap(([name, code]) => [
+    [name, { layout: byCode.get(code)!, isArray: false }],
+    [`${name}[]`, { layout: byCode.get(code)!, isArray: true }],
+  ]),
+);
 
 export const formOf = (type: string): Form | undefined => forms.get(type);
 
@@ -145,3 +153,14 @@ export const isNumeric = ({ kind }: Layout): boolean =>
   kind === 'bigSigned' ||
   kind === 'bigUnsigned' ||
   kind === 'float';
+
+/** Entries as one value. */
+export const infoArray = (entries: WireInfo[]): WireValue => [typeCodes.array, [typeCodes.info, entries]];
+
+/** The entries of such a value; undefined for any other. */
+export function entriesOf([code, payload]: WireValue): WireInfo[] | undefined {
+  const [type, items] = code === typeCodes.array && payload ? (payload as WireArray) : [];
+  return type === typeCodes.info ? ((items ?? []) as WireInfo[]) : undefined;
+}
+
+export const textEntry = (key: string, text: string): WireInfo => [key, 0, [typeCodes.string, text]];

@@ -1,15 +1,13 @@
 // What a launcher has, and what runs on it now.
-import { PmixError } from '../base/errors.js';
-import { Proc } from '../base/proc.js';
+import type { Deadline } from '../base/deadline.js';
 import { show } from '../base/show.js';
+import { namesIn } from '../base/text.js';
 import { Client } from '../client/client.js';
 import { attributeKey, type Info } from '../codec/attributes.js';
 import { typedEntries } from '../codec/decode.js';
-import { allocationQueryIsSafe, listsItsOwnNode, mapsEachApplication } from '../compat/placement.js';
-import { followEndings, hasEnded } from '../session/endings.js';
-import { ask, namesIn, processesOf, serverOf, type Handle } from '../session/launcher.js';
+import { launcherHas } from '../quirks/index.js';
+import { askLauncher, inspectionOf, processesOf, type Handle } from '../session/launcher.js';
 import type { ServerInfo } from '../tool/discover.js';
-import { applicationProcesses } from '../tool/inspect.js';
 import { Tool } from '../tool/tool.js';
 
 export interface Node {
@@ -46,11 +44,12 @@ const nodeOf = (host: string, aliases?: string, slots?: number): Node => ({
 });
 
 async function listNodes(pmix: Handle, server: ServerInfo): Promise<Node[]> {
-  if (!allocationQueryIsSafe(server)) {
+  if (launcherHas('allocationQueryUsesFreedList', server)) {
+    // The daemons' process table names the nodes too.
     const hosts = (await processesOf(pmix, server.nspace)).flatMap(({ host }) => host ?? []);
     return namesIn(hosts).map((host) => nodeOf(host));
   }
-  const answer = await ask(pmix, 'PMIX_QUERY_ALLOCATION');
+  const answer = await askLauncher(pmix, 'PMIX_QUERY_ALLOCATION');
   const entries = answer ? typedEntries(answer) : [];
   const valuesOf = (name: string) => entries.flatMap(([key, { value }]) => (key === name ? [value] : []));
   const topologies = (valuesOf('PMIX_HWLOC_XML_V2') as string[]).map((xml) => ({
@@ -69,30 +68,32 @@ export const freeSlots = ({ slots, running }: Node): number => Math.max(0, (slot
 async function isSpare(pmix: Handle, first: Node, others: Node[]): Promise<boolean> {
   if (first.running > 0 || others.length === 0) return false;
   const elsewhere = others.reduce((sum, node) => sum + freeSlots(node), 0);
-  return elsewhere === Infinity || ((await ask(pmix, 'PMIX_QUERY_AVAILABLE_SLOTS')) ?? 0) <= elsewhere;
+  return (
+    elsewhere === Infinity || ((await askLauncher(pmix, 'PMIX_QUERY_AVAILABLE_SLOTS')) ?? 0) <= elsewhere
+  );
 }
 
-const following = new WeakMap<Handle, Promise<void>>();
-
-export async function survey(pmix: Handle, operation: string): Promise<Allocation> {
-  const honoured = namesIn(await ask(pmix, 'PMIX_QUERY_SPAWN_SUPPORT'));
-  const server = await serverOf(pmix);
+export async function surveyAllocation(pmix: Handle, deadline: Deadline): Promise<Allocation> {
+  const honoured = namesIn(await askLauncher(pmix, 'PMIX_QUERY_SPAWN_SUPPORT'));
+  const inspection = await inspectionOf(pmix, deadline);
+  const { server } = inspection;
   const nodes = honoured.includes(attributeKey('PMIX_HOST')) ? await listNodes(pmix, server) : [];
   if (nodes.length === 0) {
     const detail =
       'This launcher cannot start a job on chosen nodes. PRRTE and `pmix run` can, also inside a Slurm allocation.';
-    throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail });
+    throw deadline.error('PMIX_ERR_NOT_SUPPORTED', detail);
   }
 
-  if (!following.has(pmix)) following.set(pmix, followEndings(pmix));
-  await following.get(pmix);
+  const { deaths } = pmix.runtime;
+  await deaths.listen(true);
   const byName = new Map(nodes.flatMap((node) => node.names.map((name) => [name, node] as const)));
-  for (const { nspace, rank, host, exitCode } of await applicationProcesses(server, { operation })) {
-    const node = byName.get(host ?? '');
-    if (node && exitCode === null && !hasEnded(new Proc(nspace, rank))) node.running++;
+  for (const row of await inspection.applicationProcesses()) {
+    const node = byName.get(row.host ?? '');
+    if (node && row.exitCode === null && !deaths.has(row)) node.running++;
   }
-  if (listsItsOwnNode(server)) nodes[0]!.spare = await isSpare(pmix, nodes[0]!, nodes.slice(1));
+  if (launcherHas('listsItsOwnNode', server))
+    nodes[0]!.spare = await isSpare(pmix, nodes[0]!, nodes.slice(1));
 
   if (!honoured.includes(attributeKey('PMIX_MAPBY'))) return { nodes, maps: 'nothing' };
-  return { nodes, maps: mapsEachApplication(server) ? 'application' : 'job' };
+  return { nodes, maps: launcherHas('mapsWholeJobs', server) ? 'job' : 'application' };
 }

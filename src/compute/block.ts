@@ -1,39 +1,19 @@
 import { constants } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { checkOptions, type CallOptions } from '../base/deadline.js';
+import { Deadline, type CallOptions } from '../base/deadline.js';
 import { hasCode, PmixError } from '../base/errors.js';
 import { Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
-import { signalNumber } from '../base/signals.js';
-import { jobEnd, type JobResult } from '../role/job-events.js';
-import { waitFor } from '../runtime/calls.js';
-import { processesOf, serverOf, type Handle } from '../session/launcher.js';
+import { signalNumber, statusOfSignal } from '../base/signals.js';
+import { JobEvents, type JobResult } from '../role/job-events.js';
+import { waitFor } from '../runtime/waits.js';
+import { inspectionOf, processesOf, type Handle } from '../session/launcher.js';
 import type { ProcessInfo } from '../tool/inspect.js';
 import { SpawnedJob } from '../tool/job.js';
 import { sendSignal } from '../tool/signal.js';
 import { requestCoupling } from './coupling.js';
 
 const { SIGKILL } = constants.signals;
-
-/** Rejects when a client can no longer hear of the job. */
-async function endOf(pmix: Handle, job: Proc): Promise<JobResult> {
-  if (job instanceof SpawnedJob) return job.ended();
-  let fail!: (error: PmixError) => void;
-  const failed = new Promise<never>((_, reject) => (fail = reject));
-  failed.catch(() => {});
-  const operation = 'wait';
-  const disown = pmix.own({ close: () => fail(new PmixError('PMIX_ERR_INIT', { operation })) });
-  const lost = await pmix.on('PMIX_ERR_LOST_CONNECTION', ({ status }) =>
-    fail(new PmixError(status, { operation })),
-  );
-  try {
-    lost.unref();
-    return await Promise.race([jobEnd.of(job.nspace), failed]);
-  } finally {
-    disown();
-    void lost.close();
-  }
-}
 
 /** A compute set that has been launched. It goes on when the process that launched it ends. */
 export class ComputeBlock<Job extends Proc = Proc> {
@@ -54,7 +34,11 @@ export class ComputeBlock<Job extends Proc = Proc> {
     this.name = name;
     this.job = job;
     this.hosts = Object.freeze(hosts);
-    this.#end = endOf(pmix, job).finally(release);
+    const ended =
+      job instanceof SpawnedJob
+        ? job.ended()
+        : pmix.whileConnected(pmix.runtime.part(JobEvents).ended.of(job.nspace), 'wait');
+    this.#end = ended.finally(release);
     this.#end.then(
       () => (this.#isOver = true),
       () => {},
@@ -63,28 +47,24 @@ export class ComputeBlock<Job extends Proc = Proc> {
 
   /** Resolves when it has ended, whatever its status. */
   async wait(options?: CallOptions): Promise<JobResult> {
-    const result = await waitFor(this.#end, {
-      operation: 'wait',
-      subject: this.name,
-      signal: checkOptions(options),
-    });
-    return this.#wasKilled && result.status === 0 ? { ...result, status: 128 + SIGKILL } : result;
+    const result = await waitFor(this.#end, new Deadline('wait', options, this.name));
+    return this.#wasKilled && result.status === 0 ? { ...result, status: statusOfSignal(SIGKILL) } : result;
   }
 
   /** Its process table, by rank; empty once it has ended. */
   async processes(options?: CallOptions): Promise<ProcessInfo[]> {
-    const wait = this.#pmix.begin('processes', [], options, this.name);
-    return this.#isOver ? [] : waitFor(processesOf(this.#pmix, this.job.nspace), wait);
+    const deadline = this.#pmix.begin('processes', [], options, this.name);
+    return this.#isOver ? [] : waitFor(processesOf(this.#pmix, this.job.nspace), deadline);
   }
 
   /** Sends a signal to its processes and no others, or rejects where the launcher cannot. */
   async kill(signal: NodeJS.Signals | number = 'SIGTERM', options?: CallOptions): Promise<void> {
     const number = signalNumber(signal);
-    const wait = this.#pmix.begin('kill', [], options, this.name);
+    const deadline = this.#pmix.begin('kill', [], options, this.name);
     if (this.#isOver) return;
     const job = new Proc(this.job.nspace);
     try {
-      await sendSignal([job], number, await serverOf(this.#pmix), wait);
+      await sendSignal(await inspectionOf(this.#pmix, deadline), [job], number);
     } catch (error) {
       if (this.#isOver) return;
       if (number !== SIGKILL || !hasCode(error, 'PMIX_ERR_NOT_SUPPORTED', 'PMIX_ERR_NOT_FOUND')) throw error;
@@ -105,14 +85,14 @@ export class ComputeBlock<Job extends Proc = Proc> {
     if (!(other instanceof ComputeBlock))
       throw new TypeError(`couple takes a ComputeBlock; got ${show(other)}`);
     if (other === this) throw new RangeError('A block cannot be coupled with itself');
-    const wait = this.#pmix.begin('couple', [], options, `${this.name} ${other.name}`);
+    const deadline = this.#pmix.begin('couple', [], options, `${this.name} ${other.name}`);
     const ends = [this, other].map(async (block) => {
       const { status } = await block.#end;
       // News of the coupling that came just before the end takes more steps to be read.
       await nextTurn();
       const detail = `The block ${show(block.name)} ended with status ${status} before it was coupled.`;
-      throw new PmixError('PMIX_ERR_JOB_ABORTED', { operation: 'couple', detail });
+      throw deadline.error('PMIX_ERR_JOB_ABORTED', detail);
     });
-    await waitFor(requestCoupling(this.#pmix, [this, other], Promise.race(ends), wait.signal), wait);
+    await waitFor(requestCoupling(this.#pmix, [this, other], Promise.race(ends), deadline), deadline);
   }
 }

@@ -1,32 +1,29 @@
-import type { CallOptions } from '../base/deadline.js';
+import type { CallOptions, Deadline } from '../base/deadline.js';
 import { hasCode, PmixError } from '../base/errors.js';
 import type { Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import type { Client } from '../client/client.js';
 import type { DirectiveObject } from '../codec/attributes.js';
 import { withDefaults } from '../codec/directives.js';
-import { watchJobs } from '../role/job-events.js';
-import { waitFor } from '../runtime/calls.js';
+import { JobEvents } from '../role/job-events.js';
+import { waitFor } from '../runtime/waits.js';
 import { launcherSet } from '../session/catalog.js';
 import type { Handle } from '../session/launcher.js';
 import type { SpawnedJob } from '../tool/job.js';
 import type { Tool } from '../tool/tool.js';
-import { checkHandle, survey } from './allocation.js';
+import { checkHandle, surveyAllocation } from './allocation.js';
 import { ComputeBlock } from './block.js';
 import { checkName } from './checks.js';
 import { ProcessDescription } from './description.js';
 import { plan } from './plan.js';
 import { ResourceSet } from './resources.js';
-import { choose } from './selection.js';
+import { HeldNodes } from './selection.js';
 
 /** What `launch` takes last. */
 export interface LaunchOptions extends CallOptions {
   /** Lets nodes take more processes than they have slots. */
   oversubscribe?: boolean | undefined;
 }
-
-/** Each launch has to see the nodes that the one before it took. */
-let lastLaunch: Promise<unknown> = Promise.resolve();
 
 /** What is to run, and where. */
 export class ComputeSet {
@@ -62,31 +59,28 @@ export class ComputeSet {
     directives?: DirectiveObject,
     options?: LaunchOptions,
   ): Promise<ComputeBlock> {
-    const wait = checkHandle(pmix, 'launch').begin('launch', [], options, this.name);
+    const deadline = checkHandle(pmix, 'launch').begin('launch', [], options, this.name);
     const oversubscribe = options?.oversubscribe ?? false;
     if (typeof oversubscribe !== 'boolean') {
       throw new TypeError(`The option oversubscribe takes a boolean; got ${show(oversubscribe)}`);
     }
     const given = { ...directives };
-    const launching = lastLaunch.then(() => this.#launch(pmix, given, oversubscribe, wait.signal));
-    lastLaunch = launching.catch(() => {});
-    return waitFor(launching, wait);
+    // Each launch has to see the nodes that the one before it took.
+    const launch = () => this.#launch(pmix, given, oversubscribe, deadline);
+    return waitFor(pmix.runtime.lanes.inTurn('launches', deadline, launch), deadline);
   }
 
-  async #launch(
-    pmix: Handle,
-    given: DirectiveObject,
-    oversubscribe: boolean,
-    signal: AbortSignal | undefined,
-  ) {
-    const operation = 'launch';
+  async #launch(pmix: Handle, given: DirectiveObject, oversubscribe: boolean, deadline: Deadline) {
+    const { operation, signal } = deadline;
     const { name, description, resources } = this;
-    const allocation = await survey(pmix, operation);
+    const allocation = await surveyAllocation(pmix, deadline);
     if ((await launcherSet(pmix, name)).length > 0) {
       const detail = `There is already a process set ${show(name)}. Wait until its job has ended, or use another name.`;
       throw new PmixError('PMIX_ERR_EXISTS', { operation, detail });
     }
-    const { nodes, hold } = choose(resources.selection, allocation.nodes, operation);
+    const { nodes, hold } = pmix.runtime
+      .part(HeldNodes)
+      .choose(resources.selection, allocation.nodes, operation);
     const { apps, directives } = plan(
       name,
       description.applications,
@@ -94,7 +88,7 @@ export class ComputeSet {
       oversubscribe,
     );
     const hosts = nodes.map(({ host }) => host);
-    await watchJobs();
+    await pmix.runtime.part(JobEvents).listen();
     signal?.throwIfAborted();
     let job: Proc;
     try {

@@ -1,19 +1,17 @@
 // The launching process tells two blocks a port by event, until it hears that they have met there.
 import { randomUUID } from 'node:crypto';
-import { checkOptions, type CallOptions } from '../base/deadline.js';
+import { Deadline, type CallOptions } from '../base/deadline.js';
+import { delays } from '../base/delays.js';
 import { PmixError } from '../base/errors.js';
-import { Proc } from '../base/proc.js';
+import { checkList, Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
-import type { PmixEvent } from '../role/events.js';
-import { waitFor } from '../runtime/calls.js';
+import { checkKey, checkNspace } from '../base/text.js';
+import { native } from '../binding/addon.js';
+import { Protocol } from '../role/protocol.js';
+import { waitFor } from '../runtime/waits.js';
 import type { Communicator } from '../session/communicator.js';
 import type { Handle } from '../session/launcher.js';
 import { Session } from '../session/session.js';
-
-/** Next to that of the portable bootstrap, far below the codes of applications. */
-const eventCode = -1_886_218_617;
-const key = 'node.pmix.coupling.1';
-const repeatMilliseconds = 200;
 
 interface Message {
   kind: 'request' | 'done';
@@ -22,24 +20,19 @@ interface Message {
   jobs: string[];
 }
 
+/** The code is next to that of the portable bootstrap. */
+const coupling = new Protocol<Message>(-1_886_218_617, 'node.pmix.coupling.1', ({ port, jobs }) =>
+  Boolean(checkKey(port) && checkList(jobs, 'jobs', 'names').map((job) => checkNspace(job)).length === 2),
+);
+
 const send = (pmix: Handle, message: Message) =>
-  pmix.notifyEvent(eventCode, 'PMIX_RANGE_SESSION', {
-    PMIX_EVENT_DO_NOT_CACHE: true,
-    PMIX_EVENT_NON_DEFAULT: true,
-    [key]: JSON.stringify(message),
-  });
-
-const messageOf = ({ info }: PmixEvent) =>
-  typeof info[key] === 'string' ? (JSON.parse(info[key]) as Message) : undefined;
-
-/** One at a time, since blocks that each took another request first would wait for each other. */
-let lastRequest: Promise<unknown> = Promise.resolve();
+  pmix.notifyEvent(coupling.code, 'PMIX_RANGE_SESSION', coupling.write(message));
 
 export function requestCoupling(
   pmix: Handle,
   blocks: ReadonlyArray<{ job: Proc }>,
   ended: Promise<never>,
-  signal: AbortSignal | undefined,
+  deadline: Deadline,
 ): Promise<void> {
   ended.catch(() => {});
   const request: Message = {
@@ -48,39 +41,35 @@ export function requestCoupling(
     jobs: blocks.map(({ job }) => job.nspace),
   };
   const ask = async () => {
-    const answers = pmix.events(eventCode, undefined, { signal });
+    const answers = pmix.events(coupling.code, undefined, { signal: deadline.signal });
     let timer: NodeJS.Timeout | undefined;
     const answered = async () => {
       for await (const event of answers) {
-        const message = messageOf(event);
+        const message = coupling.read(event);
         if (message?.kind === 'done' && message.port === request.port) return;
       }
-      throw new PmixError('PMIX_ERR_INIT', { operation: 'couple' });
+      throw deadline.error('PMIX_ERR_INIT');
     };
     try {
       await answers.ready;
       await send(pmix, request);
-      timer = setInterval(() => void send(pmix, request).catch(() => {}), repeatMilliseconds);
+      timer = setInterval(() => void send(pmix, request).catch(() => {}), delays.couplingRepeat);
       await Promise.race([answered(), ended]);
     } finally {
       clearInterval(timer);
       await answers.close();
     }
   };
-  const asking = lastRequest.then(ask);
-  lastRequest = asking.catch(() => {});
-  return asking;
+  // One at a time, since blocks that each took another request first would wait for each other.
+  return pmix.runtime.lanes.inTurn('couplings', deadline, ask);
 }
 
-const portsTaken = new Set<string>();
-
 async function nextRequest({ client }: Session, options: CallOptions | undefined): Promise<Message> {
-  for await (const event of client.events(eventCode, undefined, options)) {
-    const message = messageOf(event);
+  for await (const event of client.events(coupling.code, undefined, options)) {
+    const message = coupling.read(event);
     if (message?.kind !== 'request' || !message.jobs.includes(client.job.nspace)) continue;
-    if (portsTaken.has(message.port)) continue;
-    portsTaken.add(message.port);
-    return message;
+    // A request is repeated until it has been answered.
+    if (native.count(`requests ${message.port}`, 1) === 1) return message;
   }
   throw new PmixError('PMIX_ERR_INIT', { operation: 'acceptCoupling' });
 }
@@ -93,10 +82,10 @@ export async function acceptCoupling(session: Session, options?: CallOptions): P
   if (!(session instanceof Session))
     throw new TypeError(`acceptCoupling takes a Session; got ${show(session)}`);
   const { client } = session;
-  const wait = { operation: 'acceptCoupling', signal: checkOptions(options) };
+  const deadline = new Deadline('acceptCoupling', options);
   const own = await session.communicator(await session.group('mpi://WORLD', options), 'coupling', options);
   return own.usedFor(async () => {
-    const heard = own.rank === 0 ? await waitFor(nextRequest(session, options), wait) : undefined;
+    const heard = own.rank === 0 ? await waitFor(nextRequest(session, options), deadline) : undefined;
     const request = await own.broadcast(heard, options);
     const [first, second] = request.jobs.map((nspace) => new Proc(nspace)) as [Proc, Proc];
     const both = await (first.equals(client.job)

@@ -4,11 +4,11 @@ import { checkList } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { checkText } from '../base/text.js';
 import type { Client } from '../client/client.js';
-import { waitFor } from '../runtime/calls.js';
+import { waitFor } from '../runtime/waits.js';
 import type { Tool } from '../tool/tool.js';
-import { checkHandle, survey } from './allocation.js';
+import { checkHandle, surveyAllocation } from './allocation.js';
 import { checkCount, checkName } from './checks.js';
-import { choose, type Selection } from './selection.js';
+import { HeldNodes, type Selection } from './selection.js';
 
 /** These hosts, or any this many nodes. Nothing else may run on `dedicated` ones; the default is shared. */
 export type Resources = ({ hosts: readonly string[] } | { nodes: number }) & {
@@ -74,8 +74,11 @@ export class ResourceSet {
 
   /** The hosts that a block would get now. Rejects, as the launch would, if the allocation cannot provide them. */
   async hosts(pmix: Client | Tool, options?: CallOptions): Promise<string[]> {
-    const wait = checkHandle(pmix, 'hosts').begin('hosts', [], options, this.name);
-    const { nodes } = await waitFor(survey(pmix, 'hosts'), wait);
-    return choose(this.selection, nodes, 'hosts').nodes.map(({ host }) => host);
+    const deadline = checkHandle(pmix, 'hosts').begin('hosts', [], options, this.name);
+    const { nodes } = await waitFor(surveyAllocation(pmix, deadline), deadline);
+    return pmix.runtime
+      .part(HeldNodes)
+      .choose(this.selection, nodes, 'hosts')
+      .nodes.map(({ host }) => host);
   }
 }

@@ -17,7 +17,7 @@ export interface Choice {
   hold: () => () => void;
 }
 
-const held = new Map<Selection, { hosts: string[]; blocks: number }>();
+type Held = Map<Selection, { hosts: string[]; blocks: number }>;
 
 const lineOf = (selection: Selection): Selection[] => [
   ...(selection.parent ? lineOf(selection.parent) : []),
@@ -31,6 +31,7 @@ class Chooser {
   readonly #taken = new Map<string, string>();
 
   constructor(
+    private readonly held: Held,
     line: readonly Selection[],
     private readonly operation: string,
   ) {
@@ -42,7 +43,7 @@ class Chooser {
 
   /** `among` may hold spare nodes, which only a name can choose. */
   step(selection: Selection, among: Node[]): Node[] {
-    const kept = held.get(selection)?.hosts;
+    const kept = this.held.get(selection)?.hosts;
     if (selection.kind === 'all') return among;
     if (kept) return kept.map((host) => this.#named(selection, host, among));
     const usual = among.filter(({ spare }) => !spare);
@@ -100,18 +101,23 @@ class Chooser {
   }
 }
 
-export function choose(selection: Selection, allocation: Node[], operation: string): Choice {
-  const line = lineOf(selection);
-  const chooser = new Chooser(line, operation);
-  let nodes = allocation;
-  const steps = line.map(
-    (step) => [step, (nodes = chooser.step(step, nodes)).map(({ host }) => host)] as const,
-  );
-  const hold = () => {
-    for (const [step, hosts] of steps) held.set(step, { hosts, blocks: (held.get(step)?.blocks ?? 0) + 1 });
-    return () => {
-      for (const [step] of steps) if (--held.get(step)!.blocks === 0) held.delete(step);
+export class HeldNodes {
+  readonly #held: Held = new Map();
+
+  choose(selection: Selection, allocation: Node[], operation: string): Choice {
+    const held = this.#held;
+    const line = lineOf(selection);
+    const chooser = new Chooser(held, line, operation);
+    let nodes = allocation;
+    const steps = line.map(
+      (step) => [step, (nodes = chooser.step(step, nodes)).map(({ host }) => host)] as const,
+    );
+    const hold = () => {
+      for (const [step, hosts] of steps) held.set(step, { hosts, blocks: (held.get(step)?.blocks ?? 0) + 1 });
+      return () => {
+        for (const [step] of steps) if (--held.get(step)!.blocks === 0) held.delete(step);
+      };
     };
-  };
-  return { nodes: chooser.usable(selection, nodes), hold };
+    return { nodes: chooser.usable(selection, nodes), hold };
+  }
 }

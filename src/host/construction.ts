@@ -2,7 +2,6 @@
 import { PmixError } from '../base/errors.js';
 import { compareProcs, type Proc } from '../base/proc.js';
 import type { AttributeName, AttributeValue } from '../codec/attributes.js';
-import { longestTimer } from '../runtime/calls.js';
 import type { GroupRequest, GroupResult, WithDirectives } from '../server/requests.js';
 import { announce } from './announcements.js';
 import type { Host } from './host.js';
@@ -106,7 +105,7 @@ export class Construction {
     this.#needsContextId ||= request.directives.PMIX_GROUP_LOCAL_CID !== undefined;
     const seconds = request.directives.PMIX_TIMEOUT ?? 0;
     if (seconds > 0) {
-      const delay = Math.min(seconds * 1000, longestTimer);
+      const delay = Math.min(seconds * 1000, 2 ** 31 - 1);
       this.#timers.push(setTimeout(() => this.fail(new PmixError('PMIX_ERR_TIMEOUT')), delay));
     }
     if (request.procs.length === 0) return;

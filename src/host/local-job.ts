@@ -1,9 +1,9 @@
 import { Writable } from 'node:stream';
-import { checkOptions, type CallOptions } from '../base/deadline.js';
+import { Deadline, type CallOptions } from '../base/deadline.js';
 import { PmixError } from '../base/errors.js';
 import { Proc } from '../base/proc.js';
 import { signalNumber } from '../base/signals.js';
-import { waitFor } from '../runtime/calls.js';
+import { waitFor } from '../runtime/waits.js';
 import type { Link } from './link.js';
 import type { LocalJobResult, LocalOutputChunk } from './types.js';
 
@@ -135,7 +135,7 @@ export class LocalJob extends Proc {
 
   /** Resolves once this job and those that it spawned have ended. Rejects only if the host is lost. */
   async wait(options?: CallOptions): Promise<LocalJobResult> {
-    const wait = { operation: 'wait', subject: this.nspace, signal: checkOptions(options) };
+    const wait = new Deadline('wait', options, this.nspace);
     return this.#link.hold(waitFor(this.#result, wait));
   }
 }

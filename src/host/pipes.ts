@@ -3,7 +3,7 @@ import { closeSync, readSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { getSystemErrorName } from 'node:util';
 import { PmixError } from '../base/errors.js';
-import { start } from '../runtime/calls.js';
+import { start } from '../binding/operations.js';
 
 export type Pipe = [readEnd: number, writeEnd: number];
 

@@ -4,7 +4,6 @@ import { persistences, ranges } from '../base/generated/constants.js';
 import type { Proc } from '../base/proc.js';
 import type { Info } from '../codec/attributes.js';
 import type { Typed } from '../codec/values.js';
-import { longestTimer } from '../runtime/calls.js';
 import type { Host } from './host.js';
 
 export interface Entry {
@@ -99,7 +98,7 @@ export class Published {
       };
       this.#waiters.add(waiter);
       if (seconds > 0) {
-        const delay = Math.min(seconds * 1000, longestTimer);
+        const delay = Math.min(seconds * 1000, 2 ** 31 - 1);
         timer = setTimeout(() => waiter.giveUp(new PmixError('PMIX_ERR_TIMEOUT')), delay);
       }
       waiter.retry();

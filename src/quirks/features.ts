@@ -1,6 +1,8 @@
 // What each launcher can do with each libpmix, for `pmix doctor`.
-import { majorOf, type Release } from '../base/release.js';
+import type { ProcLike } from '../base/proc.js';
+import { majorOf, releaseOf } from '../binding/release.js';
 import { libpmix, shareGroupMessages } from './libpmix.js';
+import { isOwnHost, isPrrte } from './prrte.js';
 
 export type LauncherKind = 'pmix-run' | 'prrte' | 'slurm' | 'open-mpi-4' | 'hydra' | 'other';
 
@@ -12,15 +14,9 @@ export interface Features {
   tools: boolean | null;
 }
 
-/** Which launcher a program is, from what it prints for --version. */
-export function kindOfLauncher(versionText: string): LauncherKind {
-  if (/HYDRA/.test(versionText)) return 'hydra';
-  if (/\((Open MPI|OpenRTE)\) [1-4]\./.test(versionText)) return 'open-mpi-4';
-  return /\((Open MPI|PRRTE)\)/.test(versionText) ? 'prrte' : 'other';
-}
-
-/** `release` is that of the launcher's libpmix. */
-export function featuresOf(kind: LauncherKind, release: Release | undefined): Features {
+/** `version` is that of the launcher's libpmix. */
+export function featuresOf(kind: LauncherKind, version: string | undefined): Features {
+  const release = releaseOf(version);
   if (kind === 'other') return { groups: null, bootstrap: null, sets: null, tools: null };
   if (kind !== 'pmix-run' && kind !== 'prrte')
     return { groups: kind !== 'hydra', bootstrap: false, sets: false, tools: false };
@@ -30,7 +26,9 @@ export function featuresOf(kind: LauncherKind, release: Release | undefined): Fe
 }
 
 /** What goes wrong between a library and a server; undefined when they fit. */
-export function mismatch(library: Release, server = library): string | undefined {
+export function mismatch(own: string, theirs: string): string | undefined {
+  const library = releaseOf(own)!;
+  const server = releaseOf(theirs) ?? library;
   const failures = [
     !shareGroupMessages(library, server) && 'groups fail',
     majorOf(library) > majorOf(server) && majorOf(library) >= 6 && 'the server may refuse a tool',
@@ -40,3 +38,14 @@ export function mismatch(library: Release, server = library): string | undefined
     (majorOf(library) === majorOf(server) ? undefined : 'the two are not tested together')
   );
 }
+
+export const adviceByKind: Partial<Record<LauncherKind, string>> = {
+  slurm:
+    'needs --mpi=pmix, and then has put, fence, get and collective groups within one job step. For more, start PRRTE inside the allocation: see docs/launchers.md.',
+  'open-mpi-4':
+    'has only put, fence, get and collective groups within one job. On one node `pmix run` runs the same programs with all features.',
+  hydra: 'has no PMIx server. Start PMIx programs with `pmix run` or prterun.',
+};
+
+export const kindOfServer = (server: ProcLike): LauncherKind =>
+  isPrrte(server) ? 'prrte' : isOwnHost(server.nspace) ? 'pmix-run' : 'other';

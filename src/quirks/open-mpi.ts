@@ -1,11 +1,14 @@
 // Open MPI 4, whose mpirun is not PRRTE.
+import { always, Table } from './table.js';
 
 /** The variable alone could be inherited from an mpirun that started another launcher. */
-export const isOpenMpi4Job = ({ nspace }: { readonly nspace: string }): boolean =>
-  process.env['OMPI_MCA_ess_base_jobid'] === nspace;
+export const isOpenMpi4Job = (job: string): boolean => process.env['OMPI_MCA_ess_base_jobid'] === job;
 
-/** A query can leave that mpirun silent for good, and it has no sets or groups to tell of. */
-export const queriesHang = (): boolean => process.env['OMPI_MCA_orte_hnp_uri'] !== undefined;
+// prettier-ignore
+export const openMpi4 = new Table({
+  lacksGroups: { in: always, see: 'pmix3x_server_north.c', symptom: 'The host takes no group calls.' },
+  queriesHang: { in: always, see: 'pmix_server_query_fn', symptom: 'A query can leave mpirun silent for good.' },
+});
 
 /** Its programs otherwise look for their own launcher, and make each rank a job of one. */
 export const forOpenMpi4 = { OMPI_MCA_schizo: '^orte' };

@@ -1,31 +1,61 @@
 // PRRTE, which is also the mpirun of Open MPI 5 and later: how to know it, and what each release gets wrong.
+import type { ProcLike } from '../base/proc.js';
 import { mappedLibrary } from '../base/procfs.js';
-import { before, between, releaseOf, since, Table, type Release } from '../base/release.js';
+import { releaseOf, type Release } from '../binding/release.js';
+import { always, before, between, since, Table } from './table.js';
+
+/** PRRTE names its daemons PROGRAM-HOST-PID@0. */
+export const isPrrte = ({ nspace }: ProcLike): boolean => !isOwnHost(nspace) && /-\d+@0$/.test(nspace);
+
+/** `pmix run` names its jobs as PRRTE does, after this. */
+export const isOwnHost = (nspace: string): boolean => nspace.startsWith('pmix-');
+
+const isDvm = ({ nspace }: ProcLike) => nspace.startsWith('prte-');
+const isPrterun = (server: ProcLike) => !isDvm(server);
+const isLaterDaemon = ({ rank }: ProcLike) => rank > 0;
 
 // prettier-ignore
 export const prrte = new Table({
-  matchesGroupsByMembers: { in: before('4'), see: 'concurrent-constructs.c' },
-  completesGroupsLocally: { in: before('4'), see: 'pmix_server_group_fn' },
-  dropsCollectedData: { in: between('3.0.1', '4'), see: 'dropped-collect.c' },
-  laterDaemonForgetsJobs: { in: before('5'), see: 'track_procs' },
-  answersSpawnTwice: { in: before('5'), see: 'repeated-spawn-answer.c' },
-  freesEndedChildren: { in: between('3.0.5', '3.0.6'), see: 'ended-child.c' },
-  allocationQueryUsesFreedList: { in: before('5'), see: 'pmix_server_queries.c' },
-  mapsWholeJobs: { in: before('5'), see: 'pmix_server_dyn.c' },
-  signalsEveryJob: { in: before('5'), see: 'tool-signal.c' },
-  countsToolsAsJobs: { in: [...between('3.0.12', '4'), ...since('4.1')], see: 'prte_pmix_server_register_tool' },
-  missesDepartures: { in: [...between('3.0.12', '4'), ...between('4.1', '5')], see: 'tool-departures.c' },
+  formsGroups: { in: always, see: 'pmix_server_group_fn', symptom: 'Groups need no probe.' },
+  matchesGroupsByMembers: { in: before('4'), see: 'concurrent-constructs.c',
+    symptom: 'Two group calls of the same members at once hang, whatever their ids.' },
+  completesGroupsLocally: { in: before('4'), see: 'pmix_server_group_fn',
+    symptom: 'Without a context id or a barrier, a group call waits for no other node.' },
+  dropsCollectedData: { in: between('3.0.1', '4'), see: 'dropped-collect.c',
+    symptom: "An empty block comes before a fence's data, at which libpmix stops reading." },
+  collectsOneJob: { in: always, see: 'pmix_server_fencenb_fn',
+    symptom: "After a fence, another job's values from other nodes can stay as they were." },
+  fetchesFromOtherNodes: { in: always, see: 'pmix_server_dmodex_req_fn',
+    symptom: "A daemon asks the owner's node for a value, but asks again only for a get with a scope." },
+  answersPartialLookups: { in: always, see: 'pmix_data_server.c', symptom: 'A lookup can find only some keys.' },
+  answersFromOwnThread: { in: always, see: 'concurrent-answers.c',
+    symptom: "Answers are queued while libpmix's thread sends earlier ones." },
+  loadsAllocationPlugins: { in: always, see: 'server-faults.c',
+    symptom: "libpmix's plugins for Slurm and PBS load unless PMIX_MCA_prm says otherwise." },
+  laterDaemonForgetsJobs: { in: before('5'), where: isLaterDaemon, see: 'track_procs',
+    symptom: "A job is forgotten as soon as this node's part has ended." },
+  answersSpawnTwice: { in: before('5'), where: isLaterDaemon, see: 'repeated-spawn-answer.c',
+    symptom: "A spawn is answered again when its job ends, which drops the request that has its place by then." },
+  freesEndedChildren: { in: between('3.0.5', '3.0.6'), where: isDvm, see: 'ended-child.c',
+    symptom: 'The DVM crashes when a job outlives one that it has spawned.' },
+  allocationQueryUsesFreedList: { in: before('5'), see: 'pmix_server_queries.c',
+    symptom: 'The answer to PMIX_QUERY_ALLOCATION is added to a list that has been freed.' },
+  listsItsOwnNode: { in: always, see: 'pmix_server_queries.c',
+    symptom: "The first daemon's node comes first in the allocation, whether or not it takes jobs." },
+  listsToolsAsJobs: { in: always, see: 'pmix_server_queries.c',
+    symptom: 'A tool is listed like a job of one, but is not among the local processes.' },
+  tableLacksEndings: { in: always, see: 'pmix_server_queries.c',
+    symptom: 'A process table has no exit codes, and on 3 no state for a process that has exited or closed its output.' },
+  mapsWholeJobs: { in: before('5'), see: 'pmix_server_dyn.c', symptom: 'A job takes one mapping rule.' },
+  signalsWholeJob: { in: always, see: 'tool-signal.c', symptom: 'A signal for some ranks goes to all of their job.' },
+  signalsEveryJob: { in: before('5'), see: 'tool-signal.c', symptom: 'A signal goes to every job.' },
+  endsWithLastJob: { in: always, where: isPrterun, see: 'query-at-shutdown.c',
+    symptom: 'The server finalizes without notice to its tools.' },
+  waitsForTools: { in: [...between('3.0.12', '4'), ...since('4.1')], where: isPrterun, see: 'prte_pmix_server_register_tool',
+    symptom: "A tool counts as a job unless it is in the daemons' namespace, and keeps prterun from ending." },
+  missesDepartures: { in: [...between('3.0.12', '4'), ...between('4.1', '5')], see: 'tool-departures.c',
+    symptom: 'Of the tools that are lost within a second, only the first is noticed.' },
 });
-
-export type PrrteQuirk = keyof typeof prrte.quirks;
-
-/** PRRTE names its daemons PROGRAM-HOST-PID@0. */
-export const isPrrte = (server: { readonly nspace: string } | undefined): boolean =>
-  server !== undefined && !server.nspace.startsWith('pmix-') && /-\d+@0$/.test(server.nspace);
-
-/** `prte` runs until it is told to end, and prterun ends with its last job. */
-export const isPersistent = (server: { readonly nspace: string }): boolean =>
-  server.nspace.startsWith('prte-');
 
 /** The oldest libpmix that each series needs, with the release that stands for the series. */
 const series = [

@@ -1,5 +1,13 @@
-// Slurm's PMIx plugin. It does not state its release, so what is known of 22.05 is assumed of all.
+// Slurm's PMIx plugin. It does not state its release, so what is known of 22.05 to 26.05 is assumed of all.
+import { always, Table } from './table.js';
 
-/** An event from such a process gets its job step killed (test/upstream/slurm-event.c). */
-export const isSlurmStep = ({ nspace }: { readonly nspace: string }): boolean =>
-  nspace.startsWith('slurm.pmix.');
+export const isSlurmStep = (job: string): boolean => job.startsWith('slurm.pmix.');
+
+// prettier-ignore
+export const slurm = new Table({
+  lacksGroups: { in: always, see: 'slurm_pmix_cb',
+    symptom: 'The host takes no group calls, and each job step has a server that knows no other.' },
+  eventKillsStep: { in: always, see: 'slurm-event.c', symptom: 'A handler for all events kills the job step.' },
+  garblesListedFence: { in: always, see: 'slurm-listed-fence.c',
+    symptom: 'Between nodes, the first process of a fence is sent in place of each of the others.' },
+});

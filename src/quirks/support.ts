@@ -1,10 +1,12 @@
-// The calls that only newer versions of libpmix have. Older ones lack them, refuse them or crash in them.
+// What a version of libpmix rules out, and the refusals that say so.
 import { PmixError } from '../base/errors.js';
-import { showRelease } from '../base/release.js';
 import { show } from '../base/show.js';
-import { library } from '../binding/loader.js';
-import { libraryHas, libraryRelease } from './index.js';
-import { libpmix, type LibpmixQuirk } from './libpmix.js';
+import { native, type RoleName } from '../binding/addon.js';
+import { library, libraryRelease } from '../binding/loader.js';
+import { majorOf, showRelease } from '../binding/release.js';
+import { libraryHas, serverRelease } from './index.js';
+import { libpmix, shareGroupMessages, type LibpmixQuirk } from './libpmix.js';
+import type { Peer } from './table.js';
 
 const quirksByCall = {
   collectJobInfo: 'lacksCollectJobInfo',
@@ -40,4 +42,37 @@ export function needsVersion(quirk: LibpmixQuirk, what: string, operation?: stri
 
 export function requireCall(call: OptionalCall): void {
   if (!supports(call)) throw needsVersion(quirksByCall[call], 'It', call);
+}
+
+/** Which versions a quirk of the library or the server leaves, in words; undefined where neither has it. */
+export function versionsWithout(quirk: LibpmixQuirk): { needed: string; found: string } | undefined {
+  const release = [libraryRelease(), serverRelease()].find((one) => libpmix.has(one, quirk));
+  if (release === undefined) return undefined;
+  const mended = libpmix.mendedIn(release, quirk);
+  const needed = mended ? `${mended} or later` : `before ${libpmix.quirks[quirk].in[0]![0]}`;
+  return { needed, found: showRelease(release) };
+}
+
+export function checkGroupsWork(operation: string): void {
+  const [own, theirs] = [libraryRelease(), serverRelease()];
+  if (shareGroupMessages(own, theirs)) return;
+  const detail =
+    `Groups do not work between libpmix ${showRelease(own)} (${library().path}) and a PMIx ${showRelease(theirs)} server. ` +
+    "Set NODE_PMIX_LIBRARY to the launcher's own libpmix.";
+  throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail });
+}
+
+/** Refuses to start a role again where libpmix would crash or hang. */
+export function checkRestart(role: RoleName, operation: string): void {
+  const [active, finalized] = native.roleStatus();
+  if (role === 'client' || role === active || !finalized.includes(role) || !libraryHas('onlyClientRestarts'))
+    return;
+  const detail = `libpmix ${showRelease(libraryRelease())} cannot be a ${role} twice in one process. Use a new process.`;
+  throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail });
+}
+
+/** How the server's libpmix differs from the loaded one. */
+export function versionGap(server?: Peer): 'major' | 'minor' | undefined {
+  const [own, theirs] = [libraryRelease(), serverRelease(server)];
+  return own === theirs ? undefined : majorOf(own) === majorOf(theirs) ? 'minor' : 'major';
 }

@@ -1,7 +1,6 @@
 // Events as users see them: handlers, subscriptions and streams.
-import type { CallOptions } from '../base/deadline.js';
+import type { CallOptions, Deadline } from '../base/deadline.js';
 import { ranks } from '../base/generated/constants.js';
-import { statusTable } from '../base/generated/statuses.js';
 import { checkList, decodeProc, Proc } from '../base/proc.js';
 import { statusName, statusNumber, type Status, type StatusName } from '../base/statuses.js';
 import { Stream } from '../base/stream.js';
@@ -10,8 +9,8 @@ import { KeepAlive, throwLater } from '../binding/queue.js';
 import type { Directives, Info } from '../codec/attributes.js';
 import { decodeInfo } from '../codec/decode.js';
 import { encodeDirectives } from '../codec/encode.js';
-import { waitFor } from '../runtime/calls.js';
-import { Registration, type Delivery } from '../runtime/events.js';
+import type { Delivery, Events } from '../runtime/events.js';
+import { waitFor } from '../runtime/waits.js';
 
 /** One code or several. An empty array means every event. */
 export type EventCodes = Status | readonly Status[];
@@ -66,26 +65,29 @@ export const encodeCodes = (codes: EventCodes): number[] =>
 export class EventSubscription implements Subscription {
   readonly #keepAlive = new KeepAlive();
   readonly #unfinished = new Set<PmixEvent>();
-  readonly #handler: EventHandler;
-  readonly #onClose: () => void;
-  readonly #registration: Promise<Registration>;
+  readonly #registration: ReturnType<Events['open']>;
   #closing: Promise<void> | undefined;
 
-  constructor(codes: number[], info: readonly WireInfo[], handler: EventHandler, onClose = () => {}) {
-    this.#handler = handler;
-    this.#onClose = onClose;
+  constructor(
+    events: Events,
+    codes: number[],
+    info: readonly WireInfo[],
+    private readonly handler: EventHandler,
+    private readonly onClose: () => void,
+  ) {
     this.#keepAlive.set(true);
-    this.#registration = Registration.open(codes, info, (delivery) => void this.#deliver(delivery));
+    this.#registration = events.open(codes, info, (delivery) => void this.#deliver(delivery));
   }
 
-  async registered(): Promise<void> {
-    await this.#registration;
+  /** Resolves once libpmix has the handler. */
+  get registered(): Promise<unknown> {
+    return this.#registration;
   }
 
-  /** Waits until libpmix has the handler. A failure closes the subscription. */
-  async opened(operation: string, signal?: AbortSignal): Promise<this> {
+  /** Waits for that, and closes the subscription if the deadline comes first. */
+  async opened(deadline: Deadline): Promise<this> {
     try {
-      await waitFor(this.#registration, { operation, signal });
+      await waitFor(this.#registration, deadline);
       return this;
     } catch (error) {
       void this.close();
@@ -96,13 +98,13 @@ export class EventSubscription implements Subscription {
   close(): Promise<void> {
     if (!this.#closing) {
       this.#closing = this.#registration.then(
-        (registration) => registration.close(),
+        (close) => close(),
         () => {},
       );
       this.#keepAlive.set(false);
       // A handler that awaits this call would otherwise wait for itself.
       for (const event of this.#unfinished) event.complete();
-      this.#onClose();
+      this.onClose();
     }
     return this.#closing;
   }
@@ -117,13 +119,12 @@ export class EventSubscription implements Subscription {
     return this;
   }
 
-  /** Ends this at the close of an `await using` block. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }
 
   async #deliver(delivery: Delivery): Promise<void> {
-    if (this.#closing) return delivery.finish(statusTable.PMIX_EVENT_NO_ACTION_TAKEN, []);
+    if (this.#closing) return delivery.finish();
     const event: PmixEvent = {
       code: statusName(delivery.status),
       status: delivery.status,
@@ -139,7 +140,7 @@ export class EventSubscription implements Subscription {
     try {
       // A parked handler's missed events come while the constructor is still running.
       await Promise.resolve();
-      if (!this.#closing) await this.#handler(event);
+      if (!this.#closing) await this.handler(event);
     } catch (error) {
       throwLater(error);
     } finally {
@@ -148,35 +149,23 @@ export class EventSubscription implements Subscription {
   }
 }
 
-export class SubscribedStream extends Stream<PmixEvent> implements EventStream {
-  readonly ready: Promise<void>;
-  readonly #subscription: EventSubscription;
+/** A stream that keeps Node alive while it is open. */
+export class StandingStream<Item> extends Stream<Item> implements Subscription {
+  readonly #keepAlive = new KeepAlive();
 
-  constructor(
-    subscribe: (handler: EventHandler, onClose: () => void) => EventSubscription,
-    limit: number,
-    signal: AbortSignal | undefined,
-  ) {
-    super({
-      limit: { operation: 'events', most: limit, unit: 'items' },
-      signal,
-      onEnd: () => this.#subscription.close(),
-    });
-    this.#subscription = subscribe(
-      (event) => this.push(event),
-      () => this.end(),
-    );
-    this.ready = waitFor(this.#subscription.registered(), { operation: 'events' });
-    this.ready.catch((error: unknown) => this.fail(error));
+  constructor({ operation, signal }: Deadline, most: number, onEnd: () => unknown) {
+    const end = () => (this.unref(), onEnd());
+    super({ limit: { operation, most, unit: 'items' }, signal, onEnd: end });
+    this.ref();
   }
 
   unref(): this {
-    this.#subscription.unref();
+    this.#keepAlive.set(false);
     return this;
   }
 
   ref(): this {
-    this.#subscription.ref();
+    this.#keepAlive.set(this.isOpen);
     return this;
   }
 }

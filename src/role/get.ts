@@ -1,16 +1,26 @@
 // Reading values: one, or many in one crossing to libpmix.
+import { entryFor, memoized } from '../base/collections.js';
 import { PmixError } from '../base/errors.js';
+import { infoFlags, ranks } from '../base/generated/constants.js';
 import { statusTable } from '../base/generated/statuses.js';
-import { checkList, decodeProc, encodeProc } from '../base/proc.js';
+import { checkList, decodeProc, encodeProc, Proc, type WireProc } from '../base/proc.js';
 import { show } from '../base/show.js';
-import type { WireInfo, WireProc, WireValue } from '../binding/addon.js';
-import { attributeOf, type Attribute } from '../codec/attributes.js';
-import { directive } from '../codec/directives.js';
+import type { WireInfo, WireValue } from '../binding/addon.js';
+import type { Outcome } from '../binding/operations.js';
+import {
+  attributeNamed,
+  attributeOf,
+  type Attribute,
+  type AttributeName,
+  type AttributeValue,
+} from '../codec/attributes.js';
+import { decodeValue } from '../codec/decode.js';
+import { directive, replacing, split, without } from '../codec/directives.js';
 import { encodeDirectives } from '../codec/encode.js';
-import { inGetOrder, needsBlockingGet, pastTheCache, startGet } from '../compat/get.js';
 import { libraryHas } from '../quirks/index.js';
-import { start, type Outcome } from '../runtime/calls.js';
-import { translateProc } from '../runtime/groups.js';
+import { losesResizedValues } from '../quirks/libpmix.js';
+import type { Groups } from '../runtime/groups.js';
+import type { Runtime } from '../runtime/runtime.js';
 
 export interface Wanted {
   proc: WireProc;
@@ -20,18 +30,11 @@ export interface Wanted {
 /** A value, or the status that says why there is none. */
 export type Found = WireValue | number;
 
-export const encodeWanted = (proc: unknown, key: unknown): Wanted => ({
-  proc: translateProc(encodeProc(proc)),
-  attribute: attributeOf(key),
-});
-
-export function encodeRequests(requests: unknown): Wanted[] {
-  const procs = new Map<unknown, WireProc>();
+export function encodeRequests(groups: Groups, requests: unknown): Wanted[] {
+  const encode = memoized((proc: unknown) => groups.encode(proc));
   return Array.from(checkList(requests, 'getMany', '[proc, key] pairs'), (request) => {
     if (!Array.isArray(request)) throw new TypeError(`getMany takes [proc, key] pairs; got ${show(request)}`);
-    let proc = procs.get(request[0]);
-    if (!proc) procs.set(request[0], (proc = translateProc(encodeProc(request[0]))));
-    return { proc, attribute: attributeOf(request[1]) };
+    return { proc: encode(request[0]), attribute: attributeOf(request[1]) };
   });
 }
 
@@ -42,64 +45,149 @@ export function encodeGetDirectives(directives: unknown): WireInfo[] {
       throw new TypeError(`${name} is about C's memory, and JavaScript always gets a copy. Leave it out`);
     }
   }
-  return inGetOrder(info);
+  // libpmix honours PMIX_SESSION_INFO only as the first directive.
+  return info.length < 2 ? info : split(info, 'PMIX_SESSION_INFO').flat();
 }
+
+/**
+ * A client keeps what it has fetched, and with the shared-memory store PMIX_GET_REFRESH_CACHE leaves that copy
+ * as it is. A get that names a scope misses the copy, asks the server, and replaces it.
+ */
+export const pastTheCache = (scope: 'PMIX_LOCAL' | 'PMIX_REMOTE'): WireInfo[] =>
+  encodeDirectives({ PMIX_DATA_SCOPE: scope, PMIX_IMMEDIATE: true });
+
+/**
+ * On libpmix 5 and 6 the non-blocking get crashes on the questions that the library answers by itself, and
+ * everywhere it blocks its caller while it refreshes the cache.
+ */
+const needsBlockingGet = ({ proc, attribute: { name } }: Wanted, info: readonly WireInfo[]) =>
+  proc[1] === ranks.PMIX_RANK_INVALID ||
+  name === 'PMIX_VERSION_NUMERIC' ||
+  name === 'PMIX_PROCID' ||
+  directive(info, 'PMIX_GET_REFRESH_CACHE') !== undefined ||
+  info.some(([, flags]) => flags & infoFlags.PMIX_INFO_QUALIFIER);
 
 const found = ({ status, payload }: Outcome<WireValue | null>): Found =>
   status === 0 && payload ? payload : status || statusTable.PMIX_ERROR;
 
-let underWay = 0;
-let begun = 0;
+/** libpmix searches a process's keys one by one. From this many on, reading them all at once is quicker. */
+const fewestToSelect = 2000;
 
-export async function readOne({ proc, attribute }: Wanted, info: readonly WireInfo[]): Promise<Found> {
-  const get = (directives: readonly WireInfo[]) => startGet(proc, attribute, directives);
-  if (directive(info, 'PMIX_GET_REFRESH_CACHE') && !attribute.key.startsWith('pmix')) {
-    const { status } = await get(pastTheCache('PMIX_LOCAL'));
-    if (status !== 0) await get(pastTheCache('PMIX_REMOTE'));
+/** For each process of which that many keys of its own are wanted, their places in `wanted`. */
+function largeSelections(wanted: readonly Wanted[]): number[][] {
+  const byProc = new Map<string, number[]>();
+  for (const [at, { proc, attribute }] of wanted.entries()) {
+    if (proc[1] <= ranks.PMIX_RANK_VALID && !attribute.key.startsWith('pmix'))
+      entryFor(byProc, `${proc[1]} ${proc[0]}`, () => []).push(at);
   }
-  const started = get(info);
-  const [accompanied, turn] = [underWay++ > 0, ++begun];
-  const result = found(await started);
-  underWay--;
-  if (result !== statusTable.PMIX_ERR_NOT_FOUND || (!accompanied && turn === begun)) return result;
-  // Gets to one peer share one request, whose answer can be older than the commit of the other key.
-  return found(await get(info));
+  return [...byProc.values()].filter((places) => places.length >= fewestToSelect);
 }
 
-/** A process that has ended fails the call, so that status stands for those after it too. */
-async function readInTurn(wanted: readonly Wanted[], info: readonly WireInfo[]): Promise<Found[]> {
-  const results: Found[] = [];
-  for (const one of wanted) {
-    const last = results.at(-1);
-    results.push(last === statusTable.PMIX_ERR_PROC_ABORTED ? last : await readOne(one, info));
-  }
-  return results;
-}
+export class Gets {
+  #underWay = 0;
+  #begun = 0;
 
-export async function readMany(wanted: readonly Wanted[], info: readonly WireInfo[]): Promise<Found[]> {
-  if (
-    libraryHas('sharedGetIsFreedTwice') ||
-    wanted.some(({ proc, attribute }) => needsBlockingGet(proc, attribute.name, info))
-  )
-    return readInTurn(wanted, info);
-  const places = new Map<WireProc, number>();
-  const indexes = wanted.map(({ proc }) => places.get(proc) ?? places.set(proc, places.size).size - 1);
-  const args = [[...places.keys()], indexes, wanted.map(({ attribute }) => attribute.key), info];
-  const started = start<Found[]>('getMany', args, () => [...places.keys()]);
-  underWay++;
-  begun++;
-  const { status, payload: results } = await started;
-  underWay--;
-  // The process that has ended may be one that has answered.
-  if (status === statusTable.PMIX_ERR_PROC_ABORTED) return readInTurn(wanted, info);
-  if (status !== 0) return wanted.map(() => status);
-  for (let index = 0; index < results.length; index++) {
-    if (results[index] !== statusTable.PMIX_ERR_NOT_FOUND) continue;
-    results[index] = await readOne(wanted[index]!, info);
-    // The call fails on this one, and asking again for each of the others would only delay that.
-    if (typeof results[index] === 'number') break;
+  constructor(private readonly runtime: Pick<Runtime, 'calls' | 'self' | 'role'>) {}
+
+  async one(wanted: Wanted, info: readonly WireInfo[]): Promise<Found> {
+    if (directive(info, 'PMIX_GET_REFRESH_CACHE') && !wanted.attribute.key.startsWith('pmix')) {
+      const { status } = await this.#start(wanted, pastTheCache('PMIX_LOCAL'));
+      if (status !== 0) await this.#start(wanted, pastTheCache('PMIX_REMOTE'));
+    }
+    const started = this.#start(wanted, info);
+    const [accompanied, turn] = [this.#underWay++ > 0, ++this.#begun];
+    const result = found(await started);
+    this.#underWay--;
+    if (result !== statusTable.PMIX_ERR_NOT_FOUND || (!accompanied && turn === this.#begun)) return result;
+    // Gets to one peer share one request, whose answer can be older than the commit of the other key.
+    return found(await this.#start(wanted, info));
   }
-  return results;
+
+  /** An attribute of this process's job, during init. */
+  async ofJob<Name extends AttributeName>(name: Name): Promise<AttributeValue<Name>> {
+    const wanted = { proc: encodeProc(new Proc(this.runtime.self.nspace)), attribute: attributeNamed(name) };
+    const value = valueOrThrow(await this.one(wanted, []), wanted, 'init');
+    return decodeValue(value, wanted.attribute) as AttributeValue<Name>;
+  }
+
+  async many(wanted: readonly Wanted[], info: readonly WireInfo[]): Promise<Found[]> {
+    if (libraryHas('sharedGetIsFreedTwice') || wanted.some((one) => needsBlockingGet(one, info)))
+      return this.#inTurn(wanted, info);
+    const places = new Map<WireProc, number>();
+    const indexes = wanted.map(({ proc }) => places.get(proc) ?? places.set(proc, places.size).size - 1);
+    const [procs, keys] = [[...places.keys()], wanted.map(({ attribute }) => attribute.key)];
+    const started = this.runtime.calls.start('getMany', [procs, indexes, keys, info], () => procs);
+    this.#underWay++;
+    this.#begun++;
+    const { status, payload: results } = await started;
+    this.#underWay--;
+    // The process that has ended may be one that has answered.
+    if (status === statusTable.PMIX_ERR_PROC_ABORTED) return this.#inTurn(wanted, info);
+    if (status !== 0) return wanted.map(() => status);
+    for (let index = 0; index < results.length; index++) {
+      if (results[index] !== statusTable.PMIX_ERR_NOT_FOUND) continue;
+      results[index] = await this.one(wanted[index]!, info);
+      // The call fails on this one, and asking again for each of the others would only delay that.
+      if (typeof results[index] === 'number') break;
+    }
+    return results;
+  }
+
+  /** Like `many`, for thousands of one process's values. What the answer for all keys lacks is read key by key. */
+  async bulk(wanted: readonly Wanted[], info: readonly WireInfo[]): Promise<Found[]> {
+    const maySelect = info.length === 0 && wanted.length >= fewestToSelect && !losesResizedValues();
+    const selections = maySelect ? largeSelections(wanted) : [];
+    if (selections.length === 0) return this.many(wanted, info);
+    const results = new Array<Found | null>(wanted.length).fill(null);
+    // The shared-memory store gives collected values only for the global scope.
+    const scope = libraryHas('globalScopeListsNothing') ? undefined : 'PMIX_GLOBAL';
+    const cached = encodeDirectives({ PMIX_DATA_SCOPE: scope, PMIX_OPTIONAL: true });
+    const select = async (places: number[]) => {
+      const [first, keys] = [wanted[places[0]!]!, places.map((at) => wanted[at]!.attribute.key)];
+      // The answer to one get brings all of a process's values into the cache.
+      const fetched = await this.one(first, info);
+      const { payload } = await this.runtime.calls.start('getSelection', [first.proc, keys, cached]);
+      payload?.forEach((value, index) => (results[places[index]!] = value));
+      results[places[0]!] = fetched;
+    };
+    await Promise.all(selections.map(select));
+    const rest = wanted.filter((_, at) => results[at] === null);
+    const others = rest.length > 0 ? (await this.many(rest, info)).reverse() : [];
+    return results.map((result) => result ?? others.pop()!);
+  }
+
+  /** A process that has ended fails the call, so that status stands for those after it too. */
+  async #inTurn(wanted: readonly Wanted[], info: readonly WireInfo[]): Promise<Found[]> {
+    const results: Found[] = [];
+    for (const one of wanted) {
+      const last = results.at(-1);
+      results.push(last === statusTable.PMIX_ERR_PROC_ABORTED ? last : await this.one(one, info));
+    }
+    return results;
+  }
+
+  /** Where shared gets crash, this looks in the cache at once, and asks the server in its turn. */
+  #start(wanted: Wanted, given: readonly WireInfo[]): Promise<Outcome<WireValue | null>> {
+    const {
+      proc,
+      attribute: { key },
+    } = wanted;
+    const { calls, self, role } = this.runtime;
+    const info = libraryHas('refreshIsRefused') ? without(given, 'PMIX_GET_REFRESH_CACHE') : given;
+    const owner = () => [proc];
+    const operation = needsBlockingGet(wanted, info) ? 'getBlocking' : 'get';
+    if (!libraryHas('sharedGetIsFreedTwice') || directive(info, 'PMIX_OPTIONAL'))
+      return calls.start(operation, [proc, key, info], owner);
+    // libpmix asks for another job's attribute as if it were that of all its ranks.
+    const coversJob = key.startsWith('pmix') && (role !== 'client' || proc[0] !== self.nspace);
+    return calls
+      .start(operation, [proc, key, replacing(info, { PMIX_OPTIONAL: true })], owner)
+      .then((cached) =>
+        cached.status === statusTable.PMIX_ERR_NOT_FOUND
+          ? calls.start('getInTurn', [proc, key, without(info, 'PMIX_GET_REFRESH_CACHE'), coversJob], owner)
+          : cached,
+      );
+  }
 }
 
 /** Reads those that are `chosen` and then the others, and returns the results in the order of `wanted`. */

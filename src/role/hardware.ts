@@ -1,43 +1,39 @@
 // Processors, devices and fabrics.
-import type { CallOptions } from '../base/deadline.js';
+import type { CallOptions, Deadline } from '../base/deadline.js';
 import { PmixError, unlessFinalized } from '../base/errors.js';
 import { bindEnvelopes } from '../base/generated/constants.js';
 import { statusTable } from '../base/generated/statuses.js';
 import { show } from '../base/show.js';
 import { checkCpuList, checkText } from '../base/text.js';
-import type { WireInfo } from '../binding/addon.js';
+import type { WireFabric, WireInfo } from '../binding/addon.js';
 import type { Info } from '../codec/attributes.js';
-import { decodeInfo, decodeItems, decodePayload } from '../codec/decode.js';
+import { decodeInfo, decodeItems, decodeStruct } from '../codec/decode.js';
 import { directive } from '../codec/directives.js';
 import { Encoder } from '../codec/encode.js';
-import type { Cpuset, DeviceDistance, Topology } from '../codec/structs.js';
+import type { Cpuset, DeviceDistance } from '../codec/structs.js';
 import { typeCodes } from '../codec/types.js';
-import { askForDistances, askForFabric, type WireCpuset } from '../compat/services.js';
-import { call, type Wait } from '../runtime/calls.js';
+import { libraryHas } from '../quirks/index.js';
+import type { Calls } from '../runtime/calls.js';
+import type { Runtime } from '../runtime/runtime.js';
+import { waitFor } from '../runtime/waits.js';
 
 /** Whose binding `getCpuset` reports: the whole process's or the calling thread's. */
 export type BindEnvelope = keyof typeof bindEnvelopes;
 
-export async function loadTopology(wait: Wait): Promise<Topology> {
-  return decodePayload(typeCodes.topology, await call('loadTopology', [true], wait)) as Topology;
-}
-
-export async function getCpuset(envelope: unknown, wait: Wait): Promise<Cpuset> {
+export async function getCpuset(calls: Calls, envelope: unknown, deadline: Deadline): Promise<Cpuset> {
   if (typeof envelope !== 'string' || !Object.hasOwn(bindEnvelopes, envelope)) {
     throw new TypeError(`getCpuset takes ${Object.keys(bindEnvelopes).join(' or ')}; got ${show(envelope)}`);
   }
-  await call('loadTopology', [false], wait);
-  const cpuset = await call('getCpuset', [bindEnvelopes[envelope as BindEnvelope]], wait);
-  return decodePayload(typeCodes.cpuset, cpuset) as Cpuset;
+  await calls.run('loadTopology', [false], deadline);
+  const cpuset = await calls.run('getCpuset', [bindEnvelopes[envelope as BindEnvelope]], deadline);
+  return decodeStruct('cpuset', cpuset);
 }
 
 /** Launchers write these strings with and without the name of their source. */
 const withoutSource = (text: unknown, what: string) => checkText(text, what).replace(/^hwloc:/i, '');
 
-export async function parseCpusetString(text: unknown, wait: Wait): Promise<Cpuset> {
-  const cpus = checkCpuList(withoutSource(text, wait.operation), wait.operation);
-  return decodePayload(typeCodes.cpuset, await call('parseCpusetString', [`hwloc:${cpus}`], wait)) as Cpuset;
-}
+export const encodeCpusetString = (text: unknown): string =>
+  `hwloc:${checkCpuList(withoutSource(text, 'parseCpusetString'), 'parseCpusetString')}`;
 
 /** libpmix reads past the end of a part that is too short. */
 export function encodeLocality(text: unknown, what: string): string {
@@ -52,18 +48,16 @@ export function encodeLocality(text: unknown, what: string): string {
 }
 
 export async function computeDistances(
+  calls: Calls,
   topology: unknown,
   cpuset: unknown,
   info: WireInfo[],
-  wait: Wait,
+  deadline: Deadline,
 ): Promise<DeviceDistance[]> {
   const encoder = new Encoder();
   const tree = topology == null ? null : encoder.bare('topology', topology, 'The topology');
-  const cpus = encoder.bare(
-    'cpuset',
-    cpuset ?? (await getCpuset('PMIX_CPUBIND_PROCESS', wait)),
-    'The cpuset',
-  );
+  const given = cpuset ?? (await getCpuset(calls, 'PMIX_CPUBIND_PROCESS', deadline));
+  const [source, cpus] = encoder.bare('cpuset', given, 'The cpuset');
   // libpmix reads both without looking at their types.
   const [type, id] = [directive(info, 'PMIX_DEVICE_TYPE'), directive(info, 'PMIX_DEVICE_ID')];
   if (id !== undefined && typeof id !== 'string') {
@@ -71,34 +65,52 @@ export async function computeDistances(
   }
   // With any directive, libpmix looks only for the types that are named.
   const everyType = type === undefined && info.length > 0 ? encoder.directives({ PMIX_DEVICE_TYPE: 63 }) : [];
-  const { status, payload } = await askForDistances(tree, cpus as WireCpuset, [...info, ...everyType], wait);
-  if (status === statusTable.PMIX_ERR_NOT_FOUND) return [];
-  if (status !== 0) {
-    const spread =
+  const from = (list: string) =>
+    waitFor(calls.start('computeDistances', [tree, [source, list], [...info, ...everyType]]), deadline);
+  const { status, payload } = await from(cpus);
+  // When it finds no distances libpmix asks the server, and a failure of that hides the reason. One processor alone
+  // tells whether devices are missing or the cpuset is too wide.
+  const isHidden =
+    status === statusTable.PMIX_ERR_UNREACH ||
+    (status === statusTable.PMIX_ERROR && libraryHas('cannotAskForDistances'));
+  if (
+    isHidden
+      ? (await from(/^\d*/.exec(cpus)![0])).status === 0
+      : status === statusTable.PMIX_ERR_NOT_AVAILABLE
+  ) {
+    const detail =
       'Distances exist only from processors within one package. Bind the process, or give a cpuset.';
-    const detail = status === statusTable.PMIX_ERR_NOT_AVAILABLE ? spread : undefined;
-    throw new PmixError(status, { operation: wait.operation, detail });
+    throw deadline.error('PMIX_ERR_NOT_AVAILABLE', detail);
   }
+  if (isHidden || status === statusTable.PMIX_ERR_NOT_FOUND) return [];
+  if (status !== 0) throw deadline.error(status);
   const distances = decodeItems(typeCodes.deviceDistance, payload) as DeviceDistance[];
   return distances.sort((a, b) => a.minDistance - b.minDistance || a.maxDistance - b.maxDistance);
 }
 
-export type WireFabric = [index: number, info: WireInfo[] | null];
-type Begin = (operation: string, options: CallOptions | undefined) => Wait;
+interface Caller {
+  readonly runtime: Runtime;
+  begin(operation: string, info: [], options?: CallOptions): Deadline;
+}
+
+function descriptionOf([, info]: WireFabric, operation: string): Info {
+  if (info?.length || !libraryHas('garblesFabricRequests')) return decodeInfo(info);
+  throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail: 'The host described no fabric.' });
+}
 
 /** A network between nodes, as the host describes it. */
 export class Fabric implements AsyncDisposable {
   /** The number by which the host knows it. */
   readonly index: number;
-  readonly #begin: Begin;
+  readonly #caller: Caller;
   #info: Info;
   #registered = true;
 
   /** @internal */
-  constructor([index, info]: WireFabric, begin: Begin) {
-    this.#info = decodeInfo(info);
-    this.index = this.#info.PMIX_FABRIC_INDEX ?? index;
-    this.#begin = begin;
+  constructor(described: WireFabric, caller: Caller) {
+    this.#info = descriptionOf(described, 'fabricRegister');
+    this.index = this.#info.PMIX_FABRIC_INDEX ?? described[0];
+    this.#caller = caller;
   }
 
   /** The latest description. */
@@ -108,21 +120,18 @@ export class Fabric implements AsyncDisposable {
 
   /** Asks the host for a new description. */
   async update(options?: CallOptions): Promise<Info> {
-    const wait = this.#begin('fabricUpdate', options);
-    if (!this.#registered) {
-      const detail = 'This fabric has been deregistered.';
-      throw new PmixError('PMIX_ERR_NOT_FOUND', { operation: wait.operation, detail });
-    }
-    const [, info] = await askForFabric(this.index, wait);
-    return (this.#info = decodeInfo(info));
+    const deadline = this.#caller.begin('fabricUpdate', [], options);
+    if (!this.#registered) throw deadline.error('PMIX_ERR_NOT_FOUND', 'This fabric has been deregistered.');
+    const described = await this.#caller.runtime.calls.run('fabricUpdate', [this.index], deadline);
+    return (this.#info = descriptionOf(described, deadline.operation));
   }
 
   /** Ends the registration. Calling it again does nothing. */
   async deregister(options?: CallOptions): Promise<void> {
     if (!this.#registered) return;
-    const wait = this.#begin('fabricDeregister', options);
+    const deadline = this.#caller.begin('fabricDeregister', [], options);
     this.#registered = false;
-    await call('fabricDeregister', [this.index], wait);
+    await this.#caller.runtime.calls.run('fabricDeregister', [this.index], deadline);
   }
 
   /** The same as `deregister`. */

@@ -1,8 +1,8 @@
-// Which jobs have ended or are held for a debugger. Either event can come before anybody waits for it.
+import { dropOldest, entryFor } from '../base/collections.js';
+import { deferred } from '../base/deferred.js';
 import { statusTable } from '../base/generated/statuses.js';
 import { decodeInfo } from '../codec/decode.js';
-import { Registration, type Delivery } from '../runtime/events.js';
-import { onRestart } from '../runtime/runtime.js';
+import type { Runtime } from '../runtime/runtime.js';
 
 /** How a job ended. */
 export interface JobResult {
@@ -17,48 +17,37 @@ const maxRemembered = 4096;
 /** Something that happens once to a job. */
 class Milestone<T> {
   readonly #reached = new Map<string, T>();
-  readonly #waiting = new Map<string, Array<(result: T) => void>>();
+  readonly #awaited = new Map<string, ReturnType<typeof deferred<T>>>();
 
   reach(nspace: string, result: T): void {
-    this.#reached.set(nspace, result);
-    if (this.#reached.size > maxRemembered) this.#reached.delete(this.#reached.keys().next().value!);
-    for (const resolve of this.#waiting.get(nspace) ?? []) resolve(result);
-    this.#waiting.delete(nspace);
+    dropOldest(this.#reached.set(nspace, result), maxRemembered);
+    this.#awaited.get(nspace)?.resolve(result);
+    this.#awaited.delete(nspace);
   }
 
-  of(nspace: string): Promise<T> {
-    if (this.#reached.has(nspace)) return Promise.resolve(this.#reached.get(nspace)!);
-    return new Promise((resolve) =>
-      this.#waiting.set(nspace, [...(this.#waiting.get(nspace) ?? []), resolve]),
-    );
+  async of(nspace: string): Promise<T> {
+    return this.#reached.get(nspace) ?? entryFor(this.#awaited, nspace, deferred<T>).promise;
   }
 }
 
-export const jobEnd = new Milestone<JobResult>();
-export const jobHeld = new Milestone<true>();
+/** Which jobs have ended or are held for a debugger. Either event can come before anybody waits for it. */
+export class JobEvents {
+  readonly ended = new Milestone<JobResult>();
+  readonly held = new Milestone<true>();
+  /** Called after any job has ended. */
+  readonly afterEnd = new Set<() => void>();
 
-let afterJobEnd: (() => void) | undefined;
+  constructor(private readonly runtime: Pick<Runtime, 'events'>) {}
 
-/** Replaces the one function that is called after any job has ended. */
-export const onJobEnd = (listener: () => void): void => void (afterJobEnd = listener);
-
-function receive(delivery: Delivery): void {
-  const info = decodeInfo(delivery.info);
-  delivery.finish(statusTable.PMIX_EVENT_NO_ACTION_TAKEN, []);
-  const nspace = info.PMIX_EVENT_AFFECTED_PROC?.nspace ?? info.PMIX_NSPACE ?? delivery.source?.[0] ?? '';
-  if (delivery.status === statusTable.PMIX_READY_FOR_DEBUG) return jobHeld.reach(nspace, true);
-  const status = info.PMIX_EXIT_CODE || (info.PMIX_JOB_TERM_STATUS ?? 0);
-  jobEnd.reach(nspace, { status, message: info.PMIX_EVENT_TEXT_MESSAGE?.trim() });
-  afterJobEnd?.();
-}
-
-let watching: Promise<unknown> | undefined;
-onRestart(() => void (watching = undefined));
-
-export function watchJobs(): Promise<unknown> {
-  const codes = [statusTable.PMIX_EVENT_JOB_END, statusTable.PMIX_READY_FOR_DEBUG];
-  return (watching ??= Registration.open(codes, [], receive).catch((error: unknown) => {
-    watching = undefined;
-    throw error;
-  }));
+  listen(): Promise<unknown> {
+    const codes = [statusTable.PMIX_EVENT_JOB_END, statusTable.PMIX_READY_FOR_DEBUG];
+    return this.runtime.events.listen(codes, (delivery) => {
+      const info = decodeInfo(delivery.info);
+      const nspace = info.PMIX_EVENT_AFFECTED_PROC?.nspace ?? info.PMIX_NSPACE ?? delivery.source?.[0] ?? '';
+      if (delivery.status === statusTable.PMIX_READY_FOR_DEBUG) return this.held.reach(nspace, true);
+      const status = info.PMIX_EXIT_CODE || (info.PMIX_JOB_TERM_STATUS ?? 0);
+      this.ended.reach(nspace, { status, message: info.PMIX_EVENT_TEXT_MESSAGE?.trim() });
+      for (const listener of this.afterEnd) listener();
+    });
+  }
 }

@@ -1,25 +1,24 @@
 // The launcher's store of published values, where jobs that know nothing of each other can meet.
-import { PmixError } from '../base/errors.js';
+import type { Deadline } from '../base/deadline.js';
 import { statusTable } from '../base/generated/statuses.js';
 import { checkList, decodeProc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { checkOwnKey } from '../base/text.js';
-import type { WireInfo, WireProc, WireValue } from '../binding/addon.js';
+import type { WireInfo, WirePublished } from '../binding/addon.js';
 import { decodeTyped } from '../codec/decode.js';
 import { directive, without } from '../codec/directives.js';
 import type { Encoder } from '../codec/encode.js';
 import type { PublishedData } from '../codec/structs.js';
 import type { TypeName } from '../codec/values.js';
-import { inAnswerTurn } from '../compat/answer-turns.js';
-import { eitherHas, underPrrte } from '../quirks/index.js';
-import { start, waitFor, type Wait } from '../runtime/calls.js';
+import { eitherHas, launcherHas } from '../quirks/index.js';
+import type { Runtime } from '../runtime/runtime.js';
+import { waitFor } from '../runtime/waits.js';
+import { inAnswerTurn } from './queries.js';
 
 /** What `lookup` found: the value, its C type and who published it. */
 export interface Published extends PublishedData {
   readonly type: TypeName;
 }
-
-type WirePublished = [proc: WireProc, key: string, value: WireValue];
 
 export function encodePublished(encoder: Encoder, data: unknown): WireInfo[] {
   if (typeof data !== 'object' || data === null || Symbol.iterator in data) {
@@ -42,25 +41,36 @@ export function encodeKeys(keys: unknown, operation: string): string[] {
 }
 
 /** Some or none of the keys' values. */
-async function lookUpAll(keys: string[], info: WireInfo[], wait: Wait): Promise<WirePublished[]> {
+async function lookUpAll(
+  runtime: Runtime,
+  keys: string[],
+  info: WireInfo[],
+  deadline: Deadline,
+): Promise<WirePublished[]> {
   const waits = directive(info, 'PMIX_WAIT') !== undefined;
   const oneByOne = async () =>
-    (await Promise.all(keys.map((key) => lookUpAll([key], without(info, 'PMIX_WAIT'), { ...wait })))).flat();
+    (
+      await Promise.all(keys.map((key) => lookUpAll(runtime, [key], without(info, 'PMIX_WAIT'), deadline)))
+    ).flat();
   // A partial answer can lose its values on the way, and one that may be read only once would then be gone.
   const mayLose = keys.length > 1 && eitherHas('partialLookupLosesValues');
-  if (mayLose && !waits && underPrrte()) return oneByOne();
-  const ask = () => waitFor(start<WirePublished[] | null>('lookup', [keys, info]), wait);
-  const { status, payload } = await (waits ? ask() : inAnswerTurn(wait, ask));
+  if (mayLose && !waits && launcherHas('answersPartialLookups')) return oneByOne();
+  const ask = () => waitFor(runtime.calls.start('lookup', [keys, info]), deadline);
+  const { status, payload } = await (waits ? ask() : inAnswerTurn(runtime, deadline, ask));
   const { PMIX_ERR_PARTIAL_SUCCESS: some, PMIX_ERR_UNPACK_READ_PAST_END_OF_BUFFER: cutShort } = statusTable;
   if (mayLose && !payload?.length && (status === some || status === cutShort)) return oneByOne();
   if (status === 0 || status === some || status === statusTable.PMIX_ERR_NOT_FOUND) return payload ?? [];
-  throw new PmixError(status, { operation: wait.operation });
+  throw deadline.error(status);
 }
 
 /** What was found, in the order of `keys`. Finding nothing is an error. */
-export async function lookup(keys: string[], info: WireInfo[], wait: Wait): Promise<Published[]> {
-  const { operation } = wait;
-  const payload = await lookUpAll(keys, info, wait);
+export async function lookup(
+  runtime: Runtime,
+  keys: string[],
+  info: WireInfo[],
+  deadline: Deadline,
+): Promise<Published[]> {
+  const payload = await lookUpAll(runtime, keys, info, deadline);
   const byKey = new Map(payload.map((entry) => [entry[1], entry]));
   const found = keys.flatMap((key) => {
     const entry = byKey.get(key);
@@ -70,5 +80,5 @@ export async function lookup(keys: string[], info: WireInfo[], wait: Wait): Prom
   });
   if (found.length > 0) return found;
   const detail = `Nothing is published as ${show(keys)} in this range. PMIX_WAIT waits until it is.`;
-  throw new PmixError('PMIX_ERR_NOT_FOUND', { operation, detail });
+  throw deadline.error('PMIX_ERR_NOT_FOUND', detail);
 }

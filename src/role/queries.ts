@@ -1,13 +1,21 @@
-import { hasCode, PmixError } from '../base/errors.js';
-import { checkList, Proc } from '../base/proc.js';
-import { show } from '../base/show.js';
-import type { WireInfo } from '../binding/addon.js';
-import { attributeOf, type AttributeName, type Directives, type Info } from '../codec/attributes.js';
+import type { Deadline } from '../base/deadline.js';
+import { hasCode } from '../base/errors.js';
+import { checkList } from '../base/proc.js';
+import type { WireQuery } from '../binding/addon.js';
+import {
+  attributeKey,
+  attributeOf,
+  type AttributeName,
+  type AttributeValue,
+  type DirectiveObject,
+  type Directives,
+  type Info,
+} from '../codec/attributes.js';
 import { decodeInfo } from '../codec/decode.js';
+import { split } from '../codec/directives.js';
 import { Encoder } from '../codec/encode.js';
-import { inAnswerTurn } from '../compat/answer-turns.js';
-import { checkQueries } from '../compat/services.js';
-import { call, type Wait } from '../runtime/calls.js';
+import { eitherHas, launcherHas, serverHas } from '../quirks/index.js';
+import type { Runtime } from '../runtime/runtime.js';
 
 /** Questions for the launcher, with the qualifiers that narrow them. */
 export interface Query {
@@ -15,7 +23,7 @@ export interface Query {
   qualifiers?: Directives | undefined;
 }
 
-export function encodeQueries(queries: unknown): Array<[string[], WireInfo[]]> {
+export function encodeQueries(queries: unknown): WireQuery[] {
   const encoder = new Encoder();
   const list = checkList(queries, 'queryInfo', 'queries such as { keys, qualifiers }');
   if (list.length === 0) throw new TypeError('queryInfo takes at least one query');
@@ -30,43 +38,70 @@ export function encodeQueries(queries: unknown): Array<[string[], WireInfo[]]> {
   });
 }
 
-type Hold = (wait: Wait) => Promise<void> | undefined;
-let hold: Hold | undefined;
+/** Keeps queries from a server that may be shutting down. */
+export interface QueryGuard {
+  /** Runs just before a query is sent, which waits for the result. */
+  hold(deadline: Deadline): Promise<void> | undefined;
+  noteRunningRank(pid: number): void;
+}
 
-/** Replaces the one function that can make a query wait, just before it is sent. */
-export const holdQueriesWith = (next: Hold): void => void (hold = next);
+/** Who asks a launcher. */
+export interface Asker {
+  readonly runtime: Runtime;
+  queryGuard?(): QueryGuard | undefined;
+}
 
-export async function queryInfo(queries: ReturnType<typeof encodeQueries>, wait: Wait): Promise<Info> {
-  checkQueries(queries, wait.operation);
-  const send = () => call<WireInfo[] | null>('queryInfo', [queries], wait);
-  return decodeInfo(await inAnswerTurn(wait, () => hold?.(wait)?.then(send) ?? send()));
+/** Makes a request that is answered at once. Where answers can collide, a process has one at a time. */
+export function inAnswerTurn<T>(runtime: Runtime, deadline: Deadline, request: () => Promise<T>): Promise<T> {
+  const mayCollide =
+    serverHas('answersAreNotThreadSafe') && (runtime.role === 'tool' || launcherHas('answersFromOwnThread'));
+  return mayCollide ? runtime.lanes.inTurn('answers', deadline, request) : request();
+}
+
+/** Refuses a query that would hang or crash the server. */
+function checkQuery([keys, qualifiers]: WireQuery, deadline: Deadline): void {
+  const refuse = (detail: string) => deadline.error('PMIX_ERR_NOT_SUPPORTED', detail);
+  const support = attributeKey('PMIX_QUERY_ATTRIBUTE_SUPPORT');
+  if (launcherHas('queriesHang') && keys.some((key) => key !== support))
+    throw refuse("A query can hang Open MPI 4's mpirun. Start the job with `pmix run` or prterun.");
+  if (!keys.includes(support)) return;
+  const remote = [
+    'PMIX_HOST_ATTRIBUTES',
+    'PMIX_HOST_FUNCTIONS',
+    'PMIX_SERVER_ATTRIBUTES',
+    'PMIX_SERVER_FUNCTIONS',
+  ] as const;
+  if (split(qualifiers, ...remote)[0].length > 0 && serverHas('supportQueryCrashes'))
+    throw refuse('Asking what the server or host supports needs a server of PMIx 4.2.5 or later.');
+  if (qualifiers.length > keys.length + 1 && eitherHas('supportQueryOverrunsKeys'))
+    throw refuse('Before PMIx 5.0.7, a query about what is supported takes at most two qualifiers.');
+}
+
+export async function queryInfo(asker: Asker, queries: WireQuery[], deadline: Deadline): Promise<Info> {
+  for (const query of queries) checkQuery(query, deadline);
+  const send = () => asker.runtime.calls.run('queryInfo', [queries], deadline);
+  const request = () => asker.queryGuard?.()?.hold(deadline)?.then(send) ?? send();
+  return decodeInfo(await inAnswerTurn(asker.runtime, deadline, request));
 }
 
 /** One answer, fresh from the launcher; undefined when it has none. */
-export async function ask(key: AttributeName, qualifiers: Directives, wait: Wait): Promise<unknown> {
+export async function queryOne<Key extends AttributeName>(
+  asker: Asker,
+  deadline: Deadline,
+  key: Key,
+  qualifiers?: DirectiveObject,
+): Promise<AttributeValue<Key> | undefined> {
   const queries = encodeQueries([
     { keys: [key], qualifiers: { ...qualifiers, PMIX_QUERY_REFRESH_CACHE: true } },
   ]);
   try {
-    const info = await queryInfo(queries, wait);
-    return info[key] ?? info.PMIX_QUERY_RESULTS?.[key];
+    const info = await queryInfo(asker, queries, deadline);
+    return (info[key] ?? info.PMIX_QUERY_RESULTS?.[key] ?? undefined) as AttributeValue<Key> | undefined;
   } catch (error) {
     if (hasCode(error, 'PMIX_ERR_NOT_FOUND')) return undefined;
     throw error;
   }
 }
 
-export async function psetNames(wait: Wait): Promise<string[]> {
-  const names = await ask('PMIX_QUERY_PSET_NAMES', {}, wait);
-  // The Standard says an array, and launchers answer with one string.
-  const list = typeof names === 'string' ? names.split(',') : ((names ?? []) as string[]);
-  return [...new Set(list.filter(Boolean))];
-}
-
-export async function psetMembers(name: string, wait: Wait): Promise<Proc[]> {
-  const members = await ask('PMIX_QUERY_PSET_MEMBERSHIP', { PMIX_PSET_NAME: name }, wait);
-  if (members instanceof Proc) return [members];
-  if (Array.isArray(members)) return members as Proc[];
-  const detail = `There is no process set ${show(name)}. psets() lists those that exist.`;
-  throw new PmixError('PMIX_ERR_NOT_FOUND', { operation: wait.operation, detail });
-}
+/** A launcher may give a list of one as its element. */
+export const listIn = <T>(answer: T | readonly T[] | undefined): T[] => [answer ?? []].flat() as T[];

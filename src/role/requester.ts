@@ -1,20 +1,19 @@
 // What clients and tools can both ask of a launcher.
 import type { CallOptions } from '../base/deadline.js';
-import { encodeProcs, Proc, type ProcLike } from '../base/proc.js';
-import { checkKey } from '../base/text.js';
-import type { WireInfo } from '../binding/addon.js';
+import { Proc, type ProcLike } from '../base/proc.js';
+import { show } from '../base/show.js';
+import { checkKey, namesIn } from '../base/text.js';
+import { payloadOf } from '../binding/operations.js';
 import { encodeApps, type App } from '../codec/apps.js';
 import type { Directives, Info } from '../codec/attributes.js';
 import { decodeInfo } from '../codec/decode.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
 import { encodeNamed } from '../codec/scalars.js';
 import type { Input, InputOfType } from '../codec/values.js';
-import { inAnswerTurn } from '../compat/answer-turns.js';
 import { requireCall } from '../quirks/support.js';
-import { call, unwrap, waitFor } from '../runtime/calls.js';
-import { translateProcs } from '../runtime/groups.js';
+import { waitFor } from '../runtime/waits.js';
 import { encodeKeys, encodePublished, lookup, type Published } from './publish.js';
-import { encodeQueries, psetMembers, psetNames, queryInfo, type Query } from './queries.js';
+import { encodeQueries, inAnswerTurn, listIn, queryInfo, queryOne, type Query } from './queries.js';
 import { Role } from './role.js';
 import { startSpawn } from './spawn.js';
 
@@ -24,26 +23,31 @@ export abstract class Requester extends Role {
   async spawn(apps: readonly App[], directives?: Directives, options?: CallOptions): Promise<Proc> {
     const encoder = new Encoder();
     const info = encoder.directives(directives ?? {});
-    const args = [info, encodeApps(encoder, apps)];
-    const wait = this.begin('spawn', info, options);
-    return new Proc(unwrap(await waitFor(startSpawn(args), wait), 'spawn'));
+    const [programs, deadline] = [encodeApps(encoder, apps), this.begin('spawn', info, options)];
+    return new Proc(payloadOf(await waitFor(startSpawn(this.runtime, [info, programs]), deadline), 'spawn'));
   }
 
   /** Asks the launcher questions. The answers are under the names of their keys. */
   async queryInfo(queries: readonly Query[], options?: CallOptions): Promise<Info> {
     const encoded = encodeQueries(queries);
     const qualifiers = encoded.flatMap((query) => query[1]);
-    return queryInfo(encoded, this.begin('queryInfo', qualifiers, options));
+    return queryInfo(this, encoded, this.begin('queryInfo', qualifiers, options));
   }
 
   /** The names of the process sets, asked afresh each time. */
   async psets(options?: CallOptions): Promise<string[]> {
-    return psetNames(this.begin('psets', [], options));
+    return namesIn(await queryOne(this, this.begin('psets', [], options), 'PMIX_QUERY_PSET_NAMES'));
   }
 
   /** The members of a process set. */
   async psetMembers(name: string, options?: CallOptions): Promise<Proc[]> {
-    return psetMembers(name, this.begin('psetMembers', [], options, name));
+    const deadline = this.begin('psetMembers', [], options, name);
+    const members = await queryOne(this, deadline, 'PMIX_QUERY_PSET_MEMBERSHIP', { PMIX_PSET_NAME: name });
+    if (members instanceof Proc || Array.isArray(members)) return listIn<Proc>(members);
+    throw deadline.error(
+      'PMIX_ERR_NOT_FOUND',
+      `There is no process set ${show(name)}. psets() lists those that exist.`,
+    );
   }
 
   /** Signals, pauses, kills or otherwise controls processes. `null` means this process's job. */
@@ -52,12 +56,11 @@ export abstract class Requester extends Role {
     directives: Directives,
     options?: CallOptions,
   ): Promise<Info> {
-    const procs = targets === null ? null : translateProcs(encodeProcs(targets, 'targets'));
+    const procs = targets === null ? null : this.runtime.groups.encodeAll(targets, 'targets');
     const info = encodeDirectives(directives);
-    const wait = this.begin('jobControl', info, options);
-    return decodeInfo(
-      await inAnswerTurn(wait, () => call<WireInfo[] | null>('jobControl', [procs, info], wait)),
-    );
+    const deadline = this.begin('jobControl', info, options);
+    const request = () => this.runtime.calls.run('jobControl', [procs, info], deadline);
+    return decodeInfo(await inAnswerTurn(this.runtime, deadline, request));
   }
 
   /** Stores values with the launcher, for other processes and jobs to `lookup`. */
@@ -68,7 +71,7 @@ export abstract class Requester extends Role {
   ): Promise<void> {
     const encoder = new Encoder();
     const [entries, info] = [encodePublished(encoder, data), encoder.directives(directives ?? {})];
-    await call('publish', [[...entries, ...info]], this.begin('publish', info, options));
+    await this.call('publish', [[...entries, ...info]], options, info);
   }
 
   /** Finds a published value. With `PMIX_WAIT` it waits until there is one. */
@@ -77,7 +80,7 @@ export abstract class Requester extends Role {
   lookup(keys: readonly string[], directives?: Directives, options?: CallOptions): Promise<Published[]>;
   async lookup(keys: unknown, directives?: Directives, options?: CallOptions): Promise<unknown> {
     const [names, info] = [encodeKeys(keys, 'lookup'), encodeDirectives(directives)];
-    const found = await lookup(names, info, this.begin('lookup', info, options, names[0]));
+    const found = await lookup(this.runtime, names, info, this.begin('lookup', info, options, names[0]));
     return typeof keys === 'string' ? found[0] : found;
   }
 
@@ -87,11 +90,9 @@ export abstract class Requester extends Role {
     directives?: Directives,
     options?: CallOptions,
   ): Promise<void> {
-    const [names, info] = [
-      keys === null ? null : encodeKeys(keys, 'unpublish'),
-      encodeDirectives(directives),
-    ];
-    await call('unpublish', [names, info], this.begin('unpublish', info, options));
+    const names = keys === null ? null : encodeKeys(keys, 'unpublish');
+    const info = encodeDirectives(directives);
+    await this.call('unpublish', [names, info], options, info);
   }
 
   /** Asks the scheduler for more resources, or gives some back. */
@@ -100,11 +101,9 @@ export abstract class Requester extends Role {
     directives?: Directives,
     options?: CallOptions,
   ): Promise<Info> {
-    const [number, info] = [
-      encodeNamed('allocDirective', action, 'The action'),
-      encodeDirectives(directives),
-    ];
-    return this.ask('allocationRequest', [number, info], info, options);
+    const number = encodeNamed('allocDirective', action, 'The action');
+    const info = encodeDirectives(directives);
+    return decodeInfo(await this.call('allocationRequest', [number, info], options, info));
   }
 
   /** Defines, changes or deletes a named block of resources, which allocations can then ask for. */
@@ -117,20 +116,19 @@ export abstract class Requester extends Role {
   ): Promise<void> {
     requireCall('resourceBlock');
     const info = encodeDirectives(directives);
-    const args = [
-      encodeNamed('resourceBlockDirective', action, 'The action'),
+    const number = encodeNamed('resourceBlockDirective', action, 'The action');
+    const block = [
       checkKey(name, "The block's name"),
       new Encoder().bare('resourceUnit[]', units, 'units'),
-      info,
-    ];
-    await call('resourceBlock', args, this.begin('resourceBlock', info, options));
+    ] as const;
+    await this.call('resourceBlock', [number, ...block, info], options, info);
   }
 
   /** Creates, pauses, signals, extends or ends a session. */
   async sessionControl(id: number, directives: Directives, options?: CallOptions): Promise<Info> {
     const [number, info] = [encodeNamed('uint32', id, "The session's id"), encodeDirectives(directives)];
     requireCall('sessionControl');
-    return this.ask('sessionControl', [number, info], info, options);
+    return decodeInfo(await this.call('sessionControl', [number, info], options, info));
   }
 
   /** Tells the monitor that `PMIX_MONITOR_HEARTBEAT` started that this process is alive. */

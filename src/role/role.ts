@@ -1,40 +1,42 @@
 // What clients, tools and servers can all do: read values, send and receive events, and end.
-import { checkOptions, type CallOptions } from '../base/deadline.js';
+import { Deadline, type CallOptions } from '../base/deadline.js';
+import { deferred } from '../base/deferred.js';
 import { PmixError } from '../base/errors.js';
 import { ranges } from '../base/generated/constants.js';
+import { statusTable } from '../base/generated/statuses.js';
 import { encodeProc, type Proc, type ProcLike } from '../base/proc.js';
+import { variableOf } from '../base/procfs.js';
 import { show } from '../base/show.js';
 import { statusNumber, type Status } from '../base/statuses.js';
 import type { WireInfo, WireValue } from '../binding/addon.js';
-import type { Attribute, CheckedKey, Directives, ValueOfKey } from '../codec/attributes.js';
+import { payloadOf, type Outcome } from '../binding/operations.js';
+import {
+  attributeOf,
+  type Attribute,
+  type CheckedKey,
+  type Directives,
+  type ValueOfKey,
+} from '../codec/attributes.js';
 import { decodeTyped, decodeValue } from '../codec/decode.js';
-import { waitOf } from '../codec/directives.js';
+import { deadlineOf, directive, replacing } from '../codec/directives.js';
 import { encodeDirectives } from '../codec/encode.js';
 import { encodeNamed } from '../codec/scalars.js';
 import type { InputOfType, Typed, Value } from '../codec/values.js';
-import { checkEventsReachHost, harmlessEvent } from '../compat/events.js';
-import { fromOwnStore } from '../compat/get.js';
-import { call, start, unwrap, waitFor, type Outcome, type Wait } from '../runtime/calls.js';
+import { currentServer, launcherHas, libraryHas, serverHas } from '../quirks/index.js';
+import { releaseRole } from '../runtime/runtime.js';
+import { waitFor } from '../runtime/waits.js';
 import {
   encodeCodes,
   EventSubscription,
-  SubscribedStream,
+  StandingStream,
   type EventCodes,
   type EventHandler,
   type EventStream,
   type EventStreamOptions,
+  type PmixEvent,
   type Subscription,
 } from './events.js';
-import { readBulk } from './get-bulk.js';
-import {
-  encodeGetDirectives,
-  encodeRequests,
-  encodeWanted,
-  readApart,
-  readOne,
-  valueOrThrow,
-  type Wanted,
-} from './get.js';
+import { encodeGetDirectives, encodeRequests, Gets, readApart, valueOrThrow, type Wanted } from './get.js';
 import { Services } from './services.js';
 
 /** Who receives an event or can look up published data, such as `'PMIX_RANGE_NAMESPACE'`. */
@@ -44,6 +46,26 @@ export type Range = InputOfType<'range'>;
 export interface NotifyOptions extends CallOptions {
   /** Whom the event is from. The default is this process. */
   source?: ProcLike | undefined;
+}
+
+const fromOwnStore = (info: WireInfo[]) =>
+  directive(info, 'PMIX_DATA_SCOPE') === undefined
+    ? replacing(info, { PMIX_DATA_SCOPE: 'PMIX_INTERNAL' })
+    : info;
+
+/** This package's own servers do without the plugin that crashes. */
+export function checkEventsReachHost(deadline: Deadline): void {
+  if (!serverHas('eventCrashesInAllocation') || !launcherHas('loadsAllocationPlugins')) return;
+  const { pid } = currentServer();
+  const variable = (name: string) => (pid ? variableOf(pid, name) : process.env[name]);
+  const isAllocated = ['SLURM_JOBID', 'PBS_JOBID', 'COBALT_JOBID'].some(
+    (name) => variable(name) !== undefined,
+  );
+  if (!isAllocated || variable('PMIX_MCA_prm') === 'default') return;
+  const detail =
+    'Inside an allocation, an event crashes a PRRTE with PMIx 5.0.2 to 5.0.4, and the bootstrap method needs ' +
+    'events. Start PRRTE with PMIX_MCA_prm=default in its environment.';
+  throw deadline.error('PMIX_ERR_NOT_SUPPORTED', detail);
 }
 
 /** What `Client`, `Tool` and `Server` share. */
@@ -86,13 +108,13 @@ export abstract class Role extends Services implements AsyncDisposable {
     directives: unknown,
     options: CallOptions | undefined,
   ): Promise<T> {
-    const wanted = encodeWanted(proc, key);
+    const { groups, puts } = this.runtime;
+    const wanted = { proc: groups.encode(proc), attribute: attributeOf(key) };
     const info = encodeGetDirectives(directives);
-    const wait = this.begin(operation, info, options, wanted.attribute.name);
-    const found = await waitFor(
-      this.afterPuts(() => readOne(wanted, this.hasPutAgain(wanted) ? fromOwnStore(info) : info)),
-      wait,
-    );
+    const deadline = this.begin(operation, info, options, wanted.attribute.name);
+    const read = () =>
+      this.runtime.part(Gets).one(wanted, this.#isHidden(wanted) ? fromOwnStore(info) : info);
+    const found = await waitFor(puts.after(read), deadline);
     return decode(valueOrThrow(found, wanted, operation), wanted.attribute);
   }
 
@@ -102,16 +124,16 @@ export abstract class Role extends Services implements AsyncDisposable {
     directives?: Directives,
     options?: CallOptions,
   ): Promise<Value[]> {
-    const wanted = encodeRequests(requests);
+    const wanted = encodeRequests(this.runtime.groups, requests);
     const info = encodeGetDirectives(directives);
-    const wait = this.begin('getMany', info, options);
+    const deadline = this.begin('getMany', info, options);
     const read = () =>
       readApart(
         wanted,
-        (one) => this.hasPutAgain(one),
-        (part, own) => readBulk(part, own ? fromOwnStore(info) : info),
+        (one) => this.#isHidden(one),
+        (part, own) => this.runtime.part(Gets).bulk(part, own ? fromOwnStore(info) : info),
       );
-    const found = await waitFor(this.afterPuts(read), wait);
+    const found = await waitFor(this.runtime.puts.after(read), deadline);
     return wanted.map((one, at) => decodeValue(valueOrThrow(found[at]!, one, 'getMany'), one.attribute));
   }
 
@@ -125,38 +147,42 @@ export abstract class Role extends Services implements AsyncDisposable {
     if (typeof handler !== 'function')
       throw new TypeError(`on takes a function second; got ${show(handler)}`);
     const [numbers, info] = [encodeCodes(codes), encodeDirectives(directives)];
-    const { signal } = this.begin('on', [], options);
-    return this.subscribe(numbers, info, handler).opened('on', signal);
+    const deadline = this.begin('on', [], options);
+    return this.subscribe(numbers, info, handler).opened(deadline);
   }
 
   /** These events for `for await`. The stream ends when this handle is finalized. */
   events(codes: EventCodes, directives?: Directives, options?: EventStreamOptions): EventStream {
     const [numbers, info] = [encodeCodes(codes), encodeDirectives(directives)];
-    const { signal } = this.begin('events', [], options);
+    const deadline = this.begin('events', [], options);
     const limit = options?.limit ?? 10_000;
     if (typeof limit !== 'number' || !(limit >= 1)) {
       throw new RangeError(`The option limit takes a number of at least 1; got ${show(limit)}`);
     }
-    const subscribe = (handler: EventHandler, end: () => void) => this.subscribe(numbers, info, handler, end);
-    return new SubscribedStream(subscribe, limit, signal);
+    const stream = new StandingStream<PmixEvent>(deadline, limit, () => subscription.close());
+    const subscription: EventSubscription = this.subscribe(
+      numbers,
+      info,
+      (event) => stream.push(event),
+      () => stream.end(),
+    ).unref();
+    const ready = waitFor(subscription.registered, deadline.lifted()).then(() => {});
+    ready.catch((error: unknown) => stream.fail(error));
+    return Object.assign(stream, { ready });
   }
 
   /** Sends an event. For named processes, use `'PMIX_RANGE_CUSTOM'` with `PMIX_EVENT_CUSTOM_RANGE`. */
   async notifyEvent(code: Status, range: Range, info?: Directives, options?: NotifyOptions): Promise<void> {
-    const wait = this.begin('notifyEvent', [], options);
+    const deadline = this.begin('notifyEvent', [], options);
     const source = encodeProc(options?.source ?? this.self, 'The source');
     const reach = encodeNamed('range', range, 'The range');
     if (reach !== ranges.PMIX_RANGE_PROC_LOCAL && reach !== ranges.PMIX_RANGE_LOCAL)
-      checkEventsReachHost('notifyEvent');
-    const args = [
-      statusNumber(code),
-      source,
-      reach,
-      range === 'PMIX_RANGE_PROC_LOCAL'
-        ? encodeDirectives(info)
-        : harmlessEvent(this.self, encodeDirectives(info)),
-    ];
-    await call('notifyEvent', args, wait);
+      checkEventsReachHost(deadline);
+    const [status, given] = [statusNumber(code), encodeDirectives(info)];
+    // An event for named handlers passes by the launcher's own.
+    const isHarmful = reach !== ranges.PMIX_RANGE_PROC_LOCAL && launcherHas('eventKillsStep');
+    const entries = isHarmful ? replacing(given, { PMIX_EVENT_NON_DEFAULT: true }) : given;
+    await this.runtime.calls.run('notifyEvent', [status, source, reach, entries], deadline);
   }
 
   /**
@@ -164,12 +190,12 @@ export abstract class Role extends Services implements AsyncDisposable {
    * calls still under way. Calling it again does nothing more.
    */
   async finalize(options?: CallOptions): Promise<void> {
-    const signal = checkOptions(options);
+    const deadline = new Deadline('finalize', options);
     if (!this.#finalizing) {
       const closing = Array.from(this.#resources, (resource) => resource.close());
-      this.#finalizing = Promise.allSettled(closing).then(() => start('release', []));
+      this.#finalizing = Promise.allSettled(closing).then(releaseRole);
     }
-    unwrap(await waitFor(this.#finalizing, { operation: 'finalize', signal }), 'finalize');
+    payloadOf(await waitFor(this.#finalizing, deadline), 'finalize');
   }
 
   /** Ends this at the close of an `await using` block. */
@@ -185,9 +211,9 @@ export abstract class Role extends Services implements AsyncDisposable {
   }
 
   /** @internal How every call starts: checks the handle and the options, and says how to wait. */
-  begin(operation: string, info: readonly WireInfo[], options?: CallOptions, subject?: string): Wait {
+  begin(operation: string, info: readonly WireInfo[], options?: CallOptions, subject?: string): Deadline {
     this.checkOpen(operation);
-    return waitOf(operation, info, options, subject);
+    return deadlineOf(operation, info, options, subject);
   }
 
   /** @internal Has `resource` closed at finalize. Returns the function that takes that back. */
@@ -203,7 +229,7 @@ export abstract class Role extends Services implements AsyncDisposable {
     handler: EventHandler,
     onClose?: () => void,
   ): EventSubscription {
-    const subscription = new EventSubscription(codes, info, handler, () => {
+    const subscription = new EventSubscription(this.runtime.events, codes, info, handler, () => {
       disown();
       onClose?.();
     });
@@ -211,13 +237,24 @@ export abstract class Role extends Services implements AsyncDisposable {
     return subscription;
   }
 
-  /** @internal Whether this is a value of this process that has replaced another. */
-  hasPutAgain(_wanted: Wanted): boolean {
-    return false;
+  /** @internal Settles as `work` does, unless this client is finalized or loses its server first. */
+  async whileConnected<T>(work: Promise<T>, operation: string): Promise<T> {
+    const { promise, resolve, reject } = deferred<T>();
+    const fail = (status: Status) => reject(new PmixError(status, { operation }));
+    const stops = [
+      this.own({ close: () => fail('PMIX_ERR_INIT') }),
+      this.runtime.events.observe(
+        ({ status }) => status === statusTable.PMIX_ERR_LOST_CONNECTION && fail(status),
+      ),
+    ];
+    work.then(resolve, reject);
+    if (this.#finalizing) fail('PMIX_ERR_INIT');
+    return promise.finally(() => stops.forEach((stop) => stop()));
   }
 
-  /** @internal Runs `work` once libpmix has this thread's puts. */
-  afterPuts<T>(work: () => Promise<T>): Promise<T> {
-    return work();
+  /** Whether this is a value of this process's that has replaced another, which may hide it. */
+  #isHidden({ proc, attribute }: Wanted): boolean {
+    const isOwn = proc[1] === this.self.rank && proc[0] === this.self.nspace;
+    return isOwn && this.runtime.puts.wasReplaced(attribute.key) && libraryHas('collectedHidesOwnPut');
   }
 }

@@ -1,32 +1,55 @@
 // What libpmix does for any role, by itself or with the host's help.
-import type { CallOptions } from '../base/deadline.js';
-import { encodeProc, type Proc, type ProcLike } from '../base/proc.js';
+import { hostname } from 'node:os';
+import type { CallOptions, Deadline } from '../base/deadline.js';
+import { PmixError } from '../base/errors.js';
+import { decodeProc, encodeProc, type Proc, type ProcLike, type WireProc } from '../base/proc.js';
 import { statusNumber, type Status } from '../base/statuses.js';
-import { checkKey, checkNspace } from '../base/text.js';
-import type { WireInfo, WireProc } from '../binding/addon.js';
+import { checkKey, checkNspace, namesIn } from '../base/text.js';
+import type { WireInfo } from '../binding/addon.js';
+import type { ArgumentsOf, OperationName } from '../binding/operations.js';
 import { attributeOf, type CheckedKey, type Directives, type Info } from '../codec/attributes.js';
-import { decodeInfo } from '../codec/decode.js';
+import { decodeInfo, decodeStruct } from '../codec/decode.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
 import type { Cpuset, DeviceDistance, Topology } from '../codec/structs.js';
 import type { Input, TypeName } from '../codec/values.js';
+import { libraryHas, serverHas } from '../quirks/index.js';
+import { needsVersion } from '../quirks/support.js';
+import type { Calls } from '../runtime/calls.js';
+import type { Runtime } from '../runtime/runtime.js';
 import {
-  askForFabric,
-  checkCanLog,
-  checkPackingPeer,
-  compress,
-  resolveNodes,
-  resolvePeers,
-} from '../compat/services.js';
-import { call, type Wait } from '../runtime/calls.js';
-import { translateProc } from '../runtime/groups.js';
-import * as hardware from './hardware.js';
-import { Fabric, type BindEnvelope } from './hardware.js';
-import { decompress, pack, unpack, type PackOptions, type Unpacked } from './packing.js';
+  computeDistances,
+  encodeCpusetString,
+  encodeLocality,
+  Fabric,
+  getCpuset,
+  type BindEnvelope,
+} from './hardware.js';
+import { compress, decompress, pack, unpack, type PackOptions, type Unpacked } from './packing.js';
 
 /** Proof of who this process is, and what its issuer says about it. */
 export interface Credential {
   readonly credential: Uint8Array;
   readonly info: Info;
+}
+
+async function resolvePeers(
+  calls: Calls,
+  node: string | null,
+  nspace: string,
+  deadline: Deadline,
+): Promise<Proc[]> {
+  const needsName = libraryHas('peersNeedNodeName');
+  if (node && needsName && !(await resolveNodes(calls, nspace, deadline)).includes(node)) return [];
+  const name = node ?? (needsName ? (process.env['PMIX_HOSTNAME'] ?? hostname()) : null);
+  return (await calls.run('resolvePeers', [name, nspace], deadline)).map(decodeProc);
+}
+
+async function resolveNodes(calls: Calls, nspace: string, deadline: Deadline): Promise<string[]> {
+  const nodes = namesIn(await calls.run('resolveNodes', [nspace], deadline));
+  // This fails for a job that does not exist.
+  if (nspace && nodes[0] && serverHas('resolvesNodesOfAnyJob'))
+    await resolvePeers(calls, nodes[0], nspace, deadline);
+  return nodes;
 }
 
 /** The calls of every role that are not about reading values or events. */
@@ -35,7 +58,15 @@ export abstract class Services {
   abstract readonly self: Proc;
 
   /** @internal */
-  abstract begin(operation: string, info: readonly WireInfo[], options?: CallOptions, subject?: string): Wait;
+  abstract readonly runtime: Runtime;
+
+  /** @internal */
+  abstract begin(
+    operation: string,
+    info: readonly WireInfo[],
+    options?: CallOptions,
+    subject?: string,
+  ): Deadline;
 
   /** Stores a value about `proc` that only this process can `get`. */
   async storeInternal<Key extends string>(
@@ -45,13 +76,14 @@ export abstract class Services {
     options?: CallOptions,
   ): Promise<void> {
     const attribute = attributeOf(key);
-    const args = [translateProc(encodeProc(proc)), attribute.key, new Encoder().attribute(attribute, value)];
-    await call('storeInternal', args, this.begin('storeInternal', [], options));
+    const [about, encoded] = [this.runtime.groups.encode(proc), new Encoder().attribute(attribute, value)];
+    await this.call('storeInternal', [about, attribute.key, encoded], options);
   }
 
   /** The processes on a node, by default this one. Without `nspace`, those of every job known here. */
   async resolvePeers(node?: string | null, nspace?: string | null, options?: CallOptions): Promise<Proc[]> {
     return resolvePeers(
+      this.runtime.calls,
       node == null ? null : checkKey(node, "The node's name"),
       nspace == null ? '' : checkNspace(nspace),
       this.begin('resolvePeers', [], options),
@@ -60,15 +92,23 @@ export abstract class Services {
 
   /** The nodes of a job. Without `nspace`, those of every job known here. */
   async resolveNodes(nspace?: string | null, options?: CallOptions): Promise<string[]> {
-    return resolveNodes(nspace == null ? '' : checkNspace(nspace), this.begin('resolveNodes', [], options));
+    return resolveNodes(
+      this.runtime.calls,
+      nspace == null ? '' : checkNspace(nspace),
+      this.begin('resolveNodes', [], options),
+    );
   }
 
   /** Writes to the channels that `data` names, such as `{ PMIX_LOG_STDERR: 'text\n' }`. */
   async log(data: Directives, directives?: Directives, options?: CallOptions): Promise<void> {
     const [entries, info] = [new Encoder().directives(data, 'The entries'), encodeDirectives(directives)];
     if (entries.length === 0) throw new TypeError('log takes at least one entry, such as PMIX_LOG_STDERR');
-    checkCanLog();
-    await call('log', [entries, info], this.begin('log', info, options));
+    const { role } = this.runtime;
+    if (role === 'server' && libraryHas('ownLogNeverCompletes'))
+      throw needsVersion('ownLogNeverCompletes', "A server's own log", 'log');
+    if (role === 'tool' && libraryHas('garblesToolsLog'))
+      throw needsVersion('garblesToolsLog', "A tool's log", 'log');
+    await this.call('log', [entries, info], options, info);
   }
 
   /** Starts, cancels or samples the one monitor that `monitor` names. It raises the event `alarm`. */
@@ -84,18 +124,15 @@ export abstract class Services {
         `processMonitor takes one monitor, such as PMIX_MONITOR_HEARTBEAT; got ${entries.length}`,
       );
     }
-    const args = [entries[0], statusNumber(alarm), info];
-    return this.ask('processMonitor', args, info, options);
+    return decodeInfo(
+      await this.call('processMonitor', [entries[0]!, statusNumber(alarm), info], options, info),
+    );
   }
 
   /** Asks for a credential that proves this process's identity. */
   async getCredential(directives?: Directives, options?: CallOptions): Promise<Credential> {
     const info = encodeDirectives(directives);
-    const [credential, results] = await call<[Uint8Array | null, WireInfo[] | null]>(
-      'getCredential',
-      [info],
-      this.begin('getCredential', info, options),
-    );
+    const [credential, results] = await this.call('getCredential', [info], options, info);
     return { credential: credential ?? new Uint8Array(), info: decodeInfo(results) };
   }
 
@@ -106,31 +143,28 @@ export abstract class Services {
     options?: CallOptions,
   ): Promise<Info> {
     const [bytes, info] = [new Encoder().bytes(credential, 'The credential'), encodeDirectives(directives)];
-    return this.ask('validateCredential', [bytes, info], info, options);
+    return decodeInfo(await this.call('validateCredential', [bytes, info], options, info));
   }
 
   /** This node's hardware. */
   async loadTopology(options?: CallOptions): Promise<Topology> {
-    return hardware.loadTopology(this.begin('loadTopology', [], options));
+    return decodeStruct('topology', await this.call('loadTopology', [true], options));
   }
 
   /** The processors that this process, or the calling thread, may run on. */
   async getCpuset(envelope: BindEnvelope = 'PMIX_CPUBIND_PROCESS', options?: CallOptions): Promise<Cpuset> {
-    return hardware.getCpuset(envelope, this.begin('getCpuset', [], options));
+    return getCpuset(this.runtime.calls, envelope, this.begin('getCpuset', [], options));
   }
 
   /** Reads the text of a `PMIX_CPUSET`. */
   async parseCpusetString(text: string, options?: CallOptions): Promise<Cpuset> {
-    return hardware.parseCpusetString(text, this.begin('parseCpusetString', [], options));
+    return decodeStruct('cpuset', await this.call('parseCpusetString', [encodeCpusetString(text)], options));
   }
 
   /** What two processes of one node share, as bits of `constants.localities`, from their `PMIX_LOCALITY_STRING`. */
   async getRelativeLocality(first: string, second: string, options?: CallOptions): Promise<number> {
-    const args = [
-      hardware.encodeLocality(first, 'The first locality'),
-      hardware.encodeLocality(second, 'The second locality'),
-    ];
-    return call('getRelativeLocality', args, this.begin('getRelativeLocality', [], options));
+    const one = encodeLocality(first, 'The first locality');
+    return this.call('getRelativeLocality', [one, encodeLocality(second, 'The second locality')], options);
   }
 
   /** The network cards and GPUs, nearest first. The defaults are this node and this process's binding. */
@@ -141,19 +175,30 @@ export abstract class Services {
     options?: CallOptions,
   ): Promise<DeviceDistance[]> {
     const info = encodeDirectives(directives);
-    return hardware.computeDistances(topology, cpuset, info, this.begin('computeDistances', info, options));
+    const deadline = this.begin('computeDistances', info, options);
+    return computeDistances(this.runtime.calls, topology, cpuset, info, deadline);
   }
 
   /** Asks the host to describe a fabric. */
   async fabricRegister(directives?: Directives, options?: CallOptions): Promise<Fabric> {
     const info = encodeDirectives(directives);
-    const described = await askForFabric(info, this.begin('fabricRegister', info, options));
-    return new Fabric(described, (operation, later) => this.begin(operation, [], later));
+    const deadline = this.begin('fabricRegister', info, options);
+    if (info.length > 0 && serverHas('garblesFabricRequests'))
+      throw deadline.error(
+        'PMIX_ERR_NOT_SUPPORTED',
+        'Directives for a fabric need a server of PMIx 7 or later.',
+      );
+    return new Fabric(await this.runtime.calls.run('fabricRegister', [info], deadline), this);
   }
 
   /** Packs each value as one `PMIx_Data_pack` would; an array as that many of its elements. */
   async dataPack(values: readonly Input[], options?: PackOptions): Promise<Uint8Array> {
-    return pack(values, this.#peer(options, 'dataPack'), this.begin('dataPack', [], options));
+    return pack(
+      this.runtime.calls,
+      values,
+      this.#peer(options, 'dataPack'),
+      this.begin('dataPack', [], options),
+    );
   }
 
   /** Reads packed values. The bytes do not record their types, so `types` has to name the same ones. */
@@ -162,33 +207,36 @@ export abstract class Services {
     types: Types,
     options?: PackOptions,
   ): Promise<Unpacked<Types>> {
-    return (await unpack(
-      bytes,
-      types,
-      this.#peer(options, 'dataUnpack'),
-      this.begin('dataUnpack', [], options),
-    )) as Unpacked<Types>;
+    const [peer, deadline] = [this.#peer(options, 'dataUnpack'), this.begin('dataUnpack', [], options)];
+    return (await unpack(this.runtime.calls, bytes, types, peer, deadline)) as Unpacked<Types>;
   }
 
   /** The form that `PMIx_Data_decompress` reads. Undefined if libpmix declines, as for short data. */
   async dataCompress(bytes: Uint8Array, options?: CallOptions): Promise<Uint8Array | undefined> {
-    return compress(new Encoder().bytes(bytes, 'dataCompress'), this.begin('dataCompress', [], options));
+    return compress(this.runtime.calls, bytes, this.begin('dataCompress', [], options));
   }
 
   /** Undoes `dataCompress`. */
   async dataDecompress(bytes: Uint8Array, options?: CallOptions): Promise<Uint8Array> {
-    return decompress(bytes, this.begin('dataDecompress', [], options));
+    return decompress(this.runtime.calls, bytes, this.begin('dataDecompress', [], options));
   }
 
-  /** @internal Runs a native operation whose answer is an `Info`. */
-  async ask(operation: string, args: unknown[], info: WireInfo[], options?: CallOptions): Promise<Info> {
-    return decodeInfo(await call<WireInfo[] | null>(operation, args, this.begin(operation, info, options)));
+  /** @internal A call that is one native operation of the same name. `info` has its PMIX_TIMEOUT. */
+  call<Name extends OperationName>(
+    name: Name,
+    args: ArgumentsOf<Name>,
+    options?: CallOptions,
+    info: readonly WireInfo[] = [],
+  ) {
+    return this.runtime.calls.run(name, args, this.begin(name, info, options));
   }
 
   #peer(options: PackOptions | undefined, operation: string): WireProc | null {
     if (options?.peer === undefined) return null;
     const peer = encodeProc(options.peer, 'The option peer');
-    checkPackingPeer(peer, this.self, operation);
+    // A client of libpmix 4 that has no server crashes when it looks up how another job packs.
+    if (this.runtime.isAlone && peer[0] !== this.self.nspace)
+      throw new PmixError('PMIX_ERR_NOT_FOUND', { operation });
     return peer;
   }
 }

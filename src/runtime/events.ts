@@ -1,13 +1,16 @@
 // Event handlers as libpmix knows them. It can lose an event that is on its way while a handler is removed,
 // so a handler without directives is never removed: it is parked, and serves the next subscription.
-import { setTimeout as sleep } from 'node:timers/promises';
+import { entryFor } from '../base/collections.js';
+import { Deadline } from '../base/deadline.js';
 import { statusTable } from '../base/generated/statuses.js';
-import type { WireInfo, WireProc } from '../binding/addon.js';
-import { forget, listen } from '../binding/queue.js';
+import type { WireProc } from '../base/proc.js';
+import { poll } from '../base/timers.js';
+import type { WireInfo } from '../binding/addon.js';
+import { payloadOf, start } from '../binding/operations.js';
+import { queue } from '../binding/queue.js';
 import { directive } from '../codec/directives.js';
-import { start, unwrap, waitFor } from './calls.js';
-import { noteDeath } from './deaths.js';
-import { noteDeparture } from './groups.js';
+import type { Calls } from './calls.js';
+import { waitFor } from './waits.js';
 
 /** An event on its way down libpmix's chain of handlers. The chain waits for `finish`. */
 export interface Delivery {
@@ -15,108 +18,118 @@ export interface Delivery {
   source: WireProc | null;
   info: WireInfo[];
   results: WireInfo[];
-  finish(status: number, results: readonly WireInfo[]): void;
+  finish(status?: number, results?: readonly WireInfo[]): void;
 }
 
 type Receiver = (delivery: Delivery) => void;
 type Content = [source: WireProc | null, info: WireInfo[] | null, results: WireInfo[] | null];
 
+interface Handler {
+  codes: number[];
+  isReusable: boolean;
+  /** Undefined while it is parked. */
+  receiver: Receiver | undefined;
+  missed: Delivery[];
+  target: number;
+}
+
 /** A parked handler keeps this many events for its next user, as a server's cache would for a new one. */
 const maxMissed = 64;
 
-const registrations = new Set<Registration>();
-let onLoss: ((server: WireProc | null) => void) | undefined;
+export class Events {
+  readonly #handlers = new Set<Handler>();
+  readonly #observers = new Set<Receiver>();
+  readonly #listening = new Map<string, Promise<unknown>>();
 
-export class Registration {
-  #receiver: Receiver | undefined;
-  #missed: Delivery[] = [];
-  #id = -1;
-  readonly #codes: readonly number[];
-  readonly #reusable: boolean;
-  readonly #target = listen((status, payload) => this.#receive(status, payload as [number, Content]));
+  constructor(private readonly calls: Calls) {}
 
-  private constructor(codes: readonly number[], reusable: boolean, receiver: Receiver) {
-    this.#codes = codes;
-    this.#reusable = reusable;
-    this.#receiver = receiver;
-    registrations.add(this);
+  /** The codes of each handler that libpmix has. */
+  get codes(): number[][] {
+    return Array.from(this.#handlers, ({ codes }) => codes);
   }
 
-  /** No codes means all events. */
-  static async open(codes: number[], info: readonly WireInfo[], receiver: Receiver): Promise<Registration> {
-    const sorted = [...new Set(codes)].sort((a, b) => a - b);
-    for (const parked of info.length === 0 ? registrations : []) {
-      if (parked.#receiver || !parked.#reusable || String(parked.#codes) !== String(sorted)) continue;
-      parked.#receiver = receiver;
-      parked.#missed.splice(0).forEach(receiver);
-      return parked;
+  /**
+   * No codes means all events. Resolves to the function that closes the handler: the receiver gets nothing after
+   * that, and must have finished what it got.
+   */
+  async open(given: number[], info: readonly WireInfo[], receiver: Receiver): Promise<() => Promise<void>> {
+    const [codes, isReusable] = [[...new Set(given)].sort((a, b) => a - b), info.length === 0];
+    for (const parked of isReusable ? this.#handlers : []) {
+      if (parked.receiver || !parked.isReusable || String(parked.codes) !== String(codes)) continue;
+      parked.receiver = receiver;
+      parked.missed.splice(0).forEach(receiver);
+      return () => this.#close(parked);
     }
-    const registration = new Registration(sorted, info.length === 0, receiver);
+    const target = queue.listen((status, payload: [number, Content]) =>
+      this.#receive(handler, status, payload),
+    );
+    const handler: Handler = { codes, isReusable, receiver, missed: [], target };
+    this.#handlers.add(handler);
     try {
-      registration.#id = unwrap(
-        await start<number>('registerEventHandler', [registration.#target, sorted, info]),
-        'on',
-      );
-      return registration;
+      const id = payloadOf(await this.calls.start('registerEventHandler', [target, codes, info]), 'on');
+      return () => this.#close(handler, isReusable ? undefined : id);
     } catch (error) {
-      registration.#discard();
+      this.#discard(handler);
       throw error;
     }
   }
 
-  /** Tells `listener` of a lost connection before any handler, which could hold the event up or end its chain. */
-  static async watchLoss(listener: (server: WireProc | null) => void): Promise<void> {
-    onLoss = listener;
-    await Registration.listen([statusTable.PMIX_ERR_LOST_CONNECTION]);
+  /**
+   * Shows `observer` each event before any handler gets it, which could hold it up or end its chain. An event
+   * comes once for each handler, and not at all without one: see `listen`.
+   */
+  observe(observer: Receiver): () => void {
+    this.#observers.add(observer);
+    return () => void this.#observers.delete(observer);
   }
 
-  /** For events that are only noted: a server sends just those that have a handler. */
-  static async listen(codes: number[]): Promise<void> {
-    await Registration.open(codes, [], (delivery) =>
-      delivery.finish(statusTable.PMIX_EVENT_NO_ACTION_TAKEN, []),
-    );
-  }
-
-  /** The codes of each handler that libpmix has. */
-  static allCodes(): Array<readonly number[]> {
-    return Array.from(registrations, (registration) => registration.#codes);
+  /** Keeps one handler for these codes from now on. A new handler also gets the events that the server has kept. */
+  listen(codes: number[], receiver?: Receiver): Promise<unknown> {
+    const receive = (delivery: Delivery) => {
+      delivery.finish();
+      receiver?.(delivery);
+    };
+    return entryFor(this.#listening, String(codes), (name) => {
+      const opening = this.open(codes, [], receive);
+      opening.catch(() => this.#listening.delete(name));
+      return opening;
+    });
   }
 
   /** libpmix drops its handlers when it is finalized. */
-  static discardAll(): void {
-    onLoss = undefined;
-    for (const registration of registrations) registration.#discard();
+  discardAll(): void {
+    for (const handler of this.#handlers) this.#discard(handler);
   }
 
-  /** The receiver gets nothing after this call, and must have finished what it got. */
-  async close(): Promise<void> {
-    this.#receiver = undefined;
-    if (this.#reusable || !registrations.has(this)) return;
-    const deregister = () => waitFor(start('deregisterEventHandler', [this.#id]), { operation: 'off' });
-    while ((await deregister()).status === statusTable.PMIX_ERR_WOULD_BLOCK) await sleep(1);
-    this.#discard();
+  async #close(handler: Handler, id?: number): Promise<void> {
+    handler.receiver = undefined;
+    if (id === undefined || !this.#handlers.has(handler)) return;
+    // The addon refuses while an event for this handler is still in its queue.
+    const isRemoved = async () =>
+      (await this.calls.start('deregisterEventHandler', [id])).status !== statusTable.PMIX_ERR_WOULD_BLOCK;
+    await waitFor(poll(isRemoved), new Deadline('off'));
+    this.#discard(handler);
   }
 
-  #discard(): void {
-    forget(this.#target);
-    registrations.delete(this);
+  #discard(handler: Handler): void {
+    queue.forget(handler.target);
+    this.#handlers.delete(handler);
   }
 
-  #receive(status: number, [request, [source, info, results]]: [number, Content]): void {
+  #receive(handler: Handler, status: number, [request, [source, info, results]]: [number, Content]): void {
     const delivery: Delivery = {
       status,
       source,
       info: info ?? [],
       results: results ?? [],
-      finish: (verdict, own) => void start('reply', [request, verdict, own]),
+      finish: (verdict = statusTable.PMIX_EVENT_NO_ACTION_TAKEN, own = []) =>
+        void start('reply', [request, verdict, own]),
     };
-    if (status === statusTable.PMIX_GROUP_LEFT) noteDeparture(delivery.info);
-    if (status === statusTable.PMIX_ERR_LOST_CONNECTION) onLoss?.(source);
-    noteDeath(status, delivery.info);
-    if (this.#receiver) return this.#receiver(delivery);
-    delivery.finish(statusTable.PMIX_EVENT_NO_ACTION_TAKEN, []);
-    const heard = [...registrations].some((other) => other.#receiver && other.#codes.includes(status));
+    for (const observer of this.#observers) observer(delivery);
+    if (handler.receiver) return handler.receiver(delivery);
+    delivery.finish();
+    const heard = [...this.#handlers].some((other) => other.receiver && other.codes.includes(status));
     if (heard || directive(delivery.info, 'PMIX_EVENT_DO_NOT_CACHE')) return;
-    if (this.#missed.push({ ...delivery, finish() {} }) > maxMissed) this.#missed.shift();
+    if (handler.missed.push({ ...delivery, finish() {} }) > maxMissed) handler.missed.shift();
   }
 }

@@ -1,21 +1,13 @@
-// PMIx matches collectives by their members or group id alone and cannot cancel one. So those that share a
-// lane run one at a time, and one that is no longer waited for closes its lane until it has settled.
-import { PmixError } from '../base/errors.js';
-import type { WireProc } from '../binding/addon.js';
-import { waitFor, type Wait } from './calls.js';
+import { entryFor } from '../base/collections.js';
+import type { Deadline } from '../base/deadline.js';
+import { Mutex } from '../base/mutex.js';
+import type { WireProc } from '../base/proc.js';
+import { waitFor } from './waits.js';
 
 interface Lane {
-  last: Promise<unknown>;
-  abandoned: string | undefined;
-}
-
-const lanes = new Map<string, Lane>();
-
-/** Sorted and without repeats, as all members have to give them to libpmix 4. */
-export function canonicalProcs(procs: readonly WireProc[]): WireProc[] {
-  return procs
-    .toSorted((a, b) => (a[0] === b[0] ? a[1] - b[1] : a[0] < b[0] ? -1 : 1))
-    .filter((proc, at, all) => at === 0 || proc[0] !== all[at - 1]![0] || proc[1] !== all[at - 1]![1]);
+  mutex: Mutex;
+  /** The collective that is no longer waited for, but has not settled. */
+  abandoned?: string | undefined;
 }
 
 /** Takes canonical procs. */
@@ -23,39 +15,51 @@ export const laneOfProcs = (procs: readonly WireProc[]): string => `procs\0${pro
 
 export const laneOfGroup = (id: string): string => `group\0${id}`;
 
-export function checkLane(name: string, operation: string): void {
-  const earlier = lanes.get(name)?.abandoned;
-  if (!earlier) return;
-  const detail =
-    `An earlier ${earlier} on the same members was given up, but PMIx cannot cancel it and the others may ` +
-    'still join it. Wait until they have, or use other members or another group id.';
-  throw new PmixError('PMIX_ERR_RESOURCE_BUSY', { operation, detail });
-}
+/** Calls that share a lane run one at a time. */
+export class Lanes {
+  readonly #lanes = new Map<string, Lane>();
 
-export async function collective<T>(name: string, wait: Wait, run: () => Promise<T>): Promise<T> {
-  checkLane(name, wait.operation);
-  const earlier = lanes.get(name);
-  const turn = { givenUp: false, running: false };
-  const take = async () => {
-    if (turn.givenUp) return undefined as T;
-    turn.running = true;
+  /** Runs `call`, which ends at the deadline by itself, once the earlier ones have ended. */
+  inTurn<T>(name: string, deadline: Deadline, call: () => Promise<T>): Promise<T> {
+    return this.#lane(name).mutex.run(call, (turn) => waitFor(turn, deadline));
+  }
+
+  /**
+   * PMIx matches collectives by their members or group id alone, and cannot cancel one. So one that is no longer
+   * waited for closes its lane until it has settled.
+   */
+  async collective<T>(name: string, deadline: Deadline, run: () => Promise<T>): Promise<T> {
+    this.checkOpen(name, deadline);
+    const lane = this.#lane(name);
+    const turn = { givenUp: false, running: false };
+    const take = async () => {
+      if (turn.givenUp) return undefined as T;
+      turn.running = true;
+      try {
+        return await run();
+      } finally {
+        turn.running = false;
+        if (turn.givenUp) lane.abandoned = undefined;
+      }
+    };
     try {
-      return await run();
+      return await waitFor(lane.mutex.run(take), deadline);
     } finally {
-      turn.running = false;
-      if (turn.givenUp) lane.abandoned = undefined;
+      turn.givenUp = true;
+      if (turn.running) lane.abandoned = deadline.operation;
     }
-  };
-  const lane: Lane = earlier ?? { last: Promise.resolve(), abandoned: undefined };
-  const work = earlier ? earlier.last.then(take, take) : take();
-  lane.last = work;
-  lanes.set(name, lane);
-  const leave = () => void (lane.last === work && lanes.delete(name));
-  work.then(leave, leave);
-  try {
-    return await waitFor(work, wait);
-  } finally {
-    turn.givenUp = true;
-    if (turn.running) lane.abandoned = wait.operation;
+  }
+
+  checkOpen(name: string, deadline: Deadline): void {
+    const earlier = this.#lanes.get(name)?.abandoned;
+    if (!earlier) return;
+    const detail =
+      `An earlier ${earlier} on the same members was given up, but PMIx cannot cancel it and the others may ` +
+      'still join it. Wait until they have, or use other members or another group id.';
+    throw deadline.error('PMIX_ERR_RESOURCE_BUSY', detail);
+  }
+
+  #lane(name: string): Lane {
+    return entryFor(this.#lanes, name, () => ({ mutex: new Mutex(() => this.#lanes.delete(name)) }));
   }
 }

@@ -1,79 +1,93 @@
 // libpmix has one role for each process. Handles share it, and the last to leave finalizes it.
 import { isMainThread } from 'node:worker_threads';
-import { PmixError } from '../base/errors.js';
+import { entryFor } from '../base/collections.js';
+import type { Deadline } from '../base/deadline.js';
 import { statusTable } from '../base/generated/statuses.js';
 import { decodeProc, type Proc } from '../base/proc.js';
-import { native, type WireProc } from '../binding/addon.js';
-import { checkRestart } from '../compat/lifecycle.js';
-import { watchStalls } from '../core/stalls.js';
+import { native, type RoleName } from '../binding/addon.js';
+import { start, type Initialised, type Outcome } from '../binding/operations.js';
 import { goByServer, noServer } from '../quirks/index.js';
-import { call, failUnfinished, start, waitFor, type Wait } from './calls.js';
-import { Registration } from './events.js';
-import { groupMembers } from './groups.js';
+import { missingLauncher } from '../quirks/launchers.js';
+import { checkRestart } from '../quirks/support.js';
+import { Calls } from './calls.js';
+import { Deaths } from './deaths.js';
+import { Events } from './events.js';
+import { Groups } from './groups.js';
+import { Lanes } from './lanes.js';
+import { Puts } from './puts.js';
+import { waitFor } from './waits.js';
 
-export type RoleName = 'client' | 'tool' | 'server';
+type Part<T> = new (runtime: Runtime) => T;
 
-let generation = 0;
-let watched = false;
-let departuresWatched = false;
-const forgetters = [
-  () => Registration.discardAll(),
-  () => groupMembers.clear(),
-  () => void (watched = departuresWatched = false),
-];
+/** All that this thread knows during one initialisation of libpmix. The next one gets a new runtime. */
+export class Runtime {
+  /** Whether this is a client without a server: a job of its own. */
+  readonly isAlone: boolean;
+  readonly calls: Calls;
+  readonly events: Events;
+  readonly deaths: Deaths;
+  readonly groups: Groups;
+  readonly puts: Puts;
+  readonly lanes = new Lanes();
+  readonly #parts = new Map<Part<unknown>, unknown>();
 
-/** Adds what has to be forgotten when libpmix starts afresh. */
-export function onRestart(forget: () => void): void {
-  forgetters.push(forget);
+  constructor(
+    readonly role: RoleName,
+    readonly self: Proc,
+    readonly generation: number,
+  ) {
+    this.isAlone = role === 'client' && missingLauncher() !== undefined;
+    const hasLauncher = role === 'client' && !this.isAlone;
+    this.calls = new Calls(
+      hasLauncher ? (procs, onDeath) => this.deaths.watch(() => procs, onDeath) : undefined,
+    );
+    this.events = new Events(this.calls);
+    this.deaths = new Deaths(this.events);
+    this.groups = new Groups(this.events);
+    this.puts = new Puts(this.calls, this.isAlone);
+    this.events.observe(({ status }) => {
+      if (hasLauncher && status === statusTable.PMIX_ERR_LOST_CONNECTION) this.calls.failAll(status);
+    });
+  }
+
+  /** This runtime's one object of a class, made at its first use. So later layers keep their state here too. */
+  part<T>(type: Part<T>): T {
+    return entryFor(this.#parts, type, () => new type(this)) as T;
+  }
 }
+
+let latest: Runtime | undefined;
+
+/** That of this thread's last init, which may have been finalized since. */
+export const latestRuntime = (): Runtime | undefined => latest;
 
 // A launcher takes an exit without finalize for a failure, which is right only when the status says so too.
 process.on('exit', (status) => void (status === 0 && isMainThread && native.finalizeNow()));
 
-/**
- * Runs the native `${role}Init` and returns who this process is. `explain` may put a failure in better words.
- * Each success needs one `releaseRole`.
- */
+/** Takes a role with `init`. `explain` may put a failure in better words. Each success needs one `releaseRole`. */
 export async function acquireRole(
   role: RoleName,
-  args: readonly unknown[],
-  wait: Wait,
-  explain: (status: number) => string | undefined = () => undefined,
-): Promise<Proc> {
-  const { operation } = wait;
-  checkRestart(role, operation);
-  const started = start<[WireProc, number]>(`${role}Init`, args);
-  const { status, payload } = await waitFor(started, wait).catch((error: unknown) => {
-    void started.then((late) => void (late.status === 0 && start('release', [])));
+  init: () => Promise<Outcome<Initialised>>,
+  deadline: Deadline,
+  explain?: (status: number) => string | undefined,
+): Promise<Runtime> {
+  checkRestart(role, deadline.operation);
+  const started = init();
+  const { status, payload } = await waitFor(started, deadline).catch((error: unknown) => {
+    void started.then((late) => void (late.status === 0 && releaseRole()));
     throw error;
   });
   const [active] = native.roleStatus();
   if (status === statusTable.PMIX_ERR_EXISTS && active && active !== role) {
     const detail = `This process is already a PMIx ${active}, and has one role at a time. Finalize that first.`;
-    throw new PmixError(status, { operation, detail });
+    throw deadline.error(status, detail);
   }
-  if (status !== 0) throw new PmixError(status, { operation, detail: explain(status) });
-  if (payload[1] !== generation) {
-    for (const forget of forgetters) forget();
-    goByServer(role === 'client' ? undefined : noServer);
-  }
-  generation = payload[1];
-  return decodeProc(payload[0]);
+  if (status !== 0) throw deadline.error(status, explain?.(status));
+  const [self, generation] = payload;
+  if (latest?.generation === generation) return latest;
+  latest?.events.discardAll();
+  goByServer(role === 'client' ? undefined : noServer);
+  return (latest = new Runtime(role, decodeProc(self), generation));
 }
 
-export const releaseRole = (wait: Wait): Promise<unknown> => call('release', [], wait);
-
-/** From now on, losing the server fails every call that is under way. */
-export async function watchConnection(): Promise<void> {
-  if (watched) return;
-  watched = true;
-  watchStalls();
-  await Registration.watchLoss(() => failUnfinished(statusTable.PMIX_ERR_LOST_CONNECTION));
-}
-
-/** From now on, `groupMembers` follows those who leave. */
-export function watchDepartures(): void {
-  if (departuresWatched) return;
-  departuresWatched = true;
-  Registration.listen([statusTable.PMIX_GROUP_LEFT]).catch(() => (departuresWatched = false));
-}
+export const releaseRole = (): Promise<Outcome> => start('release', []);

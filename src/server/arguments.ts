@@ -2,6 +2,7 @@
 import { statusTable } from '../base/generated/statuses.js';
 import { show } from '../base/show.js';
 import { checkText } from '../base/text.js';
+import type { WireCpuset } from '../binding/addon.js';
 import { Encoder } from '../codec/encode.js';
 import { encodeNamed } from '../codec/scalars.js';
 import type { Cpuset } from '../codec/structs.js';
@@ -47,10 +48,8 @@ export function checkRankLists(ranks: string): string {
   return ranks;
 }
 
-export function encodeCpuset(cpuset: Cpuset): unknown {
-  const [source, cpus] = new Encoder().bare('cpuset', cpuset, 'The cpuset') as [string | null, string | null];
-  return [source ?? 'hwloc', checkText(cpus, "The cpuset's cpus")];
-}
+export const encodeCpuset = (cpuset: Cpuset): WireCpuset =>
+  new Encoder().bare('cpuset', cpuset, 'The cpuset');
 
 /** The handler's name in libpmix's module. */
 export function functionOf(handler: keyof Handlers): string {

@@ -2,13 +2,15 @@
 import { inspect } from 'node:util';
 import { PmixError } from '../base/errors.js';
 import { statusTable } from '../base/generated/statuses.js';
+import type { WireProc } from '../base/proc.js';
 import { show } from '../base/show.js';
-import type { WireInfo, WireProc } from '../binding/addon.js';
-import { forget, listen } from '../binding/queue.js';
-import { start } from '../runtime/calls.js';
+import type { WireInfo } from '../binding/addon.js';
+import { start, type WireModule } from '../binding/operations.js';
+import { queue } from '../binding/queue.js';
+import { libraryHas } from '../quirks/index.js';
 import { decodeGroupRequest, groupReply, type WireGroup } from './groups.js';
 import type { Handler, Handlers } from './handlers.js';
-import { answersNeedLibraryThread, indispensableHandlers, moduleTable } from './module.js';
+import { moduleTable } from './module.js';
 import { upcalls, type Reply, type Upcall } from './upcalls.js';
 
 type Name = keyof Handlers;
@@ -45,7 +47,7 @@ function bind(handlers: Handlers): Map<Name, Handler<unknown, unknown>> {
 }
 
 /** A `PmixError` is an answer. Anything else is a fault of the host, which must not end its other clients. */
-function statusOf(error: unknown, name: Name): number {
+function statusOfError(error: unknown, name: Name): number {
   const { PMIX_SUCCESS, PMIX_OPERATION_SUCCEEDED, PMIX_ERROR } = statusTable;
   if (
     error instanceof PmixError &&
@@ -74,8 +76,7 @@ export class Dispatcher {
 
   constructor(handlers: Handlers) {
     this.#handlers = bind(handlers);
-    this.#target = listen((_, payload) => {
-      const [id, [name, args]] = payload as [number, [Name, unknown[]]];
+    this.#target = queue.listen((_, [id, [name, args]]: [number, [Name, unknown[]]]) => {
       void (name === 'group' ? this.#group(id, args as WireGroup) : this.#answer(id, name, args));
     });
   }
@@ -85,15 +86,14 @@ export class Dispatcher {
   }
 
   /** The arguments from which the addon builds a server module, for the loaded library. */
-  get module(): unknown[] {
-    const handled = [...this.#handlers.keys(), ...indispensableHandlers()];
-    return [this.#target, moduleTable((name) => handled.includes(name)), answersNeedLibraryThread()];
+  get module(): WireModule {
+    return [this.#target, moduleTable(this.#handlers.keys()), libraryHas('answersAreNotThreadSafe')];
   }
 
   /** The addon fails the open requests when it finalizes libpmix, and later answers go nowhere. */
   close(): void {
     this.#closed = true;
-    forget(this.#target);
+    queue.forget(this.#target);
   }
 
   async #answer(id: number, name: Exclude<Name, 'group'>, args: unknown[]): Promise<void> {
@@ -103,7 +103,7 @@ export class Dispatcher {
       const result = await (this.#handlers.get(name) ?? unsupported)(request);
       if (!this.#closed) void succeed(id, upcall.reply?.(result, request) ?? [0]);
     } catch (error) {
-      if (!this.#closed) void fail(id, statusOf(error, name));
+      if (!this.#closed) void fail(id, statusOfError(error, name));
     }
   }
 
@@ -128,7 +128,7 @@ export class Dispatcher {
       await succeed(id, await groupReply(result, request, round.contributions));
     } catch (error) {
       if (!decide()) return;
-      await fail(id, statusOf(error, 'group'));
+      await fail(id, statusOfError(error, 'group'));
     }
     // That answer has released them all. These only close the addon's records.
     this.#rounds.delete(number);

@@ -3,8 +3,7 @@
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { WireInfo } from '../binding/addon.js';
-import { directive, without } from '../codec/directives.js';
-import { encodeDirectives } from '../codec/encode.js';
+import { directive, replacing } from '../codec/directives.js';
 import { libraryHas } from '../quirks/index.js';
 import { needsVersion } from '../quirks/support.js';
 
@@ -48,10 +47,7 @@ export async function sparingFolders<T>(
   if (!parent) return start(info);
   const folder = mkdtempSync(join(parent, 'pmix-'));
   try {
-    return await start([
-      ...without(info, 'PMIX_SERVER_TMPDIR'),
-      ...encodeDirectives({ PMIX_SERVER_TMPDIR: folder }),
-    ]);
+    return await start(replacing(info, { PMIX_SERVER_TMPDIR: folder }));
   } catch (error) {
     rmSync(folder, { recursive: true, force: true });
     throw error;

@@ -1,8 +1,8 @@
 // Checks on the data that a host registers. libpmix reads its arrays and maps without looking at their size.
-import type { WireArray, WireInfo, WireValue } from '../binding/addon.js';
+import type { WireInfo } from '../binding/addon.js';
 import { attributeKey, attributeName, type AttributeName, type Directives } from '../codec/attributes.js';
 import { encodeDirectives } from '../codec/encode.js';
-import { typeCodes } from '../codec/types.js';
+import { entriesOf, typeCodes } from '../codec/types.js';
 
 /** The arrays whose first entries libpmix takes for granted. */
 const leadingEntries: Partial<Record<AttributeName, readonly AttributeName[]>> = {
@@ -16,11 +16,6 @@ function isWholeMap(map: Uint8Array): boolean {
   if (!head.startsWith('blob')) return map.at(-1) === 0;
   const [header, size] = /^blob:\0component=\w+:\0size=(\d+):\0/.exec(head) ?? [];
   return header !== undefined && header.length + Number(size) <= map.length;
-}
-
-function entriesOf([type, payload]: WireValue): WireInfo[] | undefined {
-  if (type !== typeCodes.array || (payload as WireArray)[0] !== typeCodes.info) return undefined;
-  return ((payload as WireArray)[1] ?? []) as WireInfo[];
 }
 
 function check(info: readonly WireInfo[]): void {

@@ -1,10 +1,12 @@
-import type { CallOptions } from '../base/deadline.js';
-import { checkList, encodeProc, encodeProcs, type Proc, type ProcLike } from '../base/proc.js';
+import { Deadline, type CallOptions } from '../base/deadline.js';
+import { PmixError } from '../base/errors.js';
+import { checkList, encodeProc, encodeProcs, type ProcLike } from '../base/proc.js';
 import { checkKey, checkNspace } from '../base/text.js';
-import type { WireInfo, WireValue } from '../binding/addon.js';
+import type { WireInfo } from '../binding/addon.js';
 import { loadLibrary } from '../binding/loader.js';
+import { start } from '../binding/operations.js';
 import { KeepAlive } from '../binding/queue.js';
-import { encodeEnv } from '../codec/apps.js';
+import { decodeEnv, encodeEnv } from '../codec/apps.js';
 import {
   isAttributeName,
   unknownAttribute,
@@ -12,18 +14,15 @@ import {
   type Directives,
   type Info,
 } from '../codec/attributes.js';
-import { decodeInfo, decodePayload, decodeTyped } from '../codec/decode.js';
-import { waitOf } from '../codec/directives.js';
+import { decodeInfo, decodeStruct, decodeTyped } from '../codec/decode.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
 import { encodeNamed } from '../codec/scalars.js';
 import type { Cpuset, Regex2 } from '../codec/structs.js';
-import { typeCodes } from '../codec/types.js';
-import type { Typed } from '../codec/values.js';
-import { processSetCall, uncompressibleMap } from '../compat/server-calls.js';
+import { typed, type Typed } from '../codec/values.js';
+import { libraryHas } from '../quirks/index.js';
 import { requireCall } from '../quirks/support.js';
 import { Role } from '../role/role.js';
-import { call } from '../runtime/calls.js';
-import { acquireRole } from '../runtime/runtime.js';
+import { acquireRole, type Runtime } from '../runtime/runtime.js';
 import { admissionPolicy, admitsOthers, refuseJobControlForOthers } from './admission.js';
 import {
   checkNodeList,
@@ -36,7 +35,6 @@ import {
 } from './arguments.js';
 import { encodeChannel } from './channels.js';
 import { Dispatcher } from './dispatcher.js';
-import { decodeEnv } from './environment.js';
 import { sparingFolders } from './folders.js';
 import type { Handlers } from './handlers.js';
 import { encodeRegistration } from './registration.js';
@@ -51,13 +49,16 @@ export interface ClientIdentity {
 
 /** The PMIx server of one node, for a launcher or resource manager. A process can have one. */
 export class Server extends Role {
+  /** @internal */
+  readonly runtime: Runtime;
   readonly #keepAlive = new KeepAlive();
   readonly #directives: readonly WireInfo[];
   readonly #hasJobControl: boolean;
   #closed = false;
 
-  private constructor(self: Proc, dispatcher: Dispatcher, directives: readonly WireInfo[]) {
-    super(self);
+  private constructor(runtime: Runtime, dispatcher: Dispatcher, directives: readonly WireInfo[]) {
+    super(runtime.self);
+    this.runtime = runtime;
     this.#directives = directives;
     this.#hasJobControl = dispatcher.handles('jobControl');
     this.#keepAlive.set(true);
@@ -73,17 +74,23 @@ export class Server extends Role {
   /** Starts listening for clients, and for tools with `PMIX_SERVER_TOOL_SUPPORT`. */
   static async start(handlers: Handlers, directives?: Directives, options?: CallOptions): Promise<Server> {
     const info = encodeDirectives(directives);
-    const wait = waitOf('Server.start', [], options);
+    const deadline = new Deadline('Server.start', options);
     const dispatcher = new Dispatcher(handlers);
     try {
-      if (dispatcher.handles('jobControl') && admitsOthers(info)) refuseJobControlForOthers(wait.operation);
+      if (dispatcher.handles('jobControl') && admitsOthers(info))
+        refuseJobControlForOthers(deadline.operation);
       loadLibrary();
       avoidAllocationPlugins();
       const complete = withServerDefaults(info);
-      const self = await sparingFolders(complete, wait.operation, (safe) =>
-        acquireRole('server', [...dispatcher.module, safe, ...admissionPolicy(info)], wait, explainStart),
+      const runtime = await sparingFolders(complete, deadline.operation, (safe) =>
+        acquireRole(
+          'server',
+          () => start('serverInit', [...dispatcher.module, safe, ...admissionPolicy(info)]),
+          deadline,
+          explainStart,
+        ),
       );
-      return new Server(self, dispatcher, complete);
+      return new Server(runtime, dispatcher, complete);
     } catch (error) {
       dispatcher.close();
       throw error;
@@ -105,14 +112,17 @@ export class Server extends Role {
   /** Describes an allocation, before or apart from its jobs. Needs libpmix 7. */
   async registerSession(sessionId: number, info?: Directives, options?: CallOptions): Promise<void> {
     requireCall('registerSession');
-    const args = [encodeNamed('uint32', sessionId, 'The session id'), encodeRegistration(info)];
-    await this.#call('registerSession', args, options);
+    await this.call(
+      'registerSession',
+      [encodeNamed('uint32', sessionId, 'The session id'), encodeRegistration(info)],
+      options,
+    );
   }
 
   /** Forgets an allocation. Needs libpmix 7. */
   async deregisterSession(sessionId: number, options?: CallOptions): Promise<void> {
     requireCall('deregisterSession');
-    await this.#call('deregisterSession', [encodeNamed('uint32', sessionId, 'The session id')], options);
+    await this.call('deregisterSession', [encodeNamed('uint32', sessionId, 'The session id')], options);
   }
 
   /** Describes a job, of which `localCount` processes run on this node. They read `info` with `get`. */
@@ -124,37 +134,39 @@ export class Server extends Role {
   ): Promise<void> {
     const job = encodeRegistration(info);
     checkCanPrint(job, this.#directives);
-    const args = [checkNspace(nspace), encodeCount(localCount), job];
-    await this.#call('registerNspace', args, options);
+    await this.call('registerNspace', [checkNspace(nspace), encodeCount(localCount), job], options);
   }
 
   /** Forgets a job with its clients and data. */
   async deregisterNspace(nspace: string, options?: CallOptions): Promise<void> {
-    await this.#call('deregisterNspace', [checkNspace(nspace)], options);
+    await this.call('deregisterNspace', [checkNspace(nspace)], options);
   }
 
   /** Lets a process connect, if it runs as `identity`. Register all of a job's local processes before starting the first. */
   async registerClient(proc: ProcLike, identity?: ClientIdentity, options?: CallOptions): Promise<void> {
     const { uid = process.geteuid!(), gid = process.getegid!() } = identity ?? {};
-    const args = [encodeProc(proc), encodeNamed('uint32', uid, 'uid'), encodeNamed('uint32', gid, 'gid')];
-    if (this.#hasJobControl && Number(uid) !== process.geteuid!())
-      refuseJobControlForOthers('registerClient');
-    await this.#call('registerClient', args, options);
+    const [client, user, group] = [
+      encodeProc(proc),
+      encodeNamed('uint32', uid, 'uid'),
+      encodeNamed('uint32', gid, 'gid'),
+    ];
+    if (this.#hasJobControl && user !== process.geteuid!()) refuseJobControlForOthers('registerClient');
+    await this.call('registerClient', [client, user, group], options);
   }
 
   /** Forgets a process that has ended. */
   async deregisterClient(proc: ProcLike, options?: CallOptions): Promise<void> {
-    await this.#call('deregisterClient', [encodeProc(proc)], options);
+    await this.call('deregisterClient', [encodeProc(proc)], options);
   }
 
   /** Adds data that every job registered from now on can read. */
   async registerResources(info: Directives, options?: CallOptions): Promise<void> {
-    await this.#call('registerResources', [encodeRegistration(info)], options);
+    await this.call('registerResources', [encodeRegistration(info)], options);
   }
 
   /** Removes what was registered under these keys. */
   async deregisterResources(info: Directives, options?: CallOptions): Promise<void> {
-    await this.#call('deregisterResources', [encodeDirectives(info)], options);
+    await this.call('deregisterResources', [encodeDirectives(info)], options);
   }
 
   /** Says which attributes a handler honours, for those who ask with `PMIX_QUERY_ATTRIBUTE_SUPPORT`. */
@@ -167,44 +179,55 @@ export class Server extends Role {
       if (!isAttributeName(name)) throw unknownAttribute(String(name));
       return name;
     });
-    await this.#call('registerAttributes', [functionOf(handler), someOf(names, 'attributes')], options);
+    await this.call('registerAttributes', [functionOf(handler), someOf(names, 'attributes')], options);
   }
 
   /** Tells the local clients of a new process set, with the event `PMIX_PROCESS_SET_DEFINE`. */
   async defineProcessSet(members: readonly ProcLike[], name: string, options?: CallOptions): Promise<void> {
-    const args = [someOf(encodeProcs(members, 'members'), 'members'), checkKey(name, "A set's name")];
-    await processSetCall(this.#call('defineProcessSet', args, options));
+    await this.#changeSets(
+      this.call(
+        'defineProcessSet',
+        [someOf(encodeProcs(members, 'members'), 'members'), checkKey(name, "A set's name")],
+        options,
+      ),
+    );
   }
 
   /** Tells the local clients that a set is gone, with the event `PMIX_PROCESS_SET_DELETE`. */
   async deleteProcessSet(name: string, options?: CallOptions): Promise<void> {
-    await processSetCall(this.#call('deleteProcessSet', [checkKey(name, "A set's name")], options));
+    await this.#changeSets(this.call('deleteProcessSet', [checkKey(name, "A set's name")], options));
   }
 
   /** Makes the value of `PMIX_NODE_MAP` from node names such as `'n1,n2'`. */
   async generateRegex(nodes: string, options?: CallOptions): Promise<Typed> {
     this.checkOpen('generateRegex');
-    const plain = uncompressibleMap(checkNodeList(nodes));
-    return plain ?? decodeTyped(await this.#call<WireValue>('generateRegex', [nodes], options));
+    if (/(^|,)[a-z]{50}/i.test(checkNodeList(nodes)) && libraryHas('longNodeNameOverruns'))
+      return typed('regex', Buffer.from(`raw:${nodes}\0`));
+    return decodeTyped(await this.call('generateRegex', [nodes], options));
   }
 
   /** Makes the value of `PMIX_PROC_MAP` from each node's ranks, such as `'0,1;2,3'`. */
   async generatePpn(ranks: string, options?: CallOptions): Promise<Typed> {
-    return decodeTyped(await this.#call<WireValue>('generatePpn', [checkRankLists(ranks)], options));
+    return decodeTyped(await this.call('generatePpn', [checkRankLists(ranks)], options));
   }
 
   /** Makes either map in the form of libpmix 7, which it needs. */
   async generateRegex2(list: string, directives?: Directives, options?: CallOptions): Promise<Regex2> {
     requireCall('generateRegex2');
-    const args = [checkNodeList(list), encodeDirectives(directives)];
-    return decodePayload(typeCodes.regex2, await this.#call('generateRegex2', args, options)) as Regex2;
+    return decodeStruct(
+      'regex2',
+      await this.call('generateRegex2', [checkNodeList(list), encodeDirectives(directives)], options),
+    );
   }
 
   /** The list that `generateRegex2` was given. Needs libpmix 7. */
   async parseRegex2(regex: Regex2, directives?: Directives, options?: CallOptions): Promise<string> {
     requireCall('parseRegex2');
-    const args = [new Encoder().bare('regex2', regex, 'The regex'), encodeDirectives(directives)];
-    return this.#call('parseRegex2', args, options);
+    return this.call(
+      'parseRegex2',
+      [new Encoder().bare('regex2', regex, 'The regex'), encodeDirectives(directives)],
+      options,
+    );
   }
 
   /** `env` with the variables by which this process finds the server. Start the process with the result. */
@@ -213,26 +236,26 @@ export class Server extends Role {
     env: Readonly<Record<string, string | undefined>> = {},
     options?: CallOptions,
   ): Promise<Record<string, string>> {
-    const args = [encodeProc(proc), encodeEnv(new Encoder(), env, 'env')];
-    return decodeEnv(await this.#call<string[]>('setupFork', args, options));
+    return decodeEnv(
+      await this.call('setupFork', [encodeProc(proc), encodeEnv(new Encoder(), env, 'env')], options),
+    );
   }
 
   /** Asks libpmix's network and programming-model plugins what a job needs. Once, where it is launched from. */
   async setupApplication(nspace: string, directives?: Directives, options?: CallOptions): Promise<Info> {
-    const args = [checkNspace(nspace), encodeDirectives(directives)];
-    return decodeInfo(await this.#call<WireInfo[]>('setupApplication', args, options));
+    return decodeInfo(
+      await this.call('setupApplication', [checkNspace(nspace), encodeDirectives(directives)], options),
+    );
   }
 
   /** Prepares this node with what `setupApplication` returned. */
   async setupLocalSupport(nspace: string, info?: Directives, options?: CallOptions): Promise<void> {
-    await this.#call('setupLocalSupport', [checkNspace(nspace), encodeDirectives(info)], options);
+    await this.call('setupLocalSupport', [checkNspace(nspace), encodeDirectives(info)], options);
   }
 
   /** What libpmix's plugins know of this node's devices. */
   async collectInventory(directives?: Directives, options?: CallOptions): Promise<Info> {
-    return decodeInfo(
-      await this.#call<WireInfo[]>('collectInventory', [encodeDirectives(directives)], options),
-    );
+    return decodeInfo(await this.call('collectInventory', [encodeDirectives(directives)], options));
   }
 
   /** Hands this server what `collectInventory` returned on a node. */
@@ -241,38 +264,36 @@ export class Server extends Role {
     directives?: Directives,
     options?: CallOptions,
   ): Promise<void> {
-    await this.#call(
-      'deliverInventory',
-      [encodeDirectives(inventory), encodeDirectives(directives)],
-      options,
-    );
+    await this.call('deliverInventory', [encodeDirectives(inventory), encodeDirectives(directives)], options);
   }
 
   /** The value of `PMIX_LOCALITY_STRING` for a process bound to these processors; null for none or all. */
   async generateLocalityString(cpuset: Cpuset, options?: CallOptions): Promise<string | null> {
-    return this.#call('generateLocalityString', [encodeCpuset(cpuset)], options);
+    return this.call('generateLocalityString', [encodeCpuset(cpuset)], options);
   }
 
   /** The value of `PMIX_CPUSET` for a process bound to these processors. */
   async generateCpusetString(cpuset: Cpuset, options?: CallOptions): Promise<string> {
-    return this.#call('generateCpusetString', [encodeCpuset(cpuset)], options);
+    return this.call('generateCpusetString', [encodeCpuset(cpuset)], options);
   }
 
   /** The processors that a text such as `'hwloc:0-3'` names. */
   async generateCpuset(text: string, options?: CallOptions): Promise<Cpuset> {
-    const args = [new Encoder().text(text, 'The cpuset')];
-    return decodePayload(typeCodes.cpuset, await this.#call('generateCpuset', args, options)) as Cpuset;
+    return decodeStruct(
+      'cpuset',
+      await this.call('generateCpuset', [new Encoder().text(text, 'The cpuset')], options),
+    );
   }
 
   /** What a local process has committed, for another node's `directModex` handler. Waits for the commit. */
   async dmodexRequest(proc: ProcLike, options?: CallOptions): Promise<Uint8Array> {
-    return this.#call('dmodexRequest', [encodeProc(proc)], options);
+    return this.call('dmodexRequest', [encodeProc(proc)], options);
   }
 
   /** The data of these processes' jobs, for another server to register as `PMIX_GROUP_JOB_INFO`. Needs libpmix 7. */
   async collectJobInfo(procs: readonly ProcLike[], options?: CallOptions): Promise<Uint8Array> {
     requireCall('collectJobInfo');
-    return this.#call('collectJobInfo', [someOf(encodeProcs(procs), 'procs')], options);
+    return this.call('collectJobInfo', [someOf(encodeProcs(procs), 'procs')], options);
   }
 
   /** Passes a process's output to the tools that pull it. */
@@ -285,7 +306,7 @@ export class Server extends Role {
   ): Promise<void> {
     const info = encodeDirectives(directives);
     const bytes = new Encoder({ copyBytes: false }).bytes(data, 'The output');
-    await this.#call('iofDeliver', [encodeProc(source), encodeChannel(channel), bytes, info], options);
+    await this.call('iofDeliver', [encodeProc(source), encodeChannel(channel), bytes, info], options);
   }
 
   /** Asks a tool, or with null all of them, to pause or resume pushing input. Needs libpmix 7. */
@@ -298,21 +319,22 @@ export class Server extends Role {
   ): Promise<void> {
     requireCall('iofFlowControl');
     const flag = new Encoder().bare('bool', paused, 'paused');
-    const args = [
-      source === null ? null : encodeProc(source),
-      encodeChannel(channel),
-      flag,
-      encodeDirectives(directives),
-    ];
-    await this.#call('iofFlowControl', args, options);
+    await this.call(
+      'iofFlowControl',
+      [
+        source === null ? null : encodeProc(source),
+        encodeChannel(channel),
+        flag,
+        encodeDirectives(directives),
+      ],
+      options,
+    );
   }
 
-  #call<Payload>(
-    method: string,
-    args: readonly unknown[],
-    options: CallOptions | undefined,
-  ): Promise<Payload> {
-    const wait = this.begin(method, [], options);
-    return call(`server${method[0]!.toUpperCase()}${method.slice(1)}`, args, wait);
+  async #changeSets(change: Promise<unknown>): Promise<void> {
+    await change.catch((error: unknown) => {
+      const isGarbage = libraryHas('setCallsReturnGarbage') && error instanceof PmixError;
+      if (!isGarbage || error.code === 'PMIX_ERR_INIT') throw error;
+    });
   }
 }

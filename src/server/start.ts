@@ -1,23 +1,21 @@
 import { native, type WireInfo } from '../binding/addon.js';
-import { directive } from '../codec/directives.js';
-import { encodeDirectives } from '../codec/encode.js';
+import { directive, filledIn, replacing } from '../codec/directives.js';
 import { libraryHas } from '../quirks/index.js';
 import { needsVersion } from '../quirks/support.js';
 
+// What a server, or a tool that takes connections, has to mind when it starts.
 /**
  * libpmix prints what `iofDeliver` is given unless told otherwise, but before 7 only a gateway has the means,
  * and any other server crashes. So only a gateway prints by default, and a server that is to print is one.
  */
 export function withServerDefaults(info: readonly WireInfo[]): WireInfo[] {
   const prints = directive(info, 'PMIX_IOF_LOCAL_OUTPUT');
-  if (directive(info, 'PMIX_SERVER_GATEWAY') || prints === false) return [...info];
-  if (!prints) return [...info, ...encodeDirectives({ PMIX_IOF_LOCAL_OUTPUT: false })];
-  return !libraryHas('onlyGatewayCanPrint')
-    ? [...info]
-    : [...info, ...encodeDirectives({ PMIX_SERVER_GATEWAY: true })];
+  if (directive(info, 'PMIX_SERVER_GATEWAY')) return [...info];
+  if (prints && libraryHas('onlyGatewayCanPrint')) return replacing(info, { PMIX_SERVER_GATEWAY: true });
+  return filledIn(info, { PMIX_IOF_LOCAL_OUTPUT: false });
 }
 
-/** Comes before libpmix listens. `checkEventsReachHost` has the reason. */
+/** Comes before libpmix listens. */
 export function avoidAllocationPlugins(): void {
   if (libraryHas('eventCrashesInAllocation')) native.setVariable('PMIX_MCA_prm', 'default');
 }

@@ -1,18 +1,19 @@
 // For each upcall: from the addon's positional form to the request, and from the handler's result back.
 import { PmixError } from '../base/errors.js';
 import { fabricOperations } from '../base/generated/constants.js';
-import { checkList, decodeProc, encodeProc, Proc } from '../base/proc.js';
+import { statusTable } from '../base/generated/statuses.js';
+import { checkList, decodeProc, encodeProc, Proc, type WireProc } from '../base/proc.js';
 import { checkKey, checkNspace } from '../base/text.js';
-import type { WireInfo, WireProc } from '../binding/addon.js';
+import type { WireApp, WireInfo, WireQuery } from '../binding/addon.js';
+import { decodeEnv } from '../codec/apps.js';
 import { attributeName } from '../codec/attributes.js';
 import { decodeInfo, decodeItems, typedEntries } from '../codec/decode.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
 import type { ResourceUnit } from '../codec/structs.js';
 import { typeCodes } from '../codec/types.js';
+import { libraryHas } from '../quirks/index.js';
 import { channelsOf } from './channels.js';
-import { decodeEnv } from './environment.js';
 import type { Handlers } from './handlers.js';
-import { partialLookupStatus } from './module.js';
 import type {
   ClientRequest,
   CredentialResult,
@@ -56,8 +57,6 @@ const withKeys = (info: WireInfo[], proc: WireProc, keys: string[]) => ({ ...fro
 const infoReply = (result: unknown): Reply => [0, encodeDirectives(result)];
 const encodeBytes = (result: unknown) => new Encoder({ copyBytes: false }).bytes(result, 'The result');
 
-type WireApp = [string | null, string[], string[], string | null, number, WireInfo[]];
-
 function decodeApp([command, argv, env, cwd, count, info]: WireApp): SpawnApp {
   return {
     ...withDirectives(info),
@@ -69,7 +68,7 @@ function decodeApp([command, argv, env, cwd, count, info]: WireApp): SpawnApp {
   };
 }
 
-function encodePublished(result: unknown): unknown[] {
+function encodeFound(result: unknown): unknown[] {
   const encoder = new Encoder();
   return Array.from(checkList(result, 'The result', '{ proc, key, value }'), (entry, index) => {
     const { proc, key, value } = (entry ?? {}) as Partial<PublishedValue>;
@@ -118,9 +117,10 @@ export const upcalls: { [Name in Exclude<keyof Handlers, 'group'>]: Upcall<Reque
   lookup: {
     request: withKeys,
     reply(result, { keys }) {
-      const found = encodePublished(result);
+      const found = encodeFound(result);
       if (found.length === 0) throw new PmixError('PMIX_ERR_NOT_FOUND');
-      return [found.length < new Set(keys).size ? partialLookupStatus() : 0, found];
+      const isPartial = found.length < new Set(keys).size && !libraryHas('partialLookupLosesValues');
+      return [isPartial ? statusTable.PMIX_ERR_PARTIAL_SUCCESS : 0, found];
     },
   },
   unpublish: { request: withKeys },
@@ -141,7 +141,7 @@ export const upcalls: { [Name in Exclude<keyof Handlers, 'group'>]: Upcall<Reque
     }),
   },
   query: {
-    request: (_, proc, queries: Array<[string[], WireInfo[]]>) => ({
+    request: (_, proc, queries: WireQuery[]) => ({
       proc: decodeProc(proc),
       queries: queries.map(([keys, qualifiers]) => ({
         keys: keys.map((key) => attributeName(key) ?? key),

@@ -1,11 +1,12 @@
 // The process sets that exist now, from the four places that know of them.
-import { compareProcs, distinctProcs, Proc } from '../base/proc.js';
+import { compareProcs, distinctProcs, jobsOf, Proc } from '../base/proc.js';
+import { namesIn } from '../base/text.js';
 import type { Client } from '../client/client.js';
 import { expandWildcards } from '../client/members.js';
-import { groupMembers } from '../runtime/groups.js';
-import { membersByApplication } from './applications.js';
+import { listIn } from '../role/queries.js';
+import { Applications } from './applications.js';
 import { jobIsGone } from './endings.js';
-import { ask, canAsk, namesIn, unknown, type Handle } from './launcher.js';
+import { askLauncher, canAsk, unanswered, type Handle } from './launcher.js';
 import { ProcessGroup } from './process-group.js';
 
 /** The caller's job, the caller, its job's part of its node, a set from the launcher or host, or a PMIx group. */
@@ -29,8 +30,6 @@ const builtIn = new Map<string, ProcessSetKind>([
   ['mpix://SHARED', 'node'],
 ]);
 
-const jobsOf = (procs: readonly Proc[]) => [...new Set(procs.map(({ nspace }) => nspace))];
-
 /** Launchers go on listing the sets and groups of jobs that have ended. */
 async function allGone(pmix: Handle, procs: readonly Proc[]): Promise<boolean> {
   for (const nspace of jobsOf(procs)) if (!(await jobIsGone(pmix, nspace))) return false;
@@ -39,13 +38,15 @@ async function allGone(pmix: Handle, procs: readonly Proc[]): Promise<boolean> {
 
 /** The members of a launcher's set, perhaps with wildcards; empty if there is no such set. */
 export async function launcherSet(pmix: Handle, name: string): Promise<readonly Proc[]> {
-  const answer = (canAsk(pmix) ? await pmix.psetMembers(name).catch(unknown) : undefined) ?? [];
+  const answer = (canAsk(pmix) ? await pmix.psetMembers(name).catch(unanswered) : undefined) ?? [];
   if (answer.length === 0) return [];
+  const applications = pmix.runtime.part(Applications);
   if (!(await allGone(pmix, answer))) {
-    return distinctProcs([...answer, ...(await membersByApplication(pmix, answer[0]!.nspace, name))]);
+    return distinctProcs([...answer, ...(await applications.membersOf(pmix, answer[0]!.nspace, name))]);
   }
-  for (const nspace of namesIn(await ask(pmix, 'PMIX_QUERY_NAMESPACES'))) {
-    const members = (await jobIsGone(pmix, nspace)) ? [] : await membersByApplication(pmix, nspace, name);
+  // PRRTE's later daemons answer with the first job that had the set, even when that has ended.
+  for (const nspace of namesIn(await askLauncher(pmix, 'PMIX_QUERY_NAMESPACES'))) {
+    const members = (await jobIsGone(pmix, nspace)) ? [] : await applications.membersOf(pmix, nspace, name);
     if (members.length > 0) return members;
   }
   return [];
@@ -64,10 +65,11 @@ export class Catalog {
 
   async list(): Promise<ProcessSet[]> {
     const [sets, groups] = await Promise.all([
-      ask(this.client, 'PMIX_QUERY_PSET_NAMES'),
-      ask(this.client, 'PMIX_QUERY_GROUP_NAMES'),
+      askLauncher(this.client, 'PMIX_QUERY_PSET_NAMES'),
+      askLauncher(this.client, 'PMIX_QUERY_GROUP_NAMES'),
     ]);
-    const names = new Set([...builtIn.keys(), ...namesIn(sets), ...namesIn(groups), ...groupMembers.keys()]);
+    const own = this.client.runtime.groups.members.keys();
+    const names = new Set([...builtIn.keys(), ...namesIn(sets), ...namesIn(groups), ...own]);
     const found: ProcessSet[] = [];
     for (const name of names) {
       const set = await this.find(name);
@@ -79,7 +81,7 @@ export class Catalog {
   async find(name: string): Promise<ProcessSet | undefined> {
     const [kind, procs] = await this.#lookUp(name);
     // A job can end between the two questions.
-    const members = await expandWildcards(this.client, procs, 'pset').catch(unknown);
+    const members = await expandWildcards(this.client, procs, 'pset').catch(unanswered);
     if (!members?.length) return undefined;
     const group = new ProcessGroup(kind === 'launcher' ? members.sort(compareProcs) : members);
     if (!this.#indices.has(name)) this.#indices.set(name, this.#names.push(name) - 1);
@@ -97,11 +99,9 @@ export class Catalog {
     }
     const labelled = await launcherSet(client, name);
     if (labelled.length > 0) return ['launcher', labelled];
-    const own = groupMembers.get(name);
+    const own = client.runtime.groups.members.get(name);
     if (own) return ['group', own];
-    const members = [
-      (await ask(client, 'PMIX_QUERY_GROUP_MEMBERSHIP', { PMIX_GROUP_ID: name })) ?? [],
-    ].flat();
+    const members = listIn(await askLauncher(client, 'PMIX_QUERY_GROUP_MEMBERSHIP', { PMIX_GROUP_ID: name }));
     return ['group', (await allGone(client, members)) ? [] : members];
   }
 }

@@ -7,9 +7,8 @@ import { checkKey } from '../base/text.js';
 import type { App } from '../codec/apps.js';
 import type { DirectiveObject } from '../codec/attributes.js';
 import { withDefaults } from '../codec/directives.js';
-import { waitFor } from '../runtime/calls.js';
-import { Channel, idOf, nextId } from './channel.js';
-import { hasEnded } from './endings.js';
+import { waitFor } from '../runtime/waits.js';
+import { Context, idOf, nextId } from './context.js';
 import { meet, parentVariables } from './join.js';
 import { checkRank, ProcessGroup } from './process-group.js';
 
@@ -47,50 +46,50 @@ export class Communicator implements AsyncDisposable {
   readonly localCids: readonly bigint[];
   /** The members on the other side of an `accept`, `connect` or `spawn`; otherwise empty. */
   readonly remote: ProcessGroup;
-  readonly #channel: Channel;
+  readonly #context: Context;
   /** Stays the same through `shrink`, so that members that saw failures at different times still meet. */
   readonly #lineage: string;
   #freeing: Promise<void> | undefined;
 
   /** @internal */
-  constructor(channel: Channel, tag: string, remote = new ProcessGroup(), lineage = channel.id) {
-    this.#channel = channel;
+  constructor(context: Context, tag: string, remote = new ProcessGroup(), lineage = context.id) {
+    this.#context = context;
     this.#lineage = lineage;
-    this.id = channel.id;
+    this.id = context.id;
     this.tag = tag;
-    this.group = new ProcessGroup(channel.members);
-    this.rank = this.group.rankOf(channel.handles.client.self)!;
+    this.group = new ProcessGroup(context.members);
+    this.rank = this.group.rankOf(context.handles.client.self)!;
     this.size = this.group.size;
-    this.contextId = channel.group?.contextId;
-    this.localCids = channel.localCids;
+    this.contextId = context.group?.contextId;
+    this.localCids = context.localCids;
     this.remote = remote.intersection(this.group);
   }
 
   /** Waits until all members have called. */
   async barrier(options?: CallOptions): Promise<void> {
-    await this.#run('barrier', options, (channel) => channel.exchange('barrier', 'barrier'));
+    await this.#run('barrier', options, (context) => context.exchange('barrier', 'barrier'));
   }
 
   /** Gives `value` to every member, and returns theirs by rank. Values are copied as `structuredClone` does. */
   async allgather<V>(value: V, options?: CallOptions): Promise<V[]> {
-    return this.#run('allgather', options, (channel) => channel.exchange('allgather', 'allgather', value));
+    return this.#run('allgather', options, (context) => context.exchange('allgather', 'allgather', value));
   }
 
   /** Returns the root's `value` on every member. That of the others is ignored. */
   async broadcast<V>(value: V | undefined, options?: RootOptions): Promise<V> {
-    return this.#run('broadcast', options, async (channel) => {
+    return this.#run('broadcast', options, async (context) => {
       const root = checkRank(options?.root ?? 0, this.size, 'The option root');
       const mine = root === this.rank ? value : undefined;
-      return (await channel.exchange('broadcast', `broadcast from ${root}`, mine))[root] as V;
+      return (await context.exchange('broadcast', `broadcast from ${root}`, mine))[root] as V;
     });
   }
 
   /** A new communicator with the same members. */
   async dup(options?: CallOptions): Promise<Communicator> {
-    return this.#run('dup', options, async (channel) => {
-      const id = idOf(this.tag, this.id, channel.calls);
-      await channel.exchange('dup', 'dup');
-      return this.#derive('dup', id, channel.members);
+    return this.#run('dup', options, async (context) => {
+      const id = idOf(this.tag, this.id, context.calls);
+      await context.exchange('dup', 'dup');
+      return this.#derive('dup', id, context.members);
     });
   }
 
@@ -100,9 +99,9 @@ export class Communicator implements AsyncDisposable {
   async split(color: number | undefined, key = 0, options?: CallOptions): Promise<Communicator | undefined> {
     if (color !== undefined) checkInteger(color, 'The color');
     checkInteger(key, 'The key');
-    return this.#run('split', options, async (channel) => {
-      const id = idOf(this.tag, this.id, channel.calls, color);
-      const all = await channel.exchange('split', 'split', { color, key, rank: this.rank });
+    return this.#run('split', options, async (context) => {
+      const id = idOf(this.tag, this.id, context.calls, color);
+      const all = await context.exchange('split', 'split', { color, key, rank: this.rank });
       if (color === undefined) return undefined;
       const chosen = all.filter((other) => other.color === color).sort((a, b) => a.key - b.key);
       return this.#derive('split', id, this.group.include(chosen.map(({ rank }) => rank)).members);
@@ -111,13 +110,14 @@ export class Communicator implements AsyncDisposable {
 
   /** A communicator of the members that have neither ended nor left, in the same order. All of those call it. */
   async shrink(options?: CallOptions): Promise<Communicator> {
-    return this.#run('shrink', options, async (channel) => {
-      await channel.exchange('shrink', 'shrink').catch((error: unknown) => {
+    return this.#run('shrink', options, async (context) => {
+      await context.exchange('shrink', 'shrink').catch((error: unknown) => {
         if (!hasCode(error, 'PMIX_GROUP_MEMBER_FAILED', 'PMIX_GROUP_LEFT')) throw error;
       });
-      const stayed = this.group.difference(new ProcessGroup(channel.left)).members;
+      const stayed = this.group.difference(new ProcessGroup(context.left)).members;
+      const { deaths } = context.handles.client.runtime;
       for (;;) {
-        const members = stayed.filter((member) => !hasEnded(member));
+        const members = stayed.filter((member) => !deaths.has(member));
         try {
           return await this.#derive(
             'shrink',
@@ -126,7 +126,7 @@ export class Communicator implements AsyncDisposable {
             this.#lineage,
           );
         } catch (error) {
-          if (!hasCode(error, 'PMIX_GROUP_MEMBER_FAILED') || !members.some(hasEnded)) throw error;
+          if (!hasCode(error, 'PMIX_GROUP_MEMBER_FAILED') || !members.some(deaths.has)) throw error;
         }
       }
     });
@@ -148,10 +148,10 @@ export class Communicator implements AsyncDisposable {
     directives?: DirectiveObject,
     options?: RootOptions,
   ): Promise<Communicator> {
-    return this.#run('spawn', options, async (channel) => {
+    return this.#run('spawn', options, async (context) => {
       const root = checkRank(options?.root ?? 0, this.size, 'The option root');
-      const [kind, outcome] = [`spawn from ${root}`, idOf(this.tag, this.id, channel.calls)];
-      await channel.exchange('spawn', kind);
+      const [kind, outcome] = [`spawn from ${root}`, idOf(this.tag, this.id, context.calls)];
+      await context.exchange('spawn', kind);
       let failure: unknown;
       const mine =
         this.rank === root
@@ -160,8 +160,8 @@ export class Communicator implements AsyncDisposable {
               return { status: error instanceof PmixError ? error.status : -1, message: String(error) };
             })
           : undefined;
-      // A channel of its own, because the caller may have made more calls on this one meanwhile.
-      const aside = new Channel(channel.handles, outcome, channel.members);
+      // A context of its own, because the caller may have made more calls on this one meanwhile.
+      const aside = new Context(context.handles, outcome, context.members);
       const launch = (await aside.exchange('spawn', kind, mine).finally(() => aside.close()))[root]!;
       if ('port' in launch) {
         return this.#join('accept', launch.port, 'spawn', [new Proc(launch.nspace)], options?.signal);
@@ -176,8 +176,8 @@ export class Communicator implements AsyncDisposable {
    * is not `free` too, this member has left: the call rejects with `PMIX_GROUP_LEFT`, unless it is `shrink`.
    */
   async free(options?: CallOptions): Promise<void> {
-    const wait = this.#channel.handles.client.begin('free', [], options, this.id);
-    await waitFor((this.#freeing ??= this.#channel.free()), wait);
+    const deadline = this.#context.handles.client.begin('free', [], options, this.id);
+    await waitFor((this.#freeing ??= this.#context.free()), deadline);
   }
 
   /** Frees it, unless its session has been finalized. */
@@ -185,16 +185,16 @@ export class Communicator implements AsyncDisposable {
     await this.free().catch(unlessFinalized);
   }
 
-  #run<T>(operation: string, options: CallOptions | undefined, work: (channel: Channel) => Promise<T>) {
-    const wait = this.#channel.handles.client.begin(operation, [], options, this.id);
-    if (!this.#freeing) return waitFor(work(this.#channel), wait);
+  #run<T>(operation: string, options: CallOptions | undefined, work: (context: Context) => Promise<T>) {
+    const deadline = this.#context.handles.client.begin(operation, [], options, this.id);
+    if (!this.#freeing) return waitFor(work(this.#context), deadline);
     const detail = `The communicator ${show(this.id)} has been freed.`;
     throw new PmixError('PMIX_ERR_NOT_FOUND', { operation, detail });
   }
 
   async #derive(operation: string, id: string, members: readonly Proc[], lineage?: string) {
-    const channel = await new Channel(this.#channel.handles, id, members).open(operation);
-    return new Communicator(channel, this.tag, this.remote, lineage);
+    const context = await new Context(this.#context.handles, id, members).open(operation);
+    return new Communicator(context, this.tag, this.remote, lineage);
   }
 
   /** @internal Runs `work` on a communicator that only serves it, and ends that in this process if it fails. */
@@ -202,7 +202,7 @@ export class Communicator implements AsyncDisposable {
     try {
       return await work();
     } catch (error) {
-      this.#channel.close();
+      this.#context.close();
       throw error;
     }
   }
@@ -215,8 +215,8 @@ export class Communicator implements AsyncDisposable {
     options?: CallOptions,
   ): Promise<Communicator> {
     checkKey(port, 'The port');
-    return this.#run(side, options, async (channel) => {
-      await channel.exchange(side, `${side} ${port}`);
+    return this.#run(side, options, async (context) => {
+      await context.exchange(side, `${side} ${port}`);
       return this.#join(side, port, side, awaited, options?.signal);
     });
   }
@@ -228,20 +228,20 @@ export class Communicator implements AsyncDisposable {
     awaited: readonly Proc[],
     signal: AbortSignal | undefined,
   ): Promise<Communicator> {
-    const sides = await meet(this.#channel, side, port, operation, awaited, signal);
+    const sides = await meet(this.#context, side, port, operation, awaited, signal);
     const members = [...sides.accept, ...sides.connect];
-    const channel = await new Channel(this.#channel.handles, nextId(port, port, members), members).open(
+    const context = await new Context(this.#context.handles, nextId(port, port, members), members).open(
       operation,
     );
     return new Communicator(
-      channel,
+      context,
       port,
       new ProcessGroup(side === 'accept' ? sides.connect : sides.accept),
     );
   }
 
   async #launch(apps: readonly App[], directives: DirectiveObject | undefined): Promise<Launch> {
-    const { client } = this.#channel.handles;
+    const { client } = this.#context.handles;
     const port = `spawn-${randomUUID()}`;
     const told = (checkList(apps, 'spawn', 'apps such as { command, args, count }') as App[]).map((app) => ({
       ...app,

@@ -3,9 +3,9 @@ import { PmixError } from '../base/errors.js';
 import type { Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import type { Client } from '../client/client.js';
-import { Channel, idOf } from './channel.js';
+import { Context, idOf } from './context.js';
 import { unlessEnded } from './endings.js';
-import { unknown } from './launcher.js';
+import { unanswered } from './launcher.js';
 
 /** What tells a job that `spawner` starts the port of its parents. */
 export const parentVariables = (spawner: Proc, port: string): Record<string, string> => ({
@@ -17,13 +17,13 @@ export const parentVariables = (spawner: Proc, port: string): Record<string, str
 export async function parentPort(client: Client): Promise<string | undefined> {
   const { NODE_PMIX_PARENT_JOB: job, NODE_PMIX_PARENT_PORT: port } = process.env;
   if (port === undefined) return undefined;
-  const spawner = await client.get(client.self, 'PMIX_PARENT_ID', { PMIX_OPTIONAL: true }).catch(unknown);
+  const spawner = await client.get(client.self, 'PMIX_PARENT_ID', { PMIX_OPTIONAL: true }).catch(unanswered);
   return spawner && spawner.nspace !== job ? undefined : port;
 }
 
 /** The members of both sides, each in its own order. `awaited` are the other side's, as far as known. */
 export async function meet(
-  own: Channel,
+  own: Context,
   side: 'accept' | 'connect',
   port: string,
   operation: string,
@@ -43,7 +43,7 @@ export async function meet(
   );
 
   // The group is given up at once, which frees the port for the next pair.
-  const both = new Channel(handles, id, group.members);
+  const both = new Context(handles, id, group.members);
   both.group = group;
   const places = await both.exchange(operation, 'meet', { side, rank }).finally(() => both.free());
   const sides: Record<typeof side, Proc[]> = { accept: [], connect: [] };

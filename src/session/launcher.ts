@@ -1,55 +1,50 @@
 // Questions to a launcher that may have no answer to them.
+import type { Deadline } from '../base/deadline.js';
 import { hasCode, PmixError } from '../base/errors.js';
 import type { Client } from '../client/client.js';
-import { missingLauncher } from '../client/startup.js';
-import type { AttributeName, AttributeValue, DirectiveObject } from '../codec/attributes.js';
-import { queriesHang } from '../quirks/open-mpi.js';
-import { ask as query } from '../role/queries.js';
-import { parseUri, type ServerInfo } from '../tool/discover.js';
-import { tableOf, type ProcessInfo } from '../tool/inspect.js';
+import type { AttributeName, DirectiveObject } from '../codec/attributes.js';
+import { launcherHas, noServer } from '../quirks/index.js';
+import { queryOne } from '../role/queries.js';
+import { parseUri } from '../tool/discover.js';
+import { Inspection, type ProcessInfo } from '../tool/inspect.js';
 import { serverAt } from '../tool/locate.js';
 import type { Tool } from '../tool/tool.js';
 
 export type Handle = Client | Tool;
 
 /** Turns the ways in which launchers say "I do not know" into undefined. PRRTE's is BAD_PARAM. */
-export function unknown(error: unknown): undefined {
+export function unanswered(error: unknown): undefined {
   const codes = ['PMIX_ERR_NOT_FOUND', 'PMIX_ERR_NOT_SUPPORTED', 'PMIX_ERR_BAD_PARAM'] as const;
   if (hasCode(error, ...codes, 'PMIX_ERR_INVALID_NAMESPACE')) return undefined;
   throw error;
 }
 
-export const canAsk = (pmix: Handle): boolean => 'server' in pmix || !(missingLauncher() || queriesHang());
+export const canAsk = ({ runtime }: Handle): boolean => !runtime.isAlone && !launcherHas('queriesHang');
 
-export async function ask<Key extends AttributeName>(
+export async function askLauncher<Key extends AttributeName>(
   pmix: Handle,
   key: Key,
-  qualifiers: DirectiveObject = {},
-): Promise<AttributeValue<Key> | undefined> {
-  const wait = pmix.begin('queryInfo', []);
-  if (!canAsk(pmix)) return undefined;
-  return ((await query(key, qualifiers, wait).catch(unknown)) ?? undefined) as
-    AttributeValue<Key> | undefined;
+  qualifiers?: DirectiveObject,
+) {
+  const deadline = pmix.begin('queryInfo', []);
+  return canAsk(pmix) ? queryOne(pmix, deadline, key, qualifiers).catch(unanswered) : undefined;
 }
 
-/** The Standard says an array, and launchers answer with one string. */
-export const namesIn = (answer: string | readonly string[] | undefined): string[] => [
-  ...new Set((typeof answer === 'string' ? answer.split(',') : (answer ?? [])).filter(Boolean)),
-];
+/** The server that started this client. */
+class OwnServer {
+  readonly #uri = process.env['PMIX_SERVER_URI41'] ?? process.env['PMIX_SERVER_URI4'] ?? '';
+  readonly info = serverAt(this.#uri, parseUri(this.#uri) ?? noServer);
+}
 
-let ownServer: Promise<ServerInfo> | undefined;
-
-export async function serverOf(pmix: Handle): Promise<ServerInfo> {
-  if ('server' in pmix) {
-    if (pmix.server) return pmix.server;
-    throw new PmixError('PMIX_ERR_UNREACH', { detail: 'This tool has no server. Call attachToServer.' });
-  }
-  const uri = process.env['PMIX_SERVER_URI41'] ?? process.env['PMIX_SERVER_URI4'] ?? '';
-  return (ownServer ??= serverAt(uri, parseUri(uri) ?? { nspace: '', rank: 0 }));
+export async function inspectionOf(pmix: Handle, deadline: Deadline): Promise<Inspection> {
+  const server = 'server' in pmix ? pmix.server : await pmix.runtime.part(OwnServer).info;
+  if (server) return new Inspection(pmix, server, deadline);
+  throw new PmixError('PMIX_ERR_UNREACH', { detail: 'This tool has no server. Call attachToServer.' });
 }
 
 /** Empty for a job of which the launcher has no table. */
 export async function processesOf(pmix: Handle, nspace: string): Promise<ProcessInfo[]> {
-  const wait = pmix.begin('queryInfo', []);
-  return (!canAsk(pmix) ? undefined : await tableOf(nspace, await serverOf(pmix), wait).catch(unknown)) ?? [];
+  const deadline = pmix.begin('queryInfo', []);
+  if (!canAsk(pmix)) return [];
+  return (await (await inspectionOf(pmix, deadline)).table(nspace).catch(unanswered)) ?? [];
 }

@@ -1,19 +1,19 @@
-import type { CallOptions } from '../base/deadline.js';
+import { Deadline, type CallOptions } from '../base/deadline.js';
 import { PmixError } from '../base/errors.js';
 import { show } from '../base/show.js';
 import { checkKey } from '../base/text.js';
+import { native } from '../binding/addon.js';
 import { Client, type InitOptions } from '../client/client.js';
+import { participants } from '../client/members.js';
 import type { Directives } from '../codec/attributes.js';
-import { waitFor } from '../runtime/calls.js';
+import { waitFor } from '../runtime/waits.js';
 import { Catalog, type ProcessSet } from './catalog.js';
-import { Channel, digest, nextId } from './channel.js';
 import { Communicator } from './communicator.js';
+import { Context, digest, nextId } from './context.js';
 import { parentPort } from './join.js';
 import { checkGroup, type ProcessGroup } from './process-group.js';
-import { holdShared, type Handles } from './shared.js';
+import { SharedHandle, type Handles } from './shared.js';
 import { Watch, type ProcessSetWatch, type WatchOptions } from './watch.js';
-
-let parentTaken = false;
 
 /** One user's way to process sets and communicators. A process can have several, each on its own. */
 export class Session implements AsyncDisposable {
@@ -34,8 +34,11 @@ export class Session implements AsyncDisposable {
   static async init(directives?: Directives, options?: InitOptions): Promise<Session> {
     const client = await Client.init(directives, options);
     try {
-      const wait = client.begin('init', [], options);
-      return new Session({ client, shared: await waitFor(holdShared(client, options), wait) });
+      const deadline = client.begin('init', [], options);
+      return new Session({
+        client,
+        shared: await waitFor(client.runtime.part(SharedHandle).holdFor(client), deadline),
+      });
     } catch (error) {
       await client.finalize();
       throw error;
@@ -44,8 +47,8 @@ export class Session implements AsyncDisposable {
 
   /** The process sets that exist now, by rising `index`. */
   async psets(options?: CallOptions): Promise<ProcessSet[]> {
-    const wait = this.client.begin('psets', [], options);
-    return waitFor(this.#catalog.list(), wait);
+    const deadline = this.client.begin('psets', [], options);
+    return waitFor(this.#catalog.list(), deadline);
   }
 
   /** The process set with this name or index, as it is now. */
@@ -53,8 +56,8 @@ export class Session implements AsyncDisposable {
     const name =
       typeof nameOrIndex === 'number' ? this.#catalog.nameAt(nameOrIndex) : checkKey(nameOrIndex, 'The name');
     if (name === undefined) throw new RangeError(`No set of this session has had the index ${nameOrIndex}`);
-    const wait = this.client.begin('pset', [], options, name);
-    const set = await waitFor(this.#catalog.find(name), wait);
+    const deadline = this.client.begin('pset', [], options, name);
+    const set = await waitFor(this.#catalog.find(name), deadline);
     if (set) return set;
     const detail = `There is no process set ${show(name)}. psets() lists those that exist.`;
     throw new PmixError('PMIX_ERR_NOT_FOUND', { operation: 'pset', detail });
@@ -78,7 +81,7 @@ export class Session implements AsyncDisposable {
       for await (const { set } of watch) if (set.name === name) return set;
       throw new PmixError('PMIX_ERR_INIT', { operation });
     };
-    return waitFor(search(this.watch(options)), { operation, subject: name });
+    return waitFor(search(this.watch(options)), new Deadline(operation, undefined, name));
   }
 
   /**
@@ -88,23 +91,23 @@ export class Session implements AsyncDisposable {
   async communicator(group: ProcessGroup, tag: string, options?: CallOptions): Promise<Communicator> {
     const operation = 'communicator';
     const { members } = checkGroup(group, operation);
-    const wait = this.client.begin(operation, [], options, checkKey(tag, 'The tag'));
+    const deadline = this.client.begin(operation, [], options, checkKey(tag, 'The tag'));
     if (!group.has(this.client.self)) {
       const detail = `Only members make a communicator, and ${String(this.client.self)} is not in the group.`;
       throw new PmixError('PMIX_ERR_BAD_PARAM', { operation, detail });
     }
-    this.client.participants(members, operation);
+    participants(this.client, members, operation);
     const key = digest(tag, members.map(String));
     const forming =
       this.#givenUp.get(key) ??
-      new Channel(this.#handles, nextId(tag, tag, members), members)
+      new Context(this.#handles, nextId(tag, tag, members), members)
         .open(operation)
-        .then((channel) => new Communicator(channel, tag));
+        .then((context) => new Communicator(context, tag));
     this.#givenUp.delete(key);
     try {
-      return await waitFor(forming, wait);
+      return await waitFor(forming, deadline);
     } catch (error) {
-      if (wait.signal?.aborted) this.#givenUp.set(key, forming);
+      if (deadline.signal?.aborted) this.#givenUp.set(key, forming);
       throw error;
     }
   }
@@ -114,21 +117,23 @@ export class Session implements AsyncDisposable {
    * call it, once.
    */
   async parent(options?: CallOptions): Promise<Communicator | undefined> {
-    const wait = this.client.begin('parent', [], options);
-    const port = await waitFor(parentPort(this.client), wait);
+    const deadline = this.client.begin('parent', [], options);
+    const port = await waitFor(parentPort(this.client), deadline);
     if (port === undefined) return undefined;
-    if (parentTaken) {
-      const detail = 'This process has already joined its parents. Keep that communicator, or dup() it.';
-      throw new PmixError('PMIX_ERR_EXISTS', { operation: 'parent', detail });
-    }
-    parentTaken = true;
+    // The process counts, since its parents meet it once whatever its threads and inits.
+    const calls = native.count('parent', 1);
     try {
+      if (calls > 1)
+        throw deadline.error(
+          'PMIX_ERR_EXISTS',
+          'This process has already joined its parents. Keep that communicator, or dup() it.',
+        );
       const world = await this.communicator(await this.group('mpi://WORLD', options), port, options);
       const joined = await world.usedFor(() => world.connect(port, options));
       await world.free(options);
       return joined;
     } catch (error) {
-      parentTaken = false;
+      native.count('parent', -1);
       throw error;
     }
   }

@@ -2,12 +2,10 @@
 // groups. The events that do come only bring the next comparison forward.
 import type { CallOptions } from '../base/deadline.js';
 import { show } from '../base/show.js';
-import { Stream } from '../base/stream.js';
-import { KeepAlive } from '../binding/queue.js';
 import type { Client } from '../client/client.js';
-import type { Subscription } from '../role/events.js';
+import { encodeCodes, StandingStream, type Subscription } from '../role/events.js';
 import type { Catalog, ProcessSet } from './catalog.js';
-import { unknown } from './launcher.js';
+import { unanswered } from './launcher.js';
 
 /** A set that has come or gone. One whose members change goes and comes again. */
 export interface ProcessSetChange {
@@ -29,60 +27,41 @@ const hints = ['PMIX_PROCESS_SET_DEFINE', 'PMIX_PROCESS_SET_DELETE', 'PMIX_EVENT
 const isSame = (a: ProcessSet, b: ProcessSet | undefined) =>
   a.kind === b?.kind && a.group.compare(b.group) !== 'unequal';
 
-export class Watch extends Stream<ProcessSetChange> implements ProcessSetWatch {
-  readonly #keepAlive = new KeepAlive();
+export class Watch extends StandingStream<ProcessSetChange> implements ProcessSetWatch {
   readonly #catalog: Catalog;
   readonly #timer: NodeJS.Timeout;
   #known = new Map<string, ProcessSet>();
-  #state: 'idle' | 'looking' | 'outdated' | 'closed' = 'idle';
+  #isLooking = false;
+  #isOutdated = false;
 
   constructor(client: Client, catalog: Catalog, options: WatchOptions | undefined) {
-    const { signal } = client.begin('watch', [], options);
+    const deadline = client.begin('watch', [], options);
     const interval = options?.interval ?? 500;
     if (typeof interval !== 'number' || !(interval >= 1 && interval < 2 ** 31)) {
       throw new RangeError(`The option interval takes milliseconds from 1 to 2^31; got ${show(interval)}`);
     }
-    const abort = () => this.fail(signal?.reason);
-    super({
-      limit: { operation: 'watch', most: 10_000, unit: 'items' },
-      onEnd: async () => {
-        this.#state = 'closed';
-        this.#keepAlive.set(false);
-        clearTimeout(this.#timer);
-        signal?.removeEventListener('abort', abort);
-        disown();
-        await (await subscribed)?.close();
-      },
+    super(deadline, 10_000, () => {
+      clearTimeout(this.#timer);
+      return subscription.close();
     });
     this.#catalog = catalog;
-    this.#keepAlive.set(true);
-    this.#timer = setTimeout(() => void this.#look(), interval).unref();
-    const disown = client.own({ close: () => this.end() });
-    signal?.addEventListener('abort', abort);
-    const subscribed = client
-      .on(hints, () => void this.#look())
-      .then((subscription) => subscription.unref(), unknown)
-      .catch((error: unknown) => void this.fail(error));
-    void subscribed.then(() => this.#look());
+    const look = () => void this.#look();
+    this.#timer = setTimeout(look, interval).unref();
+    const subscription = client.subscribe(encodeCodes(hints), [], look, () => this.end()).unref();
+    subscription.registered.catch(unanswered).then(look, (error: unknown) => this.fail(error));
   }
 
   async #look(): Promise<void> {
-    if (this.#state === 'looking') this.#state = 'outdated';
-    if (this.#state !== 'idle') return;
-    this.#state = 'looking';
+    this.#isOutdated = this.#isLooking;
+    if (this.#isLooking || !this.isOpen) return;
+    this.#isLooking = true;
     await this.#catalog.list().then(
       (sets) => this.#compare(sets),
       (error: unknown) => this.fail(error),
     );
-    this.#rest();
-  }
-
-  #rest(): void {
-    if (this.#state === 'closed') return;
-    const outdated = this.#state === 'outdated';
-    this.#state = 'idle';
-    if (outdated) void this.#look();
-    else this.#timer.refresh();
+    this.#isLooking = false;
+    if (this.#isOutdated) void this.#look();
+    else if (this.isOpen) this.#timer.refresh();
   }
 
   #compare(sets: readonly ProcessSet[]): void {
@@ -92,15 +71,5 @@ export class Watch extends Stream<ProcessSetChange> implements ProcessSetWatch {
       if (!isSame(set, this.#known.get(set.name))) this.push({ type: 'removed', set });
     }
     for (const set of sets) if (!isSame(set, before.get(set.name))) this.push({ type: 'added', set });
-  }
-
-  unref(): this {
-    this.#keepAlive.set(false);
-    return this;
-  }
-
-  ref(): this {
-    this.#keepAlive.set(this.#state !== 'closed');
-    return this;
   }
 }

@@ -1,6 +1,7 @@
 import { EventEmitter, once } from 'node:events';
+import { Deadline } from '../base/deadline.js';
 import { hasCode } from '../base/errors.js';
-import { waitFor } from '../runtime/calls.js';
+import { waitFor } from '../runtime/waits.js';
 import { JobTimeoutError, quote, RankError } from './errors.js';
 import { shellStatus, type Launch } from './launchers/launcher.js';
 import { checkTimeout } from './plan.js';
@@ -113,10 +114,10 @@ export class Job<Result = unknown> {
   /** @internal Resolves when every rank has started, or the job has ended. */
   async follow(launching: Promise<Launch>): Promise<void> {
     const { timeout, onStuck } = this.#settings;
-    const launch = await waitFor(launching, {
-      operation: 'launch',
-      timeout: Math.max(timeout, leastLaunchMilliseconds) / 1000,
-    }).catch((error: unknown) => {
+    const launch = await waitFor(
+      launching,
+      new Deadline('launch', {}, undefined, Math.max(timeout, leastLaunchMilliseconds) / 1000),
+    ).catch((error: unknown) => {
       if (hasCode(error, 'PMIX_ERR_TIMEOUT')) onStuck();
       this.#status = 1;
       throw error;

@@ -4,11 +4,11 @@
 import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
 import { limits } from '../base/generated/constants.js';
-import { encodeProc, type Proc } from '../base/proc.js';
-import type { WireProc } from '../binding/addon.js';
+import { encodeProc, type Proc, type WireProc } from '../base/proc.js';
 import { encodeDirectives } from '../codec/encode.js';
 import { libraryHas } from '../quirks/index.js';
-import { start } from '../runtime/calls.js';
+import type { Calls } from '../runtime/calls.js';
+import type { Runtime } from '../runtime/runtime.js';
 
 const sink: WireProc = ['node-pmix-sink', 0];
 
@@ -20,7 +20,7 @@ function greeting(): Buffer {
 }
 
 /** Connects libpmix to a listener in this process that discards all it gets. */
-async function attachToSink(): Promise<boolean> {
+async function attachToSink(calls: Calls): Promise<boolean> {
   const listener = createServer((socket) =>
     socket
       .on('error', () => {})
@@ -31,18 +31,24 @@ async function attachToSink(): Promise<boolean> {
   try {
     await once(listener.listen(0, '127.0.0.1'), 'listening');
     const uri = `${sink[0]}.0;tcp4://127.0.0.1:${(listener.address() as AddressInfo).port}`;
-    return (await start('toolAttachToServer', [encodeDirectives({ PMIX_SERVER_URI: uri })])).status === 0;
+    return (
+      (await calls.start('toolAttachToServer', [encodeDirectives({ PMIX_SERVER_URI: uri })])).status === 0
+    );
   } finally {
     listener.close();
   }
 }
 
 /** `server` is the one that calls go to, before and after. */
-export async function freeDefaultOutputHandler(self: Proc, server: WireProc | undefined): Promise<void> {
-  // From 7 on a tool that is its own server counts as unconnected, and cannot deregister.
-  const usesSink = libraryHas('ownServerIsUnconnected') && (await attachToSink());
-  const { status } = await start('toolSetServer', [usesSink ? sink : encodeProc(self), []]);
-  if (status === 0) await start('iofDeregisterDefault', []);
-  if (usesSink) await start('toolDisconnect', [sink]);
-  await (server ? start('toolSetServer', [server, []]) : start('toolDisconnect', [null]));
+export async function freeDefaultOutputHandler(
+  { calls, self }: Runtime,
+  server: Proc | undefined,
+): Promise<void> {
+  const usesSink = libraryHas('ownServerIsUnconnected') && (await attachToSink(calls));
+  const { status } = await calls.start('toolSetServer', [usesSink ? sink : encodeProc(self), []]);
+  if (status === 0) await calls.start('iofDeregisterDefault', []);
+  if (usesSink) await calls.start('toolDisconnect', [sink]);
+  await (server
+    ? calls.start('toolSetServer', [encodeProc(server), []])
+    : calls.start('toolDisconnect', [null]));
 }

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { ProcLike } from '../base/proc.js';
 import { attempt, holds, isOurs, listeningSockets, ownerOf, statusOf } from '../base/procfs.js';
-import { isPrun } from '../compat/tool-prrte.js';
+import { hasNoJobs } from '../quirks/launchers.js';
 
 /** A PMIx server. What cannot be learnt about it from this node is undefined. */
 export interface ServerInfo extends ProcLike {
@@ -92,7 +92,7 @@ export async function survey(folders = defaultFolders()): Promise<Survey> {
     const [uri = '', version = '', pidText] = head?.lines ?? [];
     const [address, pid] = [parseUri(uri), Number(pidText)];
     if (!head || !address || !Number.isInteger(pid) || live.has(`${pid} ${uri}`)) continue;
-    if (isPrun(address.nspace)) continue;
+    if (hasNoJobs(address)) continue;
     const [status, candidates] = [statusOf(pid), sockets.filter(({ port }) => port === address.port)];
     if (!isOurs(head.uid)) {
       if (status && candidates.some(({ uid }) => uid === head.uid)) foreign.add(pid);

@@ -1,16 +1,16 @@
 // What runs under a server: jobs, processes and groups.
 import { hostname } from 'node:os';
-import { hasCode, PmixError } from '../base/errors.js';
+import type { Deadline } from '../base/deadline.js';
+import { hasCode } from '../base/errors.js';
 import { procStates } from '../base/generated/constants.js';
-import { compareProcs, Proc, type ProcLike } from '../base/proc.js';
+import { compareProcs, jobsOf, type Proc, type ProcLike } from '../base/proc.js';
 import { statusOf } from '../base/procfs.js';
 import { show } from '../base/show.js';
+import { namesIn } from '../base/text.js';
 import type { ProcInfo } from '../codec/structs.js';
-import { isPrrte } from '../quirks/prrte.js';
-import { ask } from '../role/queries.js';
-import type { Wait } from '../runtime/calls.js';
+import { launcherHas } from '../quirks/index.js';
+import { listIn, queryOne, type Asker } from '../role/queries.js';
 import type { ServerInfo } from './discover.js';
-import { noteRunningRank } from './late-queries.js';
 import { toolPrefix } from './name.js';
 
 type Hyphenated<Name> = Name extends `${infer First}_${infer Rest}` ? `${First}-${Hyphenated<Rest>}` : Name;
@@ -50,124 +50,103 @@ const endStates = new Set(
     .map(([, name]) => name),
 );
 
-export const hasEnded = ({ state }: ProcessInfo): boolean => endStates.has(state);
+export const isInEndState = ({ state }: ProcessInfo): boolean => endStates.has(state);
 
 const shortName = (host: string) => host.split('.')[0];
 
 export const isHere = (host: string | null): boolean =>
   host !== null && shortName(host) === shortName(hostname());
 
-function describe(
-  { proc, hostname: host, executable, pid, exitCode, state }: ProcInfo,
-  server: ServerInfo,
-): ProcessInfo {
-  const known = state !== procStates.PMIX_PROC_STATE_UNDEF;
-  const visible = pid > 0 && server.pid !== undefined && isHere(host);
-  const status = visible && state < procStates.PMIX_PROC_STATE_UNTERMINATED ? statusOf(pid) : undefined;
-  if (status && status.parent === server.pid) noteRunningRank(pid);
-  // PRRTE 3 has no PMIx state for a process that has exited, nor for one that has only closed its output.
-  const guess = isPrrte(server) ? (status ? 'running' : 'terminated') : 'unknown';
-  const name = status?.stopped ? 'stopped' : known ? stateNames.get(state) : guess;
-  const { nspace, rank } = proc;
-  return {
-    nspace,
-    rank,
-    pid: pid > 0 ? pid : null,
-    host,
-    state: name ?? 'unknown',
-    executable,
-    exitCode: exitCode || (name === 'terminated' ? 0 : null),
-  };
-}
+/** The questions of one call to one server. */
+export class Inspection {
+  constructor(
+    readonly asker: Asker,
+    readonly server: ServerInfo,
+    readonly deadline: Deadline,
+  ) {}
 
-/** PRRTE takes a name that it does not know for a bad parameter. */
-async function askAbout(...question: Parameters<typeof ask>): Promise<unknown> {
-  try {
-    return await ask(...question);
-  } catch (error) {
-    if (hasCode(error, 'PMIX_ERR_BAD_PARAM')) return undefined;
-    throw error;
+  /** Empty for a job that is unknown or has not been placed yet. */
+  async table(nspace: string): Promise<ProcessInfo[]> {
+    const rows = listIn(
+      await askAbout(this.asker, this.deadline, 'PMIX_QUERY_PROC_TABLE', { PMIX_NSPACE: nspace }),
+    );
+    const table = rows.filter(({ proc }) => proc.nspace === nspace).map((row) => this.#describe(row));
+    // libpmix leaves the exit code out when it sends a table. `pmix run` gives it on request.
+    const withExitCode = async (row: ProcessInfo) => {
+      if (row.exitCode !== null || !isInEndState(row) || launcherHas('tableLacksEndings', this.server))
+        return row;
+      const asked = queryOne(this.asker, this.deadline, 'PMIX_EXIT_CODE', { PMIX_PROCID: row });
+      const exitCode = await asked.catch(() => undefined);
+      return typeof exitCode === 'number' ? { ...row, exitCode } : row;
+    };
+    return (await Promise.all(table.map(withExitCode))).sort(compareProcs);
+  }
+
+  async jobs(): Promise<JobInfo[]> {
+    const names = namesIn(await queryOne(this.asker, this.deadline, 'PMIX_QUERY_NAMESPACES'));
+    const describe = async (nspace: string): Promise<JobInfo> => {
+      const processes = await this.table(nspace);
+      return { nspace, kind: (await this.#isTool(nspace, processes)) ? 'tool' : 'application', processes };
+    };
+    return Promise.all(names.filter((name) => name !== this.server.nspace).map(describe));
+  }
+
+  async applicationProcesses(): Promise<ProcessInfo[]> {
+    return (await this.jobs()).flatMap(({ kind, processes }) => (kind === 'tool' ? [] : processes));
+  }
+
+  /** The rows that `procs` name. Rejects if the server does not know one of them. */
+  async rows(procs: readonly Proc[]): Promise<ProcessInfo[]> {
+    const unknown = (detail: string) => this.deadline.error('PMIX_ERR_NOT_FOUND', detail);
+    const ranksIn = (list: readonly ProcLike[]) => new Set(list.map(({ rank }) => rank));
+    const tables = jobsOf(procs).map(async (nspace) => {
+      const table = await this.table(nspace);
+      if (table.length === 0)
+        throw unknown(`The server has no job ${show(nspace)}: it has ended, or never ran there.`);
+      const own = procs.filter((proc) => proc.nspace === nspace);
+      const [wanted, there] = [ranksIn(own), ranksIn(table)];
+      const stray = own.find((proc) => !proc.isWildcard && !there.has(proc.rank));
+      if (stray)
+        throw unknown(
+          `The job ${show(nspace)} has ranks 0 to ${table.at(-1)!.rank}, and no rank ${stray.rank}.`,
+        );
+      return own.some((proc) => proc.isWildcard) ? table : table.filter(({ rank }) => wanted.has(rank));
+    });
+    return (await Promise.all(tables)).flat();
+  }
+
+  #describe({
+    proc: { nspace, rank },
+    hostname: host,
+    executable,
+    pid,
+    exitCode,
+    state,
+  }: ProcInfo): ProcessInfo {
+    const { server } = this;
+    const visible = pid > 0 && server.pid !== undefined && isHere(host);
+    const status = visible && state < procStates.PMIX_PROC_STATE_UNTERMINATED ? statusOf(pid) : undefined;
+    if (status && status.parent === server.pid) this.asker.queryGuard?.()?.noteRunningRank(pid);
+    const guess = launcherHas('tableLacksEndings', server) ? (status ? 'running' : 'terminated') : 'unknown';
+    const told = state === procStates.PMIX_PROC_STATE_UNDEF ? guess : (stateNames.get(state) ?? 'unknown');
+    const name = status?.stopped ? 'stopped' : told;
+    const code = exitCode || (name === 'terminated' ? 0 : null);
+    return { nspace, rank, pid: pid > 0 ? pid : null, host, state: name, executable, exitCode: code };
+  }
+
+  async #isTool(nspace: string, [first, second]: ProcessInfo[]): Promise<boolean> {
+    if (nspace.startsWith(toolPrefix)) return true;
+    if (!first?.pid || second || !isHere(first.host) || !launcherHas('listsToolsAsJobs', this.server))
+      return false;
+    return !(await askAbout(this.asker, this.deadline, 'PMIX_QUERY_LOCAL_PROC_TABLE', {
+      PMIX_NSPACE: nspace,
+    }));
   }
 }
 
-const listOf = <T>(answer: unknown): T[] =>
-  answer === undefined || answer === null ? [] : ([answer].flat() as T[]);
-
-/** The Standard says an array, and launchers answer with one string. */
-const namesIn = (answer: unknown) =>
-  [...new Set(listOf<string>(answer).flatMap((text) => text.split(',')))].filter(Boolean);
-
-/** Empty for a job that is unknown or has not been placed yet. */
-export async function tableOf(nspace: string, server: ServerInfo, wait: Wait): Promise<ProcessInfo[]> {
-  const rows = listOf<ProcInfo>(await askAbout('PMIX_QUERY_PROC_TABLE', { PMIX_NSPACE: nspace }, wait));
-  const table = rows.filter(({ proc }) => proc.nspace === nspace).map((row) => describe(row, server));
-  // libpmix leaves the exit code out when it sends a table. `pmix run` gives it on request.
-  const withExitCode = async (row: ProcessInfo) => {
-    if (row.exitCode !== null || !hasEnded(row) || isPrrte(server)) return row;
-    const asked = ask('PMIX_EXIT_CODE', { PMIX_PROCID: new Proc(nspace, row.rank) }, { ...wait });
-    const exitCode = await asked.catch(() => undefined);
-    return typeof exitCode === 'number' ? { ...row, exitCode } : row;
-  };
-  return (await Promise.all(table.map(withExitCode))).sort(compareProcs);
-}
-
-function unknownJob(nspace: string, operation: string): PmixError {
-  const detail = `The server has no job ${show(nspace)}: it has ended, or never ran there.`;
-  return new PmixError('PMIX_ERR_NOT_FOUND', { operation, detail });
-}
-
-/** PRRTE lists a tool like a job of one process, but leaves it out of the processes that it started here. */
-async function isTool(nspace: string, [first, second]: ProcessInfo[], server: ServerInfo, wait: Wait) {
-  if (nspace.startsWith(toolPrefix)) return true;
-  if (!first || second || !isPrrte(server) || !isHere(first.host) || first.pid === null) return false;
-  return (await askAbout('PMIX_QUERY_LOCAL_PROC_TABLE', { PMIX_NSPACE: nspace }, wait)) === undefined;
-}
-
-export async function listJobs(server: ServerInfo, wait: Wait): Promise<JobInfo[]> {
-  const names = namesIn(await ask('PMIX_QUERY_NAMESPACES', {}, wait)).filter(
-    (name) => name !== server.nspace,
-  );
-  const jobs = names.map(async (nspace): Promise<JobInfo> => {
-    const processes = await tableOf(nspace, server, { ...wait });
-    return {
-      nspace,
-      kind: (await isTool(nspace, processes, server, { ...wait })) ? 'tool' : 'application',
-      processes,
-    };
+/** PRRTE takes a name that it does not know for a bad parameter. */
+export const askAbout: typeof queryOne = (...question) =>
+  queryOne(...question).catch((error: unknown) => {
+    if (hasCode(error, 'PMIX_ERR_BAD_PARAM')) return undefined;
+    throw error;
   });
-  return Promise.all(jobs);
-}
-
-export async function applicationProcesses(server: ServerInfo, wait: Wait): Promise<ProcessInfo[]> {
-  return (await listJobs(server, wait)).flatMap(({ kind, processes }) => (kind === 'tool' ? [] : processes));
-}
-
-/** The rows that `procs` name. Rejects if the server does not know one of them. */
-export async function rowsOf(procs: readonly Proc[], server: ServerInfo, wait: Wait): Promise<ProcessInfo[]> {
-  const tables = [...new Set(procs.map(({ nspace }) => nspace))].map(async (nspace) => {
-    const table = await tableOf(nspace, server, { ...wait });
-    if (table.length === 0) throw unknownJob(nspace, wait.operation);
-    const own = procs.filter((proc) => proc.nspace === nspace);
-    const [wanted, there] = [own, table].map((list) => new Set(list.map(({ rank }) => rank))) as [
-      Set<number>,
-      Set<number>,
-    ];
-    const stray = own.find((proc) => !proc.isWildcard && !there.has(proc.rank));
-    if (stray) {
-      const detail = `The job ${show(nspace)} has ranks 0 to ${table.at(-1)!.rank}, and no rank ${stray.rank}.`;
-      throw new PmixError('PMIX_ERR_NOT_FOUND', { operation: wait.operation, detail });
-    }
-    return own.some((proc) => proc.isWildcard) ? table : table.filter(({ rank }) => wanted.has(rank));
-  });
-  return (await Promise.all(tables)).flat();
-}
-
-export const groupNames = async (wait: Wait): Promise<string[]> =>
-  namesIn(await ask('PMIX_QUERY_GROUP_NAMES', {}, wait));
-
-export async function groupMembers(id: string, wait: Wait): Promise<Proc[]> {
-  const members = listOf<Proc>(await askAbout('PMIX_QUERY_GROUP_MEMBERSHIP', { PMIX_GROUP_ID: id }, wait));
-  if (members.length > 0) return members;
-  const detail = `There is no group ${show(id)}. groups() lists those that exist.`;
-  throw new PmixError('PMIX_ERR_NOT_FOUND', { operation: wait.operation, detail });
-}

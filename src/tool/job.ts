@@ -1,16 +1,19 @@
 import type { Writable } from 'node:stream';
-import { checkOptions, type CallOptions } from '../base/deadline.js';
+import { Deadline, type CallOptions } from '../base/deadline.js';
 import { PmixError } from '../base/errors.js';
 import { Proc } from '../base/proc.js';
-import { jobEnd, jobHeld, type JobResult } from '../role/job-events.js';
-import { waitFor } from '../runtime/calls.js';
-import type { Connection } from './connections.js';
+import { JobEvents, type JobResult } from '../role/job-events.js';
+import type { Role } from '../role/role.js';
+import { waitFor } from '../runtime/waits.js';
+import type { Connection } from './connection.js';
 import type { OutputStream } from './output.js';
-import type { Tool } from './tool.js';
 
-/** What the job was spawned with. */
-interface Origin {
-  tool: Tool;
+/** @internal What the job was spawned with. */
+export interface Origin {
+  tool: Pick<Role, 'runtime' | 'notifyEvent'> & {
+    stdin(targets: readonly Proc[]): Writable;
+    signal(procs: readonly Proc[], signal: NodeJS.Signals | number, options?: CallOptions): Promise<void>;
+  };
   connection: Connection;
   output: OutputStream;
   hold: 'exec' | 'event' | undefined;
@@ -27,7 +30,7 @@ export class SpawnedJob extends Proc {
   constructor(nspace: string, origin: Origin) {
     super(nspace);
     this.#origin = origin;
-    this.#result = jobEnd.of(nspace);
+    this.#result = origin.tool.runtime.part(JobEvents).ended.of(nspace);
     Object.freeze(this);
   }
 
@@ -58,7 +61,8 @@ export class SpawnedJob extends Proc {
       const detail = `The job ended with status ${status} before it was held. Only a program that uses PMIx or MPI stops in init.`;
       throw new PmixError('PMIX_ERR_JOB_ABORTED', { operation: 'held', detail });
     });
-    await this.#until(Promise.race([jobHeld.of(this.nspace), ended]), 'held', options);
+    const held = this.#origin.tool.runtime.part(JobEvents).held.of(this.nspace);
+    await this.#until(Promise.race([held, ended]), 'held', options);
   }
 
   /** Lets a held job go on, once it has stopped. */
@@ -73,7 +77,7 @@ export class SpawnedJob extends Proc {
 
   /** @internal As `wait`, without keeping Node alive. */
   ended(): Promise<JobResult> {
-    return this.#unlessLost(this.#result, 'wait');
+    return this.#origin.connection.whileOpen(this.#result, 'wait');
   }
 
   #checkHold(operation: string): void {
@@ -84,14 +88,7 @@ export class SpawnedJob extends Proc {
   }
 
   #until<T>(work: Promise<T>, operation: string, options: CallOptions | undefined): Promise<T> {
-    const signal = checkOptions(options);
-    return waitFor(this.#unlessLost(work, operation), { operation, subject: this.nspace, signal });
-  }
-
-  #unlessLost<T>(work: Promise<T>, operation: string): Promise<T> {
-    const { connection } = this.#origin;
-    return connection.race(work, () => {
-      throw connection.error(operation);
-    });
+    const deadline = new Deadline(operation, options, this.nspace);
+    return waitFor(this.#origin.connection.whileOpen(work, operation), deadline);
   }
 }

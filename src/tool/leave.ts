@@ -1,49 +1,67 @@
-// prterun waits for its tools, so one that stayed after the last job would keep it and its allocation running.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Deadline } from '../base/deadline.js';
+import { delays } from '../base/delays.js';
 import { statusTable } from '../base/generated/statuses.js';
-import type { Proc } from '../base/proc.js';
-import { hangsOnLateQuery, waitsForTool } from '../compat/tool-prrte.js';
-import { onJobEnd, watchJobs } from '../role/job-events.js';
-import { waitFor } from '../runtime/calls.js';
-import { disconnect, inTurn, openConnections, primaryConnection } from './connections.js';
-import { hasEnded, listJobs, type JobInfo } from './inspect.js';
-import { guardAgainstLateQueries, noteJobMayHaveEnded } from './late-queries.js';
-import { isSpawning } from './output.js';
-
-/** For the job's last event to pass through the user's handlers. */
-const graceMilliseconds = 200;
-
-export const openHandles = new Set<{ finalize(): Promise<void> }>();
+import { launcherHas, serverHas } from '../quirks/index.js';
+import { JobEvents } from '../role/job-events.js';
+import type { Runtime } from '../runtime/runtime.js';
+import { waitFor } from '../runtime/waits.js';
+import type { Connection } from './connection.js';
+import { Connections, toolChanges } from './connections.js';
+import { Inspection, isInEndState, type JobInfo } from './inspect.js';
+import { Outputs } from './output.js';
 
 /** A job with no processes yet is about to start. */
 const isOver = ({ kind, processes }: JobInfo) =>
-  kind === 'tool' || (processes.length > 0 && processes.every(hasEnded));
+  kind === 'tool' || (processes.length > 0 && processes.every(isInEndState));
 
-async function leaveIfIdle(self: Proc): Promise<void> {
-  const connection = primaryConnection();
-  if (!connection || connection.ending || !waitsForTool(connection.server, self)) return;
-  const isIdle = async () => (await listJobs(connection.server, { operation: 'jobs' })).every(isOver);
-  if (!(await isIdle())) return;
-  await sleep(graceMilliseconds);
-  // The user may have answered that event by starting the next job.
-  if (connection.ending || isSpawning() || !(await isIdle()) || isSpawning()) return;
-  if (openConnections().length > 1) {
-    return inTurn(() => disconnect(connection, 'finished', statusTable.PMIX_ERR_LOST_CONNECTION));
+/** Keeps a tool from holding up a server that ends with its last job, and with it the allocation. */
+export class Leaving {
+  readonly handles = new Set<{ finalize(): Promise<void> }>();
+
+  constructor(private readonly runtime: Runtime) {
+    runtime.part(JobEvents).afterEnd.add(() => {
+      this.queryGuard()?.noteJobMayHaveEnded();
+      this.#leaveIfIdle().catch(() => {});
+    });
   }
-  // Only finalizing says goodbye, and of several tools that go without one PRRTE notices just the first.
-  connection.end('finished');
-  await Promise.all(Array.from(openHandles, (handle) => handle.finalize()));
-}
 
-/** Keeps the tool from holding up the end of a server that ends with its last job. */
-export async function leaveWithLastJob(self: Proc): Promise<void> {
-  const connection = primaryConnection();
-  if (!connection) return;
-  if (hangsOnLateQuery(connection.server, self)) guardAgainstLateQueries(connection);
-  else if (!waitsForTool(connection.server, self)) return;
-  onJobEnd(() => {
-    noteJobMayHaveEnded();
-    leaveIfIdle(self).catch(() => {});
-  });
-  await waitFor(watchJobs(), { operation: 'attach' }).catch(() => {});
+  /** Comes after each change of the server that calls go to. */
+  async watch(deadline: Deadline): Promise<void> {
+    if (this.#awaitedBy() ?? this.queryGuard())
+      await waitFor(this.runtime.part(JobEvents).listen(), deadline.lifted()).catch(() => {});
+  }
+
+  /** The connection that calls go to, if its server can hang on a query while it shuts down. */
+  queryGuard(): Connection | undefined {
+    const hangs = launcherHas('endsWithLastJob') && serverHas('lateQueryHangs') && !this.#awaitedBy();
+    return hangs ? this.runtime.part(Connections).primary : undefined;
+  }
+
+  /** The connection that calls go to, if its server waits for this tool. */
+  #awaitedBy(): Connection | undefined {
+    const { primary } = this.runtime.part(Connections);
+    return launcherHas('waitsForTools') && primary?.server.nspace !== this.runtime.self.nspace
+      ? primary
+      : undefined;
+  }
+
+  async #leaveIfIdle(): Promise<void> {
+    const { runtime } = this;
+    const [connection, connections] = [this.#awaitedBy(), runtime.part(Connections)];
+    if (!connection || connection.ending) return;
+    const inspection = new Inspection({ runtime }, connection.server, new Deadline('jobs'));
+    const isIdle = async () => (await inspection.jobs()).every(isOver);
+    const isSpawning = () => runtime.part(Outputs).isSpawning;
+    if (!(await isIdle())) return;
+    await sleep(delays.lastEvent);
+    if (connection.ending || isSpawning() || !(await isIdle()) || isSpawning()) return;
+    if (connections.open.length > 1)
+      return toolChanges.run(() =>
+        connections.disconnect(connection, 'finished', statusTable.PMIX_ERR_LOST_CONNECTION),
+      );
+    // Only finalizing says goodbye, and of several tools that go without one PRRTE notices just the first.
+    connection.end('finished');
+    await Promise.all(Array.from(this.handles, (handle) => handle.finalize()));
+  }
 }

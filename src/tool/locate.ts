@@ -1,11 +1,13 @@
 // From what the user names to one server, or to the reason why there is none. Nothing here connects.
 import { networkInterfaces } from 'node:os';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { delays } from '../base/delays.js';
 import { PmixError } from '../base/errors.js';
 import { holderOf, isOurs, listeningSockets, ownerOf, statusOf, variableOf } from '../base/procfs.js';
 import { show } from '../base/show.js';
 import type { StatusName } from '../base/statuses.js';
 import { checkNspace, checkText } from '../base/text.js';
+import { poll } from '../base/timers.js';
+import { closedToTools } from '../quirks/launchers.js';
 import {
   defaultFolders,
   foldersOf,
@@ -27,32 +29,15 @@ export interface AttachTarget {
 }
 
 class Refusal extends Error {
-  readonly code: StatusName;
-
-  constructor(code: StatusName, detail: string) {
+  constructor(
+    readonly code: StatusName,
+    detail: string,
+  ) {
     super(detail);
-    this.code = code;
   }
 }
 
 const whatWorks = "Tools can attach to `pmix run`, prterun, prte and Open MPI 5's mpirun.";
-
-/** The launchers that take no tools, by the name of their process. */
-const closedLaunchers: ReadonlyArray<[RegExp, string]> = [
-  [/^prun/, 'only hands its job to a DVM. Attach to that `prte`.'],
-  [
-    /^(srun|slurmstepd|salloc)/,
-    "belongs to Slurm, whose PMIx plugin takes no tools. Use `scontrol listpids` and `sattach`, or start the job with prterun or Open MPI 5's mpirun inside the allocation.",
-  ],
-  [
-    /hydra|mpich/,
-    "is MPICH's Hydra, which has no PMIx server. On one node `pmix run` runs the same program.",
-  ],
-  [
-    /^(mpirun|mpiexec|orterun|orted)/,
-    "has no rendezvous file: Open MPI 4's mpirun and MPICH's take no tools. On one node `pmix run` runs the same program.",
-  ],
-];
 
 const describe = (servers: LocalServer[]) =>
   servers.map(({ pid, program, nspace }) => `pid ${pid} (${show(program)}, ${show(nspace)})`).join(', ');
@@ -93,8 +78,8 @@ async function byPid(pid: number): Promise<ServerInfo> {
   const server = ours && (await serverWithPid(pid));
   if (server) return server;
   const name = `Process ${pid} (${show(status.program)})`;
-  const reason = closedLaunchers.find(([pattern]) => pattern.test(status.program))?.[1];
-  if (!ours && !status.program.startsWith('slurm')) {
+  const reason = closedToTools(status.program, ours);
+  if (!ours && !reason) {
     throw new Refusal(
       'PMIX_ERR_NO_PERMISSIONS',
       `${name} belongs to another user. Run the tool as that user.`,
@@ -176,22 +161,14 @@ function find(target: AttachTarget): Promise<ServerInfo> {
   return byPid(pid);
 }
 
-/** A tracer such as strace stops its process for a moment at every system call. */
-async function staysStopped(pid: number): Promise<boolean> {
-  for (let looks = 0; looks < 50; looks++) {
-    if (!statusOf(pid)?.stopped) return false;
-    await sleep(10);
-  }
-  return true;
-}
-
 export async function locate(target: AttachTarget, operation: string): Promise<ServerInfo> {
   try {
     const server = await find(target);
-    if (server.pid === undefined || !(await staysStopped(server.pid))) return server;
+    const { pid } = server;
+    if (pid === undefined || (await poll(() => !statusOf(pid)?.stopped, delays.tracerStop))) return server;
     throw new Refusal(
       'PMIX_ERR_UNREACH',
-      `The server, pid ${server.pid}, is stopped. Continue it with SIGCONT first.`,
+      `The server, pid ${pid}, is stopped. Continue it with SIGCONT first.`,
     );
   } catch (error) {
     throw error instanceof Refusal ? new PmixError(error.code, { operation, detail: error.message }) : error;

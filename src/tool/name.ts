@@ -2,10 +2,12 @@
 import { execFile } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { promisify } from 'node:util';
+import type { Deadline } from '../base/deadline.js';
 import type { ProcLike } from '../base/proc.js';
 import { library } from '../binding/loader.js';
-import { prrteHas, serverHas, type Peer } from '../quirks/index.js';
-import { waitFor, type Wait } from '../runtime/calls.js';
+import { launcherHas, serverHas } from '../quirks/index.js';
+import type { Peer } from '../quirks/table.js';
+import { waitFor } from '../runtime/waits.js';
 
 export const toolPrefix = 'pmix-tool-';
 
@@ -15,7 +17,7 @@ export const toolPrefix = 'pmix-tool-';
  * the daemons' namespace is no job, so nothing waits for it.
  */
 export function toolName(server: Peer): ProcLike {
-  if (!prrteHas('missesDepartures', server)) {
+  if (!launcherHas('missesDepartures', server)) {
     return { nspace: `${toolPrefix}${process.pid}-${randomInt(2 ** 32).toString(36)}`, rank: 0 };
   }
   // A later daemon reports the rank to the first, which would grow its table of daemons to that size.
@@ -34,7 +36,7 @@ const introduction = `
 export async function introduce(
   name: ProcLike,
   server: Peer & { uri: string },
-  wait: Wait,
+  deadline: Deadline,
 ): Promise<boolean> {
   if (name.nspace !== server.nspace || !serverHas('keepsToolsFromNamespaces', server)) return true;
   const inherited = Object.entries(process.env).filter(
@@ -54,7 +56,7 @@ export async function introduce(
         () => true,
         () => false,
       ),
-      wait,
+      deadline,
     );
   } finally {
     running.child.kill('SIGKILL');

@@ -1,15 +1,20 @@
 // Other processes' output as streams.
-import type { CallOptions } from '../base/deadline.js';
-import { PmixError } from '../base/errors.js';
-import { iofChannels } from '../base/generated/constants.js';
-import { encodeProc, type Proc, type ProcLike } from '../base/proc.js';
+import { memoized } from '../base/collections.js';
+import { Deadline, type CallOptions } from '../base/deadline.js';
+import { delays } from '../base/delays.js';
+import { encodeProc, type ProcLike, type WireProc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { Stream } from '../base/stream.js';
-import type { WireInfo, WireProc } from '../binding/addon.js';
-import { forget, KeepAlive, listen } from '../binding/queue.js';
-import { call, start, waitFor, type Wait } from '../runtime/calls.js';
-import { onRestart } from '../runtime/runtime.js';
-import { inTurn, primaryConnection, type Connection } from './connections.js';
+import { atMost } from '../base/timers.js';
+import type { WireInfo } from '../binding/addon.js';
+import { payloadOf } from '../binding/operations.js';
+import { queue } from '../binding/queue.js';
+import type { Role } from '../role/role.js';
+import type { Runtime } from '../runtime/runtime.js';
+import { waitFor } from '../runtime/waits.js';
+import { channelsOf, encodeChannel } from '../server/channels.js';
+import type { Connection } from './connection.js';
+import { Connections, toolChanges } from './connections.js';
 
 /** Standard output, standard error, or the launcher's remarks about a process. */
 export type OutputChannel = 'stdout' | 'stderr' | 'stddiag';
@@ -32,23 +37,11 @@ export interface OutputOptions extends CallOptions {
   limit?: number | undefined;
 }
 
-const channelBits: Record<OutputChannel, number> = {
-  stdout: iofChannels.PMIX_FWD_STDOUT_CHANNEL,
-  stderr: iofChannels.PMIX_FWD_STDERR_CHANNEL,
-  stddiag: iofChannels.PMIX_FWD_STDDIAG_CHANNEL,
-};
-
 export function encodeChannels(channels: readonly OutputChannel[]): number {
   const names: unknown[] = Array.isArray(channels) ? Array.from(channels) : [];
-  if (
-    names.length === 0 ||
-    names.some((name) => typeof name !== 'string' || !Object.hasOwn(channelBits, name))
-  ) {
-    throw new TypeError(
-      `The channels are an array of 'stdout', 'stderr' or 'stddiag'; got ${show(channels)}`,
-    );
-  }
-  return channels.reduce((mask, name) => mask | channelBits[name], 0);
+  if (names.length > 0 && names.every((name) => name === 'stdout' || name === 'stderr' || name === 'stddiag'))
+    return channels.reduce((mask, name) => mask | encodeChannel(name), 0);
+  throw new TypeError(`The channels are an array of 'stdout', 'stderr' or 'stddiag'; got ${show(channels)}`);
 }
 
 export function limitOf(options: OutputOptions | undefined): number {
@@ -57,42 +50,23 @@ export function limitOf(options: OutputOptions | undefined): number {
   throw new RangeError(`The option limit takes a number of bytes, at least 1; got ${show(limit)}`);
 }
 
-function decodeChunk(payload: unknown): OutputChunk {
-  const [[nspace, rank], channel, data] = payload as [WireProc, number, Uint8Array];
-  const stream =
-    channel & channelBits.stdout ? 'stdout' : channel & channelBits.stderr ? 'stderr' : 'stddiag';
-  return { nspace, rank, stream, data };
-}
+/** Returns the target to which the addon sends the output for `receive`. */
+const listenForOutput = (receive: (chunk: OutputChunk) => void) =>
+  queue.listen((_, [[nspace, rank], mask, data]: [WireProc, number, Uint8Array]) => {
+    const stream = channelsOf(mask).find((name) => name !== 'stdin') ?? 'stddiag';
+    receive({ nspace, rank, stream, data });
+  });
 
-export class Output extends Stream<OutputChunk> implements OutputStream {
-  readonly #keepAlive = new KeepAlive();
-  readonly #limit: number;
-  #unread = 0;
-  #readers = 0;
-
-  constructor(limit: number, onEnd: () => void | Promise<void>) {
-    super({ onEnd });
-    this.#limit = limit;
+/** @internal */
+export class PulledOutput extends Stream<OutputChunk> implements OutputStream {
+  constructor(most: number, onEnd: () => unknown, signal?: AbortSignal) {
+    const [sizeOf, advice] = [({ data }: OutputChunk) => data.length, 'PMIx cannot slow a job down.'];
+    super({ limit: { operation: 'output', most, unit: 'bytes', sizeOf, advice }, onEnd, signal });
   }
 
-  override push(chunk: OutputChunk): void {
-    if (this.#unread <= this.#limit) {
-      this.#unread += chunk.data.length;
-      return super.push(chunk);
-    }
-    const detail = `More than ${this.#limit} bytes were waiting to be read, and later ones are lost. PMIx cannot slow a job down.`;
-    this.fail(new PmixError('PMIX_ERR_OUT_OF_RESOURCE', { operation: 'output', detail }));
-  }
-
-  override async next(): Promise<IteratorResult<OutputChunk>> {
-    this.#keepAlive.set(++this.#readers > 0);
-    try {
-      const result = await super.next();
-      if (!result.done) this.#unread -= result.value.data.length;
-      return result;
-    } finally {
-      this.#keepAlive.set(--this.#readers > 0);
-    }
+  override next(): Promise<IteratorResult<OutputChunk>> {
+    queue.hold(true);
+    return super.next().finally(() => queue.hold(false));
   }
 
   /** Ends with `jobsEnded`, or with the connection. Only a server that dies is a failure. */
@@ -105,81 +79,95 @@ export class Output extends Stream<OutputChunk> implements OutputStream {
   }
 }
 
-/** The readers of the jobs that this tool has spawned. */
-const spawned = new Map<string, Output>();
-/** Output can overtake the answer that names its job. */
-let unclaimed: OutputChunk[] = [];
-let spawnsUnderWay = 0;
-let defaultHandler: Promise<unknown> | undefined;
-onRestart(() => void (defaultHandler = undefined));
+/** @internal Where the output goes that this tool is sent. */
+export class Outputs {
+  /** The readers of the jobs that this tool has spawned. */
+  readonly #spawned = new Map<string, PulledOutput>();
+  /** Output can overtake the answer that names its job. */
+  #unclaimed: OutputChunk[] = [];
+  #spawnsUnderWay = 0;
 
-export const isSpawning = (): boolean => spawnsUnderWay > 0;
+  constructor(private readonly runtime: Runtime) {}
 
-function receiveSpawned(chunk: OutputChunk): void {
-  const output = spawned.get(chunk.nspace);
-  if (output) output.push(chunk);
-  else if (spawnsUnderWay > 0) unclaimed.push(chunk);
-}
-
-/** The first pull gets the number that servers send a spawned job's output to. It asks for nothing itself. */
-function claimDefaultHandler(self: Proc): Promise<unknown> {
-  const pull = async () => {
-    const target = listen((_, payload) => receiveSpawned(decodeChunk(payload)));
-    await start('iofPull', [target, [encodeProc(self)], channelBits.stddiag, []]);
-  };
-  return (defaultHandler ??= pull());
-}
-
-/** Runs `spawn`, and returns its job's namespace with all that the job writes. */
-export async function withOutput(
-  self: Proc,
-  limit: number,
-  wait: Wait,
-  spawn: () => Promise<string>,
-): Promise<[string, Output]> {
-  await waitFor(claimDefaultHandler(self), wait);
-  spawnsUnderWay++;
-  try {
-    const nspace = await spawn();
-    const output = new Output(limit, () => void spawned.delete(nspace));
-    spawned.set(nspace, output);
-    unclaimed.splice(0).forEach(receiveSpawned);
-    return [nspace, output];
-  } finally {
-    if (--spawnsUnderWay === 0) unclaimed = [];
+  get isSpawning(): boolean {
+    return this.#spawnsUnderWay > 0;
   }
-}
 
-/** Pulls and deregistrations take turns, because libpmix gives a freed number to the next pull. */
-export async function pull(
-  self: Proc,
-  connection: Connection,
-  request: [procs: WireProc[], channels: number, info: WireInfo[]],
-  limit: number,
-  wait: Wait,
-  onEnd: () => void,
-): Promise<Output> {
-  let id: number | undefined;
-  const deregister = async () => {
-    // Another server would take the number for one of its own pulls.
-    if (id === undefined || connection.ending || connection !== primaryConnection()) return;
-    await waitFor(start('iofDeregister', [id]), { operation: 'iofDeregister', timeout: 5 }).catch(() => {});
+  /** Runs `spawn`, and returns its job's namespace with all that the job writes. */
+  async ofSpawn(
+    limit: number,
+    deadline: Deadline,
+    spawn: () => Promise<string>,
+  ): Promise<[string, PulledOutput]> {
+    await waitFor(this.#claimDefaultHandler(), deadline);
+    this.#spawnsUnderWay++;
+    try {
+      const nspace = await spawn();
+      const output = new PulledOutput(limit, () => this.#spawned.delete(nspace));
+      this.#spawned.set(nspace, output);
+      this.#unclaimed.splice(0).forEach(this.#receiveSpawned);
+      return [nspace, output];
+    } finally {
+      if (--this.#spawnsUnderWay === 0) this.#unclaimed = [];
+    }
+  }
+
+  /** Pulls and deregistrations take turns, because libpmix gives a freed number to the next pull. */
+  async pull(
+    owner: Pick<Role, 'own'>,
+    connection: Connection,
+    request: [procs: WireProc[], channels: number, info: WireInfo[]],
+    limit: number,
+    deadline: Deadline,
+  ): Promise<PulledOutput> {
+    const { calls } = this.runtime;
+    let id: number | undefined;
+    const deregister = async () => {
+      // Another server would take the number for one of its own pulls.
+      if (id === undefined || connection.ending || connection !== this.runtime.part(Connections).primary)
+        return;
+      await waitFor(
+        atMost(delays.goodbye, calls.start('iofDeregister', [id])),
+        new Deadline('iofDeregister'),
+      );
+    };
+    const target = listenForOutput((chunk) => output.push(chunk));
+    const onEnd = () => {
+      queue.forget(target);
+      disown();
+      return toolChanges.run(deregister);
+    };
+    const output = new PulledOutput(limit, onEnd, deadline.signal);
+    const disown = owner.own(output);
+    const register = async () => {
+      await this.#claimDefaultHandler();
+      const answer = await atMost(delays.serverAnswer, calls.start('iofPull', [target, ...request]));
+      if (!answer) throw deadline.error('PMIX_ERR_TIMEOUT');
+      id = payloadOf(answer, deadline.operation);
+    };
+    try {
+      await waitFor(toolChanges.run(register), deadline);
+      return output;
+    } catch (error) {
+      output.end();
+      throw error;
+    }
+  }
+
+  readonly #receiveSpawned = (chunk: OutputChunk): void => {
+    const output = this.#spawned.get(chunk.nspace);
+    if (output) output.push(chunk);
+    else if (this.isSpawning) this.#unclaimed.push(chunk);
   };
-  const target = listen((_, payload) => output.push(decodeChunk(payload)));
-  const output = new Output(limit, () => {
-    forget(target);
-    onEnd();
-    return inTurn(deregister);
+
+  /** The first pull gets the number that servers send a spawned job's output to. It asks for nothing itself. */
+  readonly #claimDefaultHandler = memoized(() => {
+    const { calls, self } = this.runtime;
+    return calls.start('iofPull', [
+      listenForOutput(this.#receiveSpawned),
+      [encodeProc(self)],
+      encodeChannel('stddiag'),
+      [],
+    ]);
   });
-  const register = async () => {
-    await claimDefaultHandler(self);
-    id = await call<number>('iofPull', [target, ...request], { operation: wait.operation, timeout: 30 });
-  };
-  try {
-    await waitFor(inTurn(register), wait);
-    return output;
-  } catch (error) {
-    output.end();
-    throw error;
-  }
 }

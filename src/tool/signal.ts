@@ -1,14 +1,12 @@
 // Signals for exactly the chosen processes, also under a launcher that would send them to more.
-import { PmixError } from '../base/errors.js';
-import { encodeProcs, Proc, type ProcLike } from '../base/proc.js';
+import { encodeProcs, jobsOf, Proc } from '../base/proc.js';
 import { statusOf } from '../base/procfs.js';
 import { encodeDirectives } from '../codec/encode.js';
-import { reachOfSignals } from '../compat/tool-prrte.js';
-import { call, type Wait } from '../runtime/calls.js';
+import { launcherHas } from '../quirks/index.js';
 import type { ServerInfo } from './discover.js';
-import { applicationProcesses, hasEnded, isHere, rowsOf, type ProcessInfo } from './inspect.js';
+import { isHere, isInEndState, type Inspection, type ProcessInfo } from './inspect.js';
 
-const isLive = (row: ProcessInfo) => !hasEnded(row);
+const isLive = (row: ProcessInfo) => !isInEndState(row);
 
 /** Whether the server started this process here. A pid that has another parent is somebody else's. */
 function isChildOf(server: ServerInfo, { host, pid }: ProcessInfo): boolean {
@@ -27,28 +25,24 @@ function signalHere(pid: number, signal: number): void {
   }
 }
 
-export async function sendSignal(
-  procs: Proc[],
-  signal: number,
-  server: ServerInfo,
-  wait: Wait,
-): Promise<void> {
-  const ask = (targets: readonly ProcLike[]) =>
-    call('jobControl', [encodeProcs(targets), encodeDirectives({ PMIX_JOB_CTRL_SIGNAL: signal })], wait);
-  const chosen = (await rowsOf(procs, server, wait)).filter(isLive);
+export async function sendSignal(inspection: Inspection, procs: Proc[], signal: number): Promise<void> {
+  const { asker, server, deadline } = inspection;
+  const info = encodeDirectives({ PMIX_JOB_CTRL_SIGNAL: signal });
+  const ask = (targets: readonly Proc[]) =>
+    asker.runtime.calls.run('jobControl', [encodeProcs(targets), info], deadline);
+  const chosen = (await inspection.rows(procs)).filter(isLive);
   if (chosen.length === 0) return;
-  const reach = reachOfSignals(server);
-  if (reach === 'targets') return void (await ask(procs));
-
+  if (!launcherHas('signalsWholeJob', server)) return void (await ask(procs));
   if (chosen.every((row) => isChildOf(server, row)))
     return chosen.forEach(({ pid }) => signalHere(pid!, signal));
 
-  const jobs = [...new Set(chosen.map(({ nspace }) => nspace))].map((nspace) => new Proc(nspace));
-  const reached = await (reach === 'job' ? rowsOf(jobs, server, wait) : applicationProcesses(server, wait));
+  const jobs = jobsOf(chosen).map((nspace) => new Proc(nspace));
+  const reachesAll = launcherHas('signalsEveryJob', server);
+  const reached = await (reachesAll ? inspection.applicationProcesses() : inspection.rows(jobs));
   if (reached.filter(isLive).length > chosen.length) {
-    const whom = reach === 'job' ? 'the whole job' : 'all of its jobs';
+    const whom = reachesAll ? 'all of its jobs' : 'the whole job';
     const detail = `Some of these processes are on other nodes, and this PRRTE would send the signal to ${whom}. Nothing was sent. Choose ${whom}, or only ranks on this node.`;
-    throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation: wait.operation, detail });
+    throw deadline.error('PMIX_ERR_NOT_SUPPORTED', detail);
   }
-  for (const job of reach === 'job' ? jobs : jobs.slice(0, 1)) await ask([job]);
+  for (const job of reachesAll ? jobs.slice(0, 1) : jobs) await ask([job]);
 }

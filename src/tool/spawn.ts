@@ -1,20 +1,22 @@
 // Starting a job from a tool.
-import { setTimeout as sleep } from 'node:timers/promises';
-import { PmixError } from '../base/errors.js';
+import type { Deadline } from '../base/deadline.js';
+import { delays } from '../base/delays.js';
 import { statusTable } from '../base/generated/statuses.js';
 import { Proc } from '../base/proc.js';
+import { atMost } from '../base/timers.js';
 import type { WireInfo } from '../binding/addon.js';
+import type { ArgumentsOf } from '../binding/operations.js';
 import { encodeApps, type App } from '../codec/apps.js';
 import type { Directives } from '../codec/attributes.js';
-import { directive } from '../codec/directives.js';
-import { encodeDirectives, Encoder } from '../codec/encode.js';
-import { mayBeJobFailure } from '../compat/tool-prrte.js';
-import { jobEnd, watchJobs } from '../role/job-events.js';
-import { start, waitFor, type Wait } from '../runtime/calls.js';
-import type { Connection } from './connections.js';
-import { SpawnedJob } from './job.js';
-import { limitOf, withOutput, type OutputOptions } from './output.js';
-import type { Tool } from './tool.js';
+import { directive, filledIn } from '../codec/directives.js';
+import { Encoder } from '../codec/encode.js';
+import { JobEvents } from '../role/job-events.js';
+import type { Role } from '../role/role.js';
+import type { Runtime } from '../runtime/runtime.js';
+import { waitFor } from '../runtime/waits.js';
+import type { Connection } from './connection.js';
+import { SpawnedJob, type Origin } from './job.js';
+import { limitOf, Outputs, type OutputOptions } from './output.js';
 
 const usual = {
   PMIX_NOTIFY_COMPLETION: true,
@@ -30,44 +32,45 @@ function holdOf(info: readonly WireInfo[]): 'exec' | 'event' | undefined {
   return stops('IN_INIT') || stops('IN_APP') ? 'event' : undefined;
 }
 
+const advice: Record<number, string> = {
+  [statusTable.PMIX_ERR_JOB_FAILED_TO_LAUNCH]:
+    'Check that the program exists and can be run, and the working directory too.',
+  [statusTable.PMIX_ERR_JOB_EXE_NOT_FOUND]: 'Check that the program exists on the nodes.',
+  [statusTable.PMIX_ERR_JOB_FAILED_TO_MAP]:
+    "The launcher has too few free slots. PRRTE takes PMIX_MAPBY: ':oversubscribe'.",
+};
+
 /** Resolves to the namespace of a job that has started, however soon it failed. */
-async function request(args: unknown[], wait: Wait): Promise<string> {
-  const { status, payload: nspace } = await waitFor(start<string | null>('spawn', args), wait);
-  if (status === 0) return nspace!;
-  if (nspace && mayBeJobFailure(status)) {
-    const result = await waitFor(Promise.race([jobEnd.of(nspace), sleep(2000, null, { ref: false })]), wait);
+async function request(runtime: Runtime, args: ArgumentsOf<'spawn'>, deadline: Deadline): Promise<string> {
+  const { status, payload: nspace } = await waitFor(runtime.calls.start('spawn', args), deadline);
+  if (status === 0) return nspace;
+  // PRRTE answers with the job's own failure if a process has exited before all were reported running.
+  if (nspace && status >= statusTable.PMIX_ERROR) {
+    const result = await waitFor(
+      atMost(delays.failedSpawn, runtime.part(JobEvents).ended.of(nspace)),
+      deadline,
+    );
     if (result && result.status > 0) return nspace;
   }
-  const { PMIX_ERR_JOB_FAILED_TO_LAUNCH, PMIX_ERR_JOB_EXE_NOT_FOUND, PMIX_ERR_JOB_FAILED_TO_MAP } =
-    statusTable;
-  const details: Record<number, string> = {
-    [PMIX_ERR_JOB_FAILED_TO_LAUNCH]:
-      'Check that the program exists and can be run, and the working directory too.',
-    [PMIX_ERR_JOB_EXE_NOT_FOUND]: 'Check that the program exists on the nodes.',
-    [PMIX_ERR_JOB_FAILED_TO_MAP]:
-      "The launcher has too few free slots. PRRTE takes PMIX_MAPBY: ':oversubscribe'.",
-  };
-  throw new PmixError(status, { operation: wait.operation, detail: details[status] });
+  throw deadline.error(status, advice[status]);
 }
 
-export async function spawnJob(
-  tool: Tool,
+export async function spawnFromTool(
+  tool: Origin['tool'] & Pick<Role, 'begin'>,
   connection: Connection,
   apps: readonly App[],
   directives: Directives | undefined,
   options: OutputOptions | undefined,
 ): Promise<SpawnedJob> {
-  const encoder = new Encoder();
-  const given = encoder.directives(directives ?? {});
-  const info = [
-    ...encodeDirectives(usual).filter(([key]) => !given.some((entry) => entry[0] === key)),
-    ...given,
-  ];
-  const [args, limit] = [[info, encodeApps(encoder, apps)], limitOf(options)];
-  const wait = tool.begin('spawn', info, options);
-  await waitFor(watchJobs(), wait);
-  const [nspace, output] = await withOutput(tool.self, limit, wait, () => request(args, wait));
-  output.endWith(jobEnd.of(nspace), connection);
+  const [{ runtime }, encoder] = [tool, new Encoder()];
+  const info = filledIn(encoder.directives(directives ?? {}), usual);
+  const [programs, limit] = [encodeApps(encoder, apps), limitOf(options)];
+  const deadline = tool.begin('spawn', info, options);
+  await waitFor(runtime.part(JobEvents).listen(), deadline);
+  const [nspace, output] = await runtime
+    .part(Outputs)
+    .ofSpawn(limit, deadline, () => request(runtime, [info, programs], deadline));
+  output.endWith(runtime.part(JobEvents).ended.of(nspace), connection);
   const reader = String(directive(info, 'PMIX_STDIN_TGT'));
   const stdin = new Proc(nspace, /^\d+$/.test(reader) ? Number(reader) : undefined);
   return new SpawnedJob(nspace, { tool, connection, output, hold: holdOf(info), stdin });

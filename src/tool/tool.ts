@@ -1,44 +1,47 @@
 import type { Writable } from 'node:stream';
-import { checkOptions, type CallOptions } from '../base/deadline.js';
+import { checkOptions, Deadline, type CallOptions } from '../base/deadline.js';
+import { delays } from '../base/delays.js';
 import { hasCode, PmixError } from '../base/errors.js';
 import { statusTable } from '../base/generated/statuses.js';
 import { copyProcs, decodeProc, encodeProc, encodeProcs, Proc, type ProcLike } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { signalNumber } from '../base/signals.js';
-import { checkNspace, checkText } from '../base/text.js';
+import { checkNspace, checkText, namesIn } from '../base/text.js';
 import type { WireInfo } from '../binding/addon.js';
 import type { App } from '../codec/apps.js';
 import type { Directives } from '../codec/attributes.js';
 import { decodeInfo } from '../codec/decode.js';
-import { directive, waitOf, without } from '../codec/directives.js';
+import { deadlineOf, directive, filledIn, without } from '../codec/directives.js';
 import { encodeDirectives } from '../codec/encode.js';
-import { knowsWhetherConnected } from '../compat/tool-library.js';
+import { libraryHas } from '../quirks/index.js';
 import { requireCall } from '../quirks/support.js';
-import { jobEnd, watchJobs } from '../role/job-events.js';
+import { JobEvents } from '../role/job-events.js';
+import { listIn, queryOne, type QueryGuard } from '../role/queries.js';
 import { Requester } from '../role/requester.js';
-import { call, waitFor, type Wait } from '../runtime/calls.js';
+import type { Runtime } from '../runtime/runtime.js';
+import { waitFor } from '../runtime/waits.js';
 import { refuseJobControlForOthers } from '../server/admission.js';
 import { Dispatcher } from '../server/dispatcher.js';
 import type { Handlers } from '../server/handlers.js';
-import * as connections from './connections.js';
-import { inTurn, primaryConnection, type Connection, type Ending } from './connections.js';
+import type { Connection, Ending } from './connection.js';
+import { toolChanges, type Connections } from './connections.js';
 import { survey, type LocalServer, type ServerInfo } from './discover.js';
 import { inputStream, pushInput } from './input.js';
-import * as inspect from './inspect.js';
-import type { JobInfo, ProcessInfo } from './inspect.js';
+import { askAbout, Inspection, type JobInfo, type ProcessInfo } from './inspect.js';
 import type { SpawnedJob } from './job.js';
-import { leaveWithLastJob, openHandles } from './leave.js';
+import { Leaving } from './leave.js';
 import { locate, serverAt, type AttachTarget } from './locate.js';
 import {
   encodeChannels,
   limitOf,
-  pull,
+  Outputs,
   type OutputChannel,
   type OutputOptions,
   type OutputStream,
 } from './output.js';
 import { sendSignal } from './signal.js';
-import { spawnJob } from './spawn.js';
+import { spawnFromTool } from './spawn.js';
+import { attach, openHandle } from './start.js';
 
 /** What `Tool.discover` takes. */
 export interface DiscoverOptions {
@@ -46,17 +49,15 @@ export interface DiscoverOptions {
   tmpdir?: string | undefined;
 }
 
-const attachSeconds = 30;
-
 /** The directives of an attach, and how long it may take. */
 function attachRequest(
   operation: string,
   directives?: Directives,
   options?: CallOptions,
-): [WireInfo[], Wait] {
+): [WireInfo[], Deadline] {
   const info = encodeDirectives(directives);
-  const wait = waitOf(operation, info, options);
-  return [without(info, 'PMIX_TIMEOUT'), { ...wait, timeout: wait.timeout ?? attachSeconds }];
+  const seconds = directive(info, 'PMIX_TIMEOUT') ?? delays.serverAnswer / 1000;
+  return [without(info, 'PMIX_TIMEOUT'), new Deadline(operation, options, undefined, seconds)];
 }
 
 function someProcs(procs: unknown, operation: string): Proc[] {
@@ -69,18 +70,25 @@ function someProcs(procs: unknown, operation: string): Proc[] {
 
 /** A process outside the job that is attached to its launcher: a debugger, a monitor or a command. */
 export class Tool extends Requester {
+  /** @internal */
+  readonly runtime: Runtime;
+  readonly #connections: Connections;
+  readonly #leaving: Leaving;
   /** The connection that this handle had when it was closed. */
   #last: Connection | undefined;
 
-  private constructor(self: Proc) {
-    super(self);
-    openHandles.add(this);
+  private constructor(connections: Connections) {
+    super(connections.runtime.self);
+    this.runtime = connections.runtime;
+    this.#connections = connections;
+    this.#leaving = this.runtime.part(Leaving);
+    this.#leaving.handles.add(this);
     const close = async () => {
-      this.#last = primaryConnection();
-      openHandles.delete(this);
+      this.#last = connections.primary;
+      this.#leaving.handles.delete(this);
       // The other resources of this handle start to close first, and may still need the server.
       await Promise.resolve();
-      await inTurn(connections.closeHandle);
+      await toolChanges.run(() => connections.closeHandle());
     };
     this.own({ close });
   }
@@ -98,10 +106,10 @@ export class Tool extends Requester {
     directives?: Directives,
     options?: CallOptions,
   ): Promise<Tool> {
-    const [info, wait] = attachRequest('attach', directives, options);
+    const [info, deadline] = attachRequest('attach', directives, options);
     const server = await locate(target, 'attach');
-    const tool = new Tool(await inTurn(() => connections.attach(server, info, wait)));
-    await leaveWithLastJob(tool.self);
+    const tool = new Tool(await toolChanges.run(() => attach(server, info, deadline)));
+    await tool.#leaving.watch(deadline);
     return tool;
   }
 
@@ -110,21 +118,22 @@ export class Tool extends Requester {
    * `PMIX_TOOL_DO_NOT_CONNECT`. To reach a running job, use `attach`.
    */
   static async init(directives?: Directives, options?: CallOptions): Promise<Tool> {
-    const [info, wait] = attachRequest('init', directives, options);
+    const [info, deadline] = attachRequest('init', directives, options);
     const pid = directive(info, 'PMIX_SERVER_PIDINFO');
-    const tool = new Tool(await inTurn(() => connections.openHandle(info, wait, { pid })));
-    const [name] = primaryConnection() ? [] : await connections.connectedServers(tool.self);
+    const connections = await toolChanges.run(() => openHandle(info, deadline, { pid }));
+    const tool = new Tool(connections);
+    const [name] = connections.primary ? [] : await connections.listServers();
     if (name) {
       const uri = await tool.get(tool.self, 'PMIX_SERVER_URI', { PMIX_OPTIONAL: true }).catch(() => '');
       connections.adopt(await serverAt(uri, name), name, true);
-      await leaveWithLastJob(tool.self);
+      await tool.#leaving.watch(deadline);
     }
     return tool;
   }
 
   /** The server that calls go to; undefined when there is none. */
   get server(): ServerInfo | undefined {
-    const connection = primaryConnection();
+    const connection = this.#connections.primary;
     return connection?.ending === 'detached' ? undefined : connection?.server;
   }
 
@@ -135,10 +144,10 @@ export class Tool extends Requester {
 
   /** Resolves when the server has ended in good order or the tool has left it, and rejects if it dies. */
   async wait(options?: CallOptions): Promise<void> {
-    const wait = { operation: 'wait', signal: checkOptions(options) };
-    const connection = this.#last ?? primaryConnection();
+    const deadline = new Deadline('wait', options);
+    const connection = this.#last ?? this.#connections.primary;
     const ended = connection?.race(new Promise<Ending>(() => {}), (ending): Ending => ending);
-    if (ended && (await waitFor(ended, wait)) === 'died') throw connection!.error('wait');
+    if (ended && (await waitFor(ended, deadline)) === 'died') throw connection!.error('wait');
   }
 
   /** Attaches to one more server. Calls go to it if the tool had none, or after `setServer`. */
@@ -148,30 +157,33 @@ export class Tool extends Requester {
     options?: CallOptions,
   ): Promise<ServerInfo> {
     this.checkOpen('attachToServer');
-    const [info, wait] = attachRequest('attachToServer', directives, options);
-    const server = await locate(target, wait.operation);
-    const connection = await inTurn(() =>
-      connections.connect(server, without(info, 'PMIX_PRIMARY_SERVER'), wait),
+    const [info, deadline] = attachRequest('attachToServer', directives, options);
+    const server = await locate(target, deadline.operation);
+    const connection = await toolChanges.run(() =>
+      this.#connections.connect(server, without(info, 'PMIX_PRIMARY_SERVER'), deadline),
     );
-    if (directive(info, 'PMIX_PRIMARY_SERVER')) await this.setServer(connection.name, undefined, options);
-    await leaveWithLastJob(this.self);
+    if (directive(info, 'PMIX_PRIMARY_SERVER'))
+      await toolChanges.run(() => this.#connections.makePrimary(connection, [], deadline));
+    await this.#leaving.watch(deadline);
     return connection.server;
   }
 
   /** Sends the calls of all handles to another of `getServers` from now on. */
   async setServer(server: ProcLike, directives?: Directives, options?: CallOptions): Promise<void> {
     const [name, info] = [decodeProc(encodeProc(server, 'The server')), encodeDirectives(directives)];
-    const wait = waitOf('setServer', info, options);
-    this.checkOpen(wait.operation);
-    await inTurn(() => connections.makePrimary(connections.connectionTo(name, wait.operation), info, wait));
-    await leaveWithLastJob(this.self);
+    const deadline = deadlineOf('setServer', info, options);
+    this.checkOpen(deadline.operation);
+    await toolChanges.run(() =>
+      this.#connections.makePrimary(this.#connections.find(name, deadline.operation), info, deadline),
+    );
+    await this.#leaving.watch(deadline);
   }
 
   /** The servers that this tool is attached to, starting with the one that calls go to. */
   async getServers(): Promise<ServerInfo[]> {
     this.checkOpen('getServers');
-    const names = await connections.connectedServers(this.self);
-    const open = connections.openConnections();
+    const names = await this.#connections.listServers();
+    const open = this.#connections.open;
     return names.flatMap((name) => open.find((connection) => connection.name.equals(name))?.server ?? []);
   }
 
@@ -179,16 +191,20 @@ export class Tool extends Requester {
   async disconnect(server: ProcLike): Promise<void> {
     const name = decodeProc(encodeProc(server, 'The server'));
     this.checkOpen('disconnect');
-    const connection = connections.connectionTo(name, 'disconnect');
-    await inTurn(() => connections.disconnect(connection, 'detached', statusTable.PMIX_ERR_UNREACH));
+    const connection = this.#connections.find(name, 'disconnect');
+    await toolChanges.run(() =>
+      this.#connections.disconnect(connection, 'detached', statusTable.PMIX_ERR_UNREACH),
+    );
   }
 
   /** Whether there is a server for calls to go to. */
   async isConnected(): Promise<boolean> {
     this.checkOpen('isConnected');
-    const connection = primaryConnection();
+    const connection = this.#connections.primary;
+    if (!connection || connection.ending) return false;
     return (
-      !!connection && !connection.ending && (!knowsWhetherConnected() || call<boolean>('toolIsConnected', []))
+      libraryHas('lacksIsConnected') ||
+      this.runtime.calls.run('toolIsConnected', [], new Deadline('isConnected'))
     );
   }
 
@@ -198,32 +214,39 @@ export class Tool extends Requester {
     requireCall('setServerModule');
     const dispatcher = new Dispatcher(handlers);
     this.own(dispatcher);
-    if (dispatcher.handles('jobControl') && connections.servesOthers())
+    if (dispatcher.handles('jobControl') && this.#connections.servesOthers)
       refuseJobControlForOthers('setServerModule');
-    await call('toolSetServerModule', dispatcher.module, { operation: 'setServerModule' });
+    await this.runtime.calls.run('toolSetServerModule', dispatcher.module, new Deadline('setServerModule'));
   }
 
   /** The server's namespaces with their processes, tools included. */
   async jobs(options?: CallOptions): Promise<JobInfo[]> {
-    return inspect.listJobs(...this.#about('jobs', options));
+    return this.#inspect('jobs', options).jobs();
   }
 
   /** The process table of one job, or of all applications, by rank. */
   async processes(job?: string | ProcLike | null, options?: CallOptions): Promise<ProcessInfo[]> {
-    if (job === undefined || job === null)
-      return inspect.applicationProcesses(...this.#about('processes', options));
+    if (job === undefined || job === null) return this.#inspect('processes', options).applicationProcesses();
     const procs = someProcs([typeof job === 'string' ? new Proc(job) : job], 'processes');
-    return inspect.rowsOf(procs, ...this.#about('processes', options));
+    return this.#inspect('processes', options).rows(procs);
   }
 
   /** The ids of the groups that the server knows. */
   async groups(options?: CallOptions): Promise<string[]> {
-    return inspect.groupNames(this.begin('groups', [], options));
+    return namesIn(await queryOne(this, this.begin('groups', [], options), 'PMIX_QUERY_GROUP_NAMES'));
   }
 
   /** The members of a group, as the server lists them. */
   async groupMembers(id: string, options?: CallOptions): Promise<Proc[]> {
-    return inspect.groupMembers(checkNspace(id, 'A group id'), this.begin('groupMembers', [], options, id));
+    const deadline = this.begin('groupMembers', [], options, checkNspace(id, 'A group id'));
+    const members = listIn(
+      await askAbout(this, deadline, 'PMIX_QUERY_GROUP_MEMBERSHIP', { PMIX_GROUP_ID: id }),
+    );
+    if (members.length > 0) return members;
+    throw deadline.error(
+      'PMIX_ERR_NOT_FOUND',
+      `There is no group ${show(id)}. groups() lists those that exist.`,
+    );
   }
 
   /** Sends a signal to these processes and no others, or rejects where the launcher cannot. */
@@ -232,7 +255,8 @@ export class Tool extends Requester {
     signal: NodeJS.Signals | number,
     options?: CallOptions,
   ): Promise<void> {
-    await sendSignal(someProcs(procs, 'signal'), signalNumber(signal), ...this.#about('signal', options));
+    const [targets, number] = [someProcs(procs, 'signal'), signalNumber(signal)];
+    await sendSignal(this.#inspect('signal', options), targets, number);
   }
 
   /** A copy of what these processes write from now on. The stream ends when their jobs have. */
@@ -244,20 +268,17 @@ export class Tool extends Requester {
   ): Promise<OutputStream> {
     const [sources, mask, limit] = [someProcs(procs, 'iofPull'), encodeChannels(channels), limitOf(options)];
     const info = encodeDirectives(directives);
-    const [connection, wait] = [this.#connection('iofPull'), this.begin('iofPull', info, options)];
-    await waitFor(watchJobs(), wait);
-    await this.#rowsIfKnown(sources, wait);
-    const abort = () => output.fail(wait.signal?.reason);
-    let disown = () => {};
-    const output = await pull(this.self, connection, [encodeProcs(sources), mask, info], limit, wait, () => {
-      wait.signal?.removeEventListener('abort', abort);
-      disown();
-    });
-    disown = this.own(output);
-    wait.signal?.addEventListener('abort', abort);
+    const [connection, deadline] = [this.#connection('iofPull'), this.begin('iofPull', info, options)];
+    const [jobEvents, outputs] = [this.runtime.part(JobEvents), this.runtime.part(Outputs)];
+    await waitFor(jobEvents.listen(), deadline);
+    await this.#rowsIfKnown(sources, deadline);
+    const output = await outputs.pull(this, connection, [encodeProcs(sources), mask, info], limit, deadline);
     // What the server had cached follows its answer, so a job that has just ended needs one more round trip.
-    const cached = this.#rowsIfKnown(sources, { operation: 'iofPull' }).catch(() => {});
-    output.endWith(Promise.all([cached, ...sources.map(({ nspace }) => jobEnd.of(nspace))]), connection);
+    const cached = this.#rowsIfKnown(sources, deadline.lifted()).catch(() => {});
+    output.endWith(
+      Promise.all([cached, ...sources.map(({ nspace }) => jobEvents.ended.of(nspace))]),
+      connection,
+    );
     return output;
   }
 
@@ -276,8 +297,14 @@ export class Tool extends Requester {
       Buffer.from(data),
       encodeDirectives(directives),
     ];
-    const wait = this.begin('iofPush', info, options);
-    await pushInput(encodeProcs(await this.#rowsIfKnown(procs, wait)), bytes, info, wait);
+    const deadline = this.begin('iofPush', info, options);
+    await pushInput(
+      this.runtime.calls,
+      encodeProcs(await this.#rowsIfKnown(procs, deadline)),
+      bytes,
+      info,
+      deadline,
+    );
   }
 
   /** The standard input of these processes. A launcher connects only rank 0's unless it is told otherwise. */
@@ -285,8 +312,14 @@ export class Tool extends Requester {
     const procs = someProcs(targets, 'stdin');
     let ranks: Promise<ProcLike[]> | undefined;
     return inputStream(async (data) => {
-      const wait = this.begin('stdin', []);
-      await pushInput(encodeProcs(await (ranks ??= this.#rowsIfKnown(procs, wait))), data, [], wait);
+      const deadline = this.begin('stdin', []);
+      await pushInput(
+        this.runtime.calls,
+        encodeProcs(await (ranks ??= this.#rowsIfKnown(procs, deadline))),
+        data,
+        [],
+        deadline,
+      );
     });
   }
 
@@ -296,7 +329,7 @@ export class Tool extends Requester {
     directives?: Directives,
     options?: OutputOptions,
   ): Promise<SpawnedJob> {
-    return spawnJob(this, this.#connection('spawn'), apps, directives, options);
+    return spawnFromTool(this, this.#connection('spawn'), apps, directives, options);
   }
 
   /** Starts a debugger's daemon on each node of `target`, or as `PMIX_DEBUG_DAEMONS_PER_PROC` says. */
@@ -307,14 +340,13 @@ export class Tool extends Requester {
     options?: OutputOptions,
   ): Promise<SpawnedJob> {
     const given = encodeDirectives(directives);
-    const placed =
-      directive(given, 'PMIX_DEBUG_DAEMONS_PER_PROC') ?? directive(given, 'PMIX_DEBUG_DAEMONS_PER_NODE');
-    const own = encodeDirectives({
+    const info = filledIn(given, {
       PMIX_DEBUGGER_DAEMONS: true,
       PMIX_DEBUG_TARGET: new Proc(someProcs([target], 'spawnDaemons')[0]!.nspace),
-      PMIX_DEBUG_DAEMONS_PER_NODE: placed === undefined ? 1 : undefined,
+      PMIX_DEBUG_DAEMONS_PER_NODE:
+        directive(given, 'PMIX_DEBUG_DAEMONS_PER_PROC') === undefined ? 1 : undefined,
     });
-    return this.spawn([{ count: 0, ...app }], decodeInfo([...own, ...given]), options);
+    return this.spawn([{ count: 0, ...app }], decodeInfo(info), options);
   }
 
   /** @internal Says what became of the server, where libpmix would only say that it cannot be reached. */
@@ -323,15 +355,20 @@ export class Tool extends Requester {
     info: readonly WireInfo[],
     options?: CallOptions,
     subject?: string,
-  ): Wait {
-    const connection = this.#last ?? primaryConnection();
+  ): Deadline {
+    const connection = this.#last ?? this.#connections.primary;
     if (connection?.ending && connection.ending !== 'detached') throw connection.error(operation);
     return super.begin(operation, info, options, subject);
   }
 
+  /** @internal */
+  queryGuard(): QueryGuard | undefined {
+    return this.#leaving.queryGuard();
+  }
+
   #connection(operation: string): Connection {
     this.begin(operation, []);
-    const connection = primaryConnection();
+    const connection = this.#connections.primary;
     if (connection?.ending) throw connection.error(operation);
     if (connection) return connection;
     throw new PmixError('PMIX_ERR_UNREACH', {
@@ -340,14 +377,14 @@ export class Tool extends Requester {
     });
   }
 
-  #about(operation: string, options: CallOptions | undefined): [ServerInfo, Wait] {
-    return [this.#connection(operation).server, this.begin(operation, [], options)];
+  #inspect(operation: string, options: CallOptions | undefined): Inspection {
+    return new Inspection(this, this.#connection(operation).server, this.begin(operation, [], options));
   }
 
   /** The ranks that `procs` name, checked; or `procs`, under a server that has no process table. */
-  async #rowsIfKnown(procs: Proc[], wait: Wait): Promise<ProcLike[]> {
+  async #rowsIfKnown(procs: Proc[], deadline: Deadline): Promise<ProcLike[]> {
     try {
-      return await inspect.rowsOf(procs, this.#connection(wait.operation).server, wait);
+      return await new Inspection(this, this.#connection(deadline.operation).server, deadline).rows(procs);
     } catch (error) {
       if (hasCode(error, 'PMIX_ERR_NOT_SUPPORTED')) return procs;
       throw error;

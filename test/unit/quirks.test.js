@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { libpmix, shareGroupMessages } from '../../build/lib/quirks/libpmix.js';
 import { prrte, prrteRelease } from '../../build/lib/quirks/prrte.js';
-import { releaseOf, showRelease } from '../../build/lib/base/release.js';
+import { releaseOf, showRelease } from '../../build/lib/binding/release.js';
 import { checkout } from '../support/stack.js';
 
 describe('the tables of quirks', () => {

@@ -1,14 +1,7 @@
-// The events of the portable bootstrap. Each carries one message as JSON.
-import type { Proc } from '../../base/proc.js';
-import type { WireProc } from '../../binding/addon.js';
-import type { PmixEvent } from '../../role/events.js';
-import type { Client } from '../client.js';
-
-/** Far below PMIX_EXTERNAL_ERR_BASE, where applications start to count their own codes. */
-export const eventCode = -1_886_218_616;
-
-/** The version is part of the key, so that a message of another version is not even seen. */
-const key = 'node.pmix.bootstrap.1';
+// The messages of the portable bootstrap.
+import { encodeProc, type WireProc } from '../../base/proc.js';
+import { statusNumber } from '../../base/statuses.js';
+import { Protocol } from '../../role/protocol.js';
 
 /** A leader, to everyone. It counts for those whose nonces are in `heard`, which proves it recent. */
 export interface Offer {
@@ -59,16 +52,32 @@ export type Body =
 /** `nonce` is new for each call of each participant. */
 export type Message = Body & { id: string; from: WireProc; nonce: string };
 
-export function send(client: Client, message: Message, to?: Proc): Promise<void> {
-  return client.notifyEvent(eventCode, to ? 'PMIX_RANGE_CUSTOM' : 'PMIX_RANGE_SESSION', {
-    PMIX_EVENT_DO_NOT_CACHE: true,
-    PMIX_EVENT_NON_DEFAULT: true,
-    PMIX_EVENT_CUSTOM_RANGE: to && [to],
-    [key]: JSON.stringify(message),
-  });
-}
+type Check = (field: unknown) => boolean;
 
-export function messageOf({ status, info }: PmixEvent): Message | undefined {
-  const text = info[key];
-  return status === eventCode && typeof text === 'string' ? (JSON.parse(text) as Message) : undefined;
-}
+const isText: Check = (field) => typeof field === 'string';
+const isCount: Check = (field) => Number.isInteger(field) && (field as number) > 0;
+const isFailure: Check = (field) => field !== 0 && statusNumber(field as number) === field;
+const isProc: Check = (field) =>
+  Array.isArray(field) && !!encodeProc({ nspace: field[0] as unknown, rank: field[1] as unknown });
+const listOf =
+  (isItem: Check): Check =>
+  (field) =>
+    Array.isArray(field) && field.every(isItem);
+const [texts, procs] = [listOf(isText), listOf(isProc)];
+
+const fields: { [Kind in Body as Kind['kind']]: Record<Exclude<keyof Kind, 'kind'>, Check> } = {
+  offer: { leaders: isCount, added: procs, order: procs, heard: texts },
+  roll: { offers: texts, members: procs },
+  go: { members: procs, nonces: texts },
+  failure: { status: isFailure, detail: isText, offers: texts, members: procs },
+  here: { offers: texts },
+  withdraw: {},
+  ask: {},
+  stranger: { asker: isText },
+};
+
+/** The code is far below PMIX_EXTERNAL_ERR_BASE, where applications start to count their own. */
+export const bootstrap = new Protocol<Message>(-1_886_218_616, 'node.pmix.bootstrap.1', (parsed) => {
+  const checks = { id: isText, from: isProc, nonce: isText, ...fields[parsed['kind'] as Body['kind']] };
+  return Object.entries(checks).every(([name, check]) => check(parsed[name]));
+});

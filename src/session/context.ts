@@ -4,19 +4,21 @@ import { deserialize, serialize } from 'node:v8';
 import { hasCode, PmixError } from '../base/errors.js';
 import type { Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
+import { native } from '../binding/addon.js';
 import type { Group } from '../client/group.js';
-import { missingLauncher } from '../client/startup.js';
-import { circleOf, type Part } from './circle.js';
-import { hasEnded, memberFailed, unlessEnded } from './endings.js';
+import { memberFailed, unlessEnded } from './endings.js';
+import { RoundsByMembers, type Part } from './rounds.js';
 import type { Handles } from './shared.js';
 
-const localCids = new Set<bigint>();
+class LocalCids {
+  readonly taken = new Set<bigint>();
 
-function takeLocalCid(): bigint {
-  let cid = 0n;
-  while (localCids.has(cid)) cid++;
-  localCids.add(cid);
-  return cid;
+  take(): bigint {
+    let cid = 0n;
+    while (this.taken.has(cid)) cid++;
+    this.taken.add(cid);
+    return cid;
+  }
 }
 
 export const digest = (...facts: unknown[]): string =>
@@ -34,7 +36,7 @@ function pack(value: unknown, operation: string): Uint8Array {
   }
 }
 
-export class Channel {
+export class Context {
   /** By rank. */
   localCids: readonly bigint[] = [];
   /** The members that freed it while the others went on. */
@@ -42,7 +44,7 @@ export class Channel {
   group: Group | undefined;
   /** How many calls this process has made on it. */
   calls = 0;
-  readonly #give: ReturnType<typeof circleOf>;
+  readonly #give: ReturnType<RoundsByMembers['among']>;
   readonly #underWay = new Set<{ operation: string; reject: (error: Error) => void; forget: () => void }>();
   readonly #closing = new AbortController();
   readonly #disown: () => void;
@@ -53,7 +55,7 @@ export class Channel {
     readonly id: string,
     readonly members: readonly Proc[],
   ) {
-    this.#give = circleOf(members);
+    this.#give = handles.client.runtime.part(RoundsByMembers).among(members);
     this.#disown = handles.client.own(this);
   }
 
@@ -64,7 +66,7 @@ export class Channel {
 
   /** Exchanges local CIDs and forms the group. */
   async open(operation: string): Promise<this> {
-    const cid = (this.#localCid = takeLocalCid());
+    const cid = (this.#localCid = this.handles.client.runtime.part(LocalCids).take());
     try {
       const parts = await this.#call(operation, 'open', serialize(cid), () =>
         this.#construct(operation, cid),
@@ -109,7 +111,8 @@ export class Channel {
       reject(new PmixError('PMIX_ERR_INIT', { operation, detail }));
     }
     this.#disown();
-    if (this.#localCid !== undefined) localCids.delete(this.#localCid);
+    if (this.#localCid !== undefined)
+      this.handles.client.runtime.part(LocalCids).taken.delete(this.#localCid);
     this.#dropGroup();
   }
 
@@ -134,7 +137,9 @@ export class Channel {
         settled();
       };
       const fail = (error: unknown) => {
-        const member = hasCode(error, 'PMIX_GROUP_MEMBER_FAILED') && this.members.find(hasEnded);
+        const member =
+          hasCode(error, 'PMIX_GROUP_MEMBER_FAILED') &&
+          this.members.find(this.handles.client.runtime.deaths.has);
         reject(member ? memberFailed(member, operation, error.cause) : (error as Error));
         settled();
       };
@@ -146,7 +151,7 @@ export class Channel {
   }
 
   async #construct(operation: string, cid: bigint): Promise<void> {
-    if (missingLauncher()) return;
+    if (this.handles.client.runtime.isAlone) return;
     const { handles, id, members } = this;
     const directives = {
       PMIX_GROUP_ASSIGN_CONTEXT_ID: true,
@@ -181,12 +186,8 @@ export class Channel {
   }
 }
 
-const uses = new Map<string, number>();
-
-/** The id for the next communicator of these members under this tag. Its members all count alike. */
+/** The id for the next communicator of these members under this tag. Its members all count alike, through all their inits. */
 export function nextId(label: string, tag: string, members: readonly Proc[]): string {
   const key = digest(tag, members.map(String));
-  const count = (uses.get(key) ?? 0) + 1;
-  uses.set(key, count);
-  return idOf(label, key, count);
+  return idOf(label, key, native.count(`communicators ${key}`, 1));
 }

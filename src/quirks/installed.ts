@@ -2,11 +2,12 @@
 import { execFile } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { delays } from '../base/delays.js';
 import { withHome } from '../binding/home.js';
 import { linksOf, onPath, releaseOfFile } from '../binding/linked.js';
-import { kindOfLauncher, type LauncherKind } from '../quirks/features.js';
+import type { LauncherKind } from './features.js';
 
-export interface Launcher {
+export interface InstalledLauncher {
   name: string;
   path: string;
   kind: LauncherKind;
@@ -24,10 +25,17 @@ const outputOf = (path: string, ...args: string[]) =>
     execFile(
       path,
       args,
-      { env: withHome(process.env), timeout: 10_000, killSignal: 'SIGKILL' },
+      { env: withHome(process.env), timeout: delays.shortCommand, killSignal: 'SIGKILL' },
       (_, out, errors) => resolve(out + errors),
     );
   });
+
+/** Which launcher a program is, from what it prints for --version. */
+function kindOfLauncher(versionText: string): LauncherKind {
+  if (/HYDRA/.test(versionText)) return 'hydra';
+  if (/\((Open MPI|OpenRTE)\) [1-4]\./.test(versionText)) return 'open-mpi-4';
+  return /\((Open MPI|PRRTE)\)/.test(versionText) ? 'prrte' : 'other';
+}
 
 function libraryOf(path: string, kind: LauncherKind): string | undefined {
   if (kind !== 'prrte') return undefined;
@@ -36,7 +44,7 @@ function libraryOf(path: string, kind: LauncherKind): string | undefined {
   return linksOf({ executable: existsSync(prte) ? prte : path, env: process.env }).libpmix;
 }
 
-async function examine(name: string, path: string): Promise<Launcher> {
+async function examine(name: string, path: string): Promise<InstalledLauncher> {
   // srun looks for its controller on the network even to print its version.
   if (basename(realpathSync(path)) === 'srun')
     return { name, path, kind: 'slurm', launcherVersion: undefined, version: undefined, library: undefined };
@@ -56,6 +64,6 @@ async function examine(name: string, path: string): Promise<Launcher> {
   };
 }
 
-export function findLaunchers(): Promise<Launcher[]> {
+export function findLaunchers(): Promise<InstalledLauncher[]> {
   return Promise.all(names.flatMap((name) => [onPath(name) ?? []].flat().map((path) => examine(name, path))));
 }

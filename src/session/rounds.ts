@@ -3,11 +3,14 @@
 // processes have given since the last, and a call is complete once the parts of all members have been seen.
 // All see the same rounds, so they all complete a call in the same round.
 import { deserialize, serialize } from 'node:v8';
-import { compareProcs, encodeProc, type Proc } from '../base/proc.js';
-import { allgather } from '../client/allgather.js';
+import { entryFor } from '../base/collections.js';
+import { Deadline } from '../base/deadline.js';
+import { delays } from '../base/delays.js';
+import { compareProcs, type Proc } from '../base/proc.js';
+import { allgather, gatheringOf } from '../client/allgather.js';
 import type { Client } from '../client/client.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
-import { collectingCanOverflow } from '../compat/get.js';
+import { launcherHas, serverHas } from '../quirks/index.js';
 import { unlessEnded } from './endings.js';
 
 /** One member's share of a call. */
@@ -32,10 +35,7 @@ export interface Waiter {
   fail(error: unknown): void;
 }
 
-const longestPause = 50;
-const circles = new Map<string, Circle>();
-
-class Circle {
+class Rounds {
   readonly #waiters = new Map<string, Waiter>();
   readonly #seen = new Map<string, Map<string, Part>>();
   #unsent: Part[] = [];
@@ -43,8 +43,8 @@ class Circle {
   #wake = () => {};
 
   constructor(
-    private readonly key: string,
     private readonly members: readonly Proc[],
+    private readonly onIdle: () => void,
   ) {}
 
   give(part: Part, waiter: Waiter): () => void {
@@ -66,7 +66,7 @@ class Circle {
       let pause = 1;
       for (let waiter = this.#wanted(); waiter; waiter = this.#wanted()) {
         const news = await this.#take(await this.#round(waiter.client));
-        pause = news ? 1 : Math.min(pause * 2, longestPause);
+        pause = news ? 1 : Math.min(pause * 2, delays.longestPause);
         if (!news && this.#unsent.length === 0) await this.#sleep(pause);
       }
     } catch (error) {
@@ -76,7 +76,7 @@ class Circle {
     }
     this.#running = false;
     this.#unsent = [];
-    if (this.#seen.size === 0) circles.delete(this.key);
+    if (this.#seen.size === 0) this.onIdle();
   }
 
   #wanted(): Waiter | undefined {
@@ -89,10 +89,14 @@ class Circle {
     const parts = this.#unsent.splice(0);
     if (members.length === 1) return [parts];
     const value = new Encoder().value(serialize(parts), 'The value');
-    const circle = { procs: members.map((member) => encodeProc(member)), members, self: client.self };
-    const info = encodeDirectives({ PMIX_COLLECT_DATA: collectingCanOverflow() ? false : undefined });
+    const gathering = gatheringOf(client.runtime, members);
+    const canOverflow =
+      launcherHas('fetchesFromOtherNodes') &&
+      serverHas('collectingOverflowsStore') &&
+      /shmem/.test(process.env['PMIX_GDS_MODULE'] ?? '');
+    const info = encodeDirectives({ PMIX_COLLECT_DATA: canOverflow ? false : undefined });
     const all = await unlessEnded(client, members, 'allgather', (signal) =>
-      allgather(circle, 'node.pmix.session.1', value, info, { operation: 'allgather', signal }),
+      allgather(gathering, 'node.pmix.session.1', value, info, new Deadline('allgather', { signal })),
     );
     return all.map((bytes) => deserialize(bytes as Uint8Array) as Part[]);
   }
@@ -128,13 +132,14 @@ class Circle {
   }
 }
 
-/** Takes part in calls among one set of processes. Giving a part returns the function that forgets the call. */
-export function circleOf(members: readonly Proc[]): (part: Part, waiter: Waiter) => () => void {
-  const sorted = members.toSorted(compareProcs);
-  const key = sorted.join('\0');
-  return (part, waiter) => {
-    const circle = circles.get(key) ?? new Circle(key, sorted);
-    circles.set(key, circle);
-    return circle.give(part, waiter);
-  };
+export class RoundsByMembers {
+  readonly #running = new Map<string, Rounds>();
+
+  /** Takes part in calls among one set of processes. Giving a part returns the function that forgets the call. */
+  among(members: readonly Proc[]): Rounds['give'] {
+    const sorted = members.toSorted(compareProcs);
+    const key = sorted.join('\0');
+    const begin = () => new Rounds(sorted, () => this.#running.delete(key));
+    return (part, waiter) => entryFor(this.#running, key, begin).give(part, waiter);
+  }
 }

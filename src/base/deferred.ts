@@ -1,0 +1,7 @@
+/** `Promise.withResolvers`, which Node 20 lacks. */
+export function deferred<T = void>() {
+  let resolve!: (value: T) => void;
+  let reject!: (error: unknown) => void;
+  const promise = new Promise<T>((...settlers) => ([resolve, reject] = settlers));
+  return { promise, resolve, reject };
+}

@@ -1,0 +1,72 @@
+// Telling launchers apart by their names and variables, and what to say about those that lack something.
+import { PmixError } from '../base/errors.js';
+import type { ProcLike } from '../base/proc.js';
+import { currentServer } from './index.js';
+import { isOwnHost } from './prrte.js';
+import { isSlurmStep } from './slurm.js';
+
+/** The reason why there is no server to reach, if the environment shows that there is none. */
+export function missingLauncher(): string | undefined {
+  const { env } = process;
+  if (env['PMIX_NAMESPACE'] !== undefined) return undefined;
+  if (env['PMI_FD'] ?? env['PMI_PORT']) {
+    return (
+      "This process was started by a PMI-1 or PMI-2 launcher, such as MPICH's mpiexec (Hydra), which has no PMIx " +
+      'server. Start it with `pmix run`, prterun or `srun --mpi=pmix`, or use pmix/pmi1.'
+    );
+  }
+  if (env['SLURM_STEP_ID'] !== undefined)
+    return 'Slurm started this process without PMIx. Use `srun --mpi=pmix`.';
+  return (
+    'No PMIx launcher started this process. Start it with `pmix run`, prterun or `srun --mpi=pmix`, or pass ' +
+    'the option { singleton: true } to run alone.'
+  );
+}
+
+const recipe = `Start PRRTE inside the allocation, and run the jobs with prun in place of srun:
+  PMIX_MCA_prm=default prte --daemonize --report-uri "$PWD/dvm.uri"
+  prun --dvm-uri file:dvm.uri --bind-to none -n 4 node first.js &
+  prun --dvm-uri file:dvm.uri --bind-to none -n 3 node second.js
+  wait; pterm --dvm-uri file:dvm.uri
+The package's docs/launchers.md has this as a batch script that also reports failures.`;
+
+/** The refusal of `what`, which takes a launcher that has groups. */
+export function needsGroups(what: string, operation: string): PmixError {
+  const detail = isSlurmStep(currentServer().job ?? '')
+    ? `This launcher has no groups of its own: under srun, ${what} is not possible. ${recipe}`
+    : `This launcher has no groups of its own: under Open MPI 4's mpirun, ${what} is not possible. ` +
+      'Start the jobs with PRRTE or `pmix run`.';
+  return new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail });
+}
+
+/** The launchers that take no tools, by the name of their process. */
+const closedLaunchers: ReadonlyArray<[RegExp, string]> = [
+  [/^prun/, 'only hands its job to a DVM. Attach to that `prte`.'],
+  [
+    /^(srun|slurmstepd|salloc)/,
+    "belongs to Slurm, whose PMIx plugin takes no tools. Use `scontrol listpids` and `sattach`, or start the job with prterun or Open MPI 5's mpirun inside the allocation.",
+  ],
+  [
+    /hydra|mpich/,
+    "is MPICH's Hydra, which has no PMIx server. On one node `pmix run` runs the same program.",
+  ],
+  [
+    /^(mpirun|mpiexec|orterun|orted)/,
+    "has no rendezvous file: Open MPI 4's mpirun and MPICH's take no tools. On one node `pmix run` runs the same program.",
+  ],
+];
+
+/** Why the launcher with this process name takes no tools, if it is such a one. Slurm's daemon runs as root. */
+export function closedToTools(program: string, isOurs: boolean): string | undefined {
+  if (!isOurs && !program.startsWith('slurm')) return undefined;
+  return closedLaunchers.find(([pattern]) => pattern.test(program))?.[1];
+}
+
+/** prun writes a rendezvous file too, but is itself a tool of the DVM that has the jobs. */
+export const hasNoJobs = (server: ProcLike): boolean => /^prun\..*\.\d+$/.test(server.nspace);
+
+/** PRRTE gives a set's members from the first of the job's applications that is in it (shared-set-name.c). */
+export const setsLackApplications = (job: string): boolean => /@\d+$/.test(job) && !isOwnHost(job);
+
+/** PRRTE leaves the keys by which it steers an event among the event's own. */
+export const isLaunchersRouting = (key: string): boolean => key.startsWith('prte.notify.');

@@ -1,0 +1,83 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { onAbort } from '../base/abort.js';
+import type { Deadline } from '../base/deadline.js';
+import { deferred } from '../base/deferred.js';
+import { delays } from '../base/delays.js';
+import { PmixError } from '../base/errors.js';
+import type { Proc } from '../base/proc.js';
+import { statusOf } from '../base/procfs.js';
+import { show } from '../base/show.js';
+import type { QueryGuard } from '../role/queries.js';
+import { waitFor } from '../runtime/waits.js';
+import type { ServerInfo } from './discover.js';
+
+/** `finished` is a server that ended in good order. */
+export type Ending = 'finished' | 'died' | 'detached';
+
+/** A tool's connection to one server. */
+export class Connection implements QueryGuard {
+  /** The codes of the handlers that this server knows of. */
+  readonly announced = new Set<string>();
+  ending: Ending | undefined;
+  readonly #ended = new AbortController();
+  /** The pids of the server's children that were last known to run. */
+  readonly #ranks = new Set<number>();
+  #pausedUntil = 0;
+
+  /** `name` is the one that libpmix has for the server. */
+  constructor(
+    readonly server: ServerInfo,
+    readonly name: Proc,
+  ) {}
+
+  end(ending: Ending): void {
+    this.ending ??= ending;
+    this.#ended.abort();
+  }
+
+  /** Settles as `work` does, or as `otherwise` if the connection ends first. It keeps neither afterwards. */
+  race<T>(work: Promise<T>, otherwise: (ending: Ending) => T): Promise<T> {
+    const ended = deferred();
+    if (this.ending) ended.resolve();
+    const forget = onAbort(this.#ended.signal, ended.resolve);
+    return Promise.race([work, ended.promise.then(() => otherwise(this.ending!))]).finally(forget);
+  }
+
+  /** `work`, or the reason why the connection has ended. */
+  whileOpen<T>(work: Promise<T>, operation: string): Promise<T> {
+    return this.race(work, () => {
+      throw this.error(operation);
+    });
+  }
+
+  /** Why a call cannot be made any more. */
+  error(operation: string): PmixError {
+    if (this.ending === 'detached') {
+      return new PmixError('PMIX_ERR_UNREACH', { operation, detail: 'The tool has left that server.' });
+    }
+    const { pid, nspace } = this.server;
+    const fate = this.ending === 'finished' ? 'has ended, with its jobs' : 'died while the tool was attached';
+    const detail = `The server ${show(nspace)}${pid ? ` (pid ${pid})` : ''} ${fate}.`;
+    return new PmixError('PMIX_ERR_LOST_CONNECTION', { operation, detail });
+  }
+
+  /** Queries pause whenever the last job may have ended. The end of the ranks on this node is the earliest sign. */
+  hold(deadline: Deadline): Promise<void> | undefined {
+    if (this.#ranks.size > 0) this.noteJobMayHaveEnded();
+    const left = this.#pausedUntil - performance.now();
+    if (left <= 0) return undefined;
+    return waitFor(this.whileOpen(sleep(left, undefined, { ref: false }), deadline.operation), deadline);
+  }
+
+  noteRunningRank(pid: number): void {
+    this.#ranks.add(pid);
+  }
+
+  noteJobMayHaveEnded(): void {
+    for (const pid of this.#ranks) {
+      if (statusOf(pid)) return;
+      this.#ranks.delete(pid);
+    }
+    this.#pausedUntil = performance.now() + delays.lossNotice;
+  }
+}
