@@ -1,13 +1,29 @@
 // Packing and compressing data, and storing it for this process alone.
 #include <algorithm>
 
-#include "../operation.h"
+#include "../role.h"
 #include "../trial.h"
 
 namespace {
 
 // The most elements that one packed array may have, as in src/base/proc.ts.
 constexpr int32_t kMaxElements = 1 << 20;
+
+// The processor time of a trial: at least ten times what valid bytes take.
+std::chrono::seconds cpuLimitFor(size_t bytes) { return std::chrono::seconds(2 + bytes / 500'000); }
+
+// PMIX_ERR_NOT_FOUND for a peer that must not be named to libpmix, since it would ask its thread about it. Up
+// to 6.0 that is a get which finds nothing usable and can wait for ever; 6.1 frees the record that it finds.
+pmix_status_t checkPeer(const pmix_proc_t* peer) {
+  if (!peer || role::isOwnJob(*peer) || library::majorVersion() >= 7) return PMIX_SUCCESS;
+  auto lookUp = [peer] {
+    pmix_data_buffer_t empty{};
+    int32_t none = 0;
+    LIB(PMIx_Data_unpack)(peer, &empty, &none, &none, PMIX_INT32);
+  };
+  pmix_status_t status = runTrial(lookUp, cpuLimitFor(0));
+  return status == PMIX_ERR_WOULD_BLOCK || status == PMIX_ERR_UNPACK_FAILURE ? PMIX_ERR_NOT_FOUND : status;
+}
 
 // Unpacks what one call of pack wrote. Its length is known only to libpmix, which says when it has no room.
 Result unpackOne(const pmix_proc_t* source, pmix_data_buffer_t& buffer, const types::Layout& layout) {
@@ -60,7 +76,7 @@ OPERATION(dataPack, kAlone) {
   auto arrays = args.array<pmix_data_array_t>(PMIX_DATA_ARRAY);
   return blocking([=]() -> Result {
     pmix_data_buffer_t buffer{};
-    pmix_status_t status = PMIX_SUCCESS;
+    pmix_status_t status = checkPeer(target);
     for (size_t index = 0; index < arrays.size && status == PMIX_SUCCESS; index++) {
       const pmix_data_array_t& array = arrays.data[index];
       // libpmix refuses a null pointer, even to no elements.
@@ -73,11 +89,11 @@ OPERATION(dataPack, kAlone) {
 
 // Completes with the elements for each type, as far as it came.
 OPERATION(dataUnpack, kAlone) {
-  pmix_proc_t* source = args.proc();
+  pmix_proc_t* peer = args.proc();
   auto* buffer = args.one<pmix_data_buffer_t>(PMIX_DATA_BUFFER);
   auto wanted = args.array<pmix_data_type_t>(PMIX_DATA_TYPE);
   bool needsTrial = args.flag();
-  auto unpack = [=]() -> Result {
+  auto unpack = [=](const pmix_proc_t* source) -> Result {
     Datum::List arrays;
     for (size_t index = 0; index < wanted.size; index++) {
       const types::Layout* layout = types::find(wanted.data[index]);
@@ -88,8 +104,14 @@ OPERATION(dataUnpack, kAlone) {
     return {PMIX_SUCCESS, std::move(arrays)};
   };
   return blocking([=]() -> Result {
-    if (needsTrial && crashesInTrial(unpack)) return {PMIX_ERR_UNPACK_FAILURE, Datum()};
-    return unpack();
+    pmix_status_t status = checkPeer(peer);
+    // Our own format then, which the releases since 4 share.
+    const pmix_proc_t* source = status == PMIX_SUCCESS ? peer : nullptr;
+    if (status == PMIX_ERR_NOT_FOUND) status = PMIX_SUCCESS;
+    if (status == PMIX_SUCCESS && needsTrial) {
+      status = runTrial([&] { unpack(source); }, cpuLimitFor(buffer->bytes_used));
+    }
+    return status == PMIX_SUCCESS ? unpack(source) : status;
   });
 }
 

@@ -59,6 +59,9 @@ export function mpiProgram(name, mpi = stack.openmpi) {
 /** bench/ranks/NAME.c, likewise. */
 export const benchProgram = (name) => compile(`../bench/ranks/${name}`, 'bench', pmixToolchain);
 
+/** test/programs/NAME.c as a library for LD_PRELOAD. */
+export const preload = (name) => compile(`programs/${name}`, 'preload', () => ['gcc', '-shared', '-fPIC']);
+
 /** test/programs/NAME.c as a Node addon, for `process.dlopen`. */
 export const addon = (name) =>
   compile(`programs/${name}`, 'addon', () => [
