@@ -1,8 +1,6 @@
 // PMI-1 programs under `pmix run`, and through the bridge under PRRTE or, without it, `pmix run --pmi pmix`.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import {
   assertFails,
   assertPrints,
@@ -19,6 +17,7 @@ import {
   tourLines,
 } from '../support/pmi1.js';
 import { mpiProgram } from '../support/programs.js';
+import { stateOf, until } from '../support/run.js';
 import { oversubscribe, pmixCommand, stack } from '../support/stack.js';
 
 const pmixRun = [...pmixCommand, 'run'];
@@ -236,10 +235,11 @@ describe(`pmix pmi1 under ${stack.prrte ? 'PRRTE' : 'pmix run'}`, () => {
   if (stack.prrte) {
     it('ends its program when the launcher is killed', async () => {
       const { child, ended } = start(alone(...script('init; echo $$; exec sleep 100')));
-      const [pid] = await once(child.stdout, 'data');
+      const pid = Number(await once(child.stdout, 'data'));
+      assert.ok(stateOf(pid), 'The program runs');
       child.kill('SIGKILL');
-      await ended;
-      while (existsSync(`/proc/${Number(pid)}/exe`)) await sleep(50);
+      assert.equal((await ended).status, 'SIGKILL');
+      await until(() => !stateOf(pid), 'the program had ended');
     });
 
     if (stack.openmpi) {
