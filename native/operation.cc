@@ -67,10 +67,12 @@ void startOperation(const Napi::CallbackInfo& call) {
 
   // The task holds the inputs too: a thread can still be inside libpmix when its ticket is failed.
   threads::Task task = [start = std::move(start), inputs = args.arena(), ticket, lane] {
+    std::shared_lock<std::shared_mutex> delay;
+    if (lane == kComputing) delay = role::delayFinalize();
     if (isPending(ticket)) run(start, ticket, lane);
   };
   try {
-    (lane == kAlone ? threads::runAlone : threads::runInOrder)(std::move(task));
+    (lane == kAlone || lane == kComputing ? threads::runAlone : threads::runInOrder)(std::move(task));
   } catch (const std::system_error&) {
     complete(ticket, PMIX_ERR_OUT_OF_RESOURCE);
   }

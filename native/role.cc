@@ -27,7 +27,10 @@ struct State {
 
 // Never destroyed: the ordered thread can outlive static destructors.
 State& state = *new State;
-std::atomic<bool> active{false};
+std::atomic<bool> active{false}, awaitsCallers{false};
+
+// An exit gives up even on computing calls, because some need libpmix's thread and that can be stuck.
+constexpr std::chrono::seconds kComputingPatience(60);
 
 std::vector<void (*)()>& forgetters() {
   static auto& all = *new std::vector<void (*)()>;
@@ -50,11 +53,13 @@ pmix_status_t initialise(const Definition& definition) {
 pmix_status_t finalizeIfUnheld() {
   if (!active || !state.holds.empty()) return PMIX_SUCCESS;
   active = false;
-  // Waits for the JS threads that found the role active.
+  // Waits for the JS threads and the operations of kComputing that found the role active.
+  awaitsCallers = true;
   std::unique_lock(state.callers).unlock();
+  awaitsCallers = false;
   requests::abandon(nullptr);
   awaitOperations(std::chrono::seconds(1));
-  // A lone task is safe once it has returned or is parked in libpmix waiting for peers; in between it is not.
+  // Those of kAlone may never return. This lets them reach the place in libpmix where they wait for peers.
   threads::awaitLoneTasks(std::chrono::milliseconds(100));
   pmix_status_t status = state.finalize();
   sockets::forget();
@@ -113,7 +118,12 @@ void releaseAll(const Channel* channel, std::chrono::milliseconds patience) {
     finalizeIfUnheld();
     done->set_value();
   });
-  finished.wait_for(patience);
+  constexpr std::chrono::milliseconds step(50);
+  std::chrono::milliseconds forCallers = kComputingPatience;
+  while (patience.count() > 0 && forCallers.count() > 0 &&
+         finished.wait_for(step) != std::future_status::ready) {
+    (awaitsCallers ? forCallers : patience) -= step;
+  }
 }
 
 AfterFinalize::AfterFinalize(void (*forget)()) { forgetters().push_back(forget); }

@@ -26,13 +26,14 @@ bool isActive();
 // Only while the role is active.
 bool isOwnJob(const pmix_proc_t& proc);
 
-// For a JS thread that calls into libpmix: take this, then ask isActive. No finalize starts while it is held.
+// For a thread that calls into libpmix: take this, then ask isActive. No finalize starts while it is held.
 [[nodiscard]] std::shared_lock<std::shared_mutex> delayFinalize();
 
 // [name of the active role or null, names of the roles that have been finalized]
 Datum describe();
 
 // Gives up the holds of one channel, or with null all of them, waiting at most `patience` for libpmix.
+// The wait for operations of kComputing comes on top of that.
 void releaseAll(const Channel* channel, std::chrono::milliseconds patience);
 
 // Runs after each finalize, to drop what referred to the library's state. For static initialisers.

@@ -11,7 +11,7 @@ using Task = std::function<void()>;
 // One after another, on one thread. For calls that wait only for libpmix's thread or the local server.
 void runInOrder(Task task);
 
-// On a thread that nothing else needs meanwhile. For calls that wait for other processes.
+// On a thread that nothing else needs meanwhile. For calls that take long or wait for other processes.
 void runAlone(Task task);
 
 // Returns when no task from runAlone is running, or after `patience`.

@@ -71,7 +71,7 @@ OPERATION(storeInternal, kInOrder) {
 }
 
 // Each array is one call of pack.
-OPERATION(dataPack, kAlone) {
+OPERATION(dataPack, kComputing) {
   pmix_proc_t* target = args.proc();
   auto arrays = args.array<pmix_data_array_t>(PMIX_DATA_ARRAY);
   return blocking([=]() -> Result {
@@ -88,7 +88,7 @@ OPERATION(dataPack, kAlone) {
 }
 
 // Completes with the elements for each type, as far as it came.
-OPERATION(dataUnpack, kAlone) {
+OPERATION(dataUnpack, kComputing) {
   pmix_proc_t* peer = args.proc();
   auto* buffer = args.one<pmix_data_buffer_t>(PMIX_DATA_BUFFER);
   auto wanted = args.array<pmix_data_type_t>(PMIX_DATA_TYPE);
@@ -115,5 +115,5 @@ OPERATION(dataUnpack, kAlone) {
   });
 }
 
-OPERATION(dataCompress, kAlone) { return convertBytes(args, LIB(PMIx_Data_compress)); }
-OPERATION(dataDecompress, kAlone) { return convertBytes(args, LIB(PMIx_Data_decompress)); }
+OPERATION(dataCompress, kComputing) { return convertBytes(args, LIB(PMIx_Data_compress)); }
+OPERATION(dataDecompress, kComputing) { return convertBytes(args, LIB(PMIx_Data_decompress)); }

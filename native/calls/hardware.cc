@@ -33,7 +33,7 @@ pmix_fabric_t fabricAt(size_t index) {
 
 }  // namespace
 
-OPERATION(loadTopology, kAlone) {
+OPERATION(loadTopology, kComputing) {
   bool describe = args.flag();
   return blocking([=]() -> Result {
     pmix_topology_t topology;
@@ -70,7 +70,7 @@ OPERATION(getRelativeLocality, kHere) {
   });
 }
 
-OPERATION(computeDistances, kAlone) {
+OPERATION(computeDistances, kComputing) {
   auto* given = args.one<pmix_topology_t>(PMIX_TOPO);
   auto* cpuset = args.one<pmix_cpuset_t>(PMIX_PROC_CPUSET);
   auto info = args.info();
@@ -107,7 +107,7 @@ OPERATION(fabricUpdate, kAlone) {
   });
 }
 
-OPERATION(fabricDeregister, kAlone) {
+OPERATION(fabricDeregister, kComputing) {
   auto index = args.integer<size_t>();
   return blocking([=] {
     pmix_fabric_t fabric = fabricAt(index);
