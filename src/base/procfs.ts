@@ -1,5 +1,5 @@
 // What Linux says about processes and their sockets. Reading it disturbs nobody, as connecting would.
-import { readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 
 /** Undefined when the file is gone or not ours to read. */
 export function attempt<T>(read: () => T): T | undefined {
@@ -62,6 +62,12 @@ export function variableOf(pid: number, name: string): string | undefined {
   const entries = read(`${pid}/environ`)?.split('\0');
   return entries?.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1);
 }
+
+export const pidsWithInEnvironment = (text: string): number[] =>
+  allPids().filter((pid) => read(`${pid}/environ`)?.includes(text));
+
+/** False as soon as a process starts to exit: before its sockets close, and so before `statusOf` shows it. */
+export const hasProgram = (pid: number): boolean => existsSync(`/proc/${pid}/exe`);
 
 export interface ListeningSocket {
   port: number;

@@ -1,4 +1,5 @@
 import { constants } from 'node:os';
+import { attempt } from './procfs.js';
 import { show } from './show.js';
 
 export function signalNumber(signal: unknown): number {
@@ -14,3 +15,10 @@ export const statusOfSignal = (signal: NodeJS.Signals | number): number => 128 +
 /** The status that a shell gives a child, from the arguments of its 'exit' event. */
 export const shellStatus = (code: number | null, signal: NodeJS.Signals | null): number =>
   code ?? statusOfSignal(signal!);
+
+/** An exit status has eight bits, and a failure must not come out as 0. */
+export const exitStatusOf = (code: number): number => code & 0xff || Number(code !== 0);
+
+/** Signals a process that may have ended, or for a negative `pid` a group. Returns whether any got the signal. */
+export const trySignal = (pid: number, signal: NodeJS.Signals | number): boolean =>
+  attempt(() => process.kill(pid, signal)) ?? false;

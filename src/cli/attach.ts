@@ -1,8 +1,9 @@
 // What the commands that attach to a server share: their options, and choosing the server, job and ranks.
-import { constants } from 'node:os';
 import { PmixError } from '../base/errors.js';
 import { Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
+import { statusOfSignal } from '../base/signals.js';
+import { delays } from '../base/upper-delays.js';
 import { Tool } from '../tool/tool.js';
 import { exitOnClosedPipe, printLine } from './print.js';
 import { UsageError } from './usage.js';
@@ -22,15 +23,9 @@ export const serverHelp = `With several servers running, choose one:
   --file FILE       by a file that holds its URI
   --nspace NAME     by its namespace, or by a job's, which also chooses that job`;
 
-export interface Choice {
-  pid?: string | undefined;
-  uri?: string | undefined;
-  file?: string | undefined;
-  nspace?: string | undefined;
-}
+type ServerChoice = Partial<Record<'pid' | 'uri' | 'file' | 'nspace', string>>;
 
-/** How long a server has for an answer. */
-export const patience = () => ({ signal: AbortSignal.timeout(30_000) });
+export const patience = () => ({ signal: AbortSignal.timeout(delays.commandAnswer.needed) });
 
 export async function printHelp(usage: string): Promise<number> {
   exitOnClosedPipe();
@@ -38,7 +33,7 @@ export async function printHelp(usage: string): Promise<number> {
   return 0;
 }
 
-export function targetOf({ pid, uri, file, nspace }: Choice) {
+export function targetOf({ pid, uri, file, nspace }: ServerChoice) {
   if ([pid, uri, file].filter((given) => given !== undefined).length > 1) {
     throw new UsageError('give only one of --pid, --uri and --file.');
   }
@@ -50,20 +45,21 @@ export function targetOf({ pid, uri, file, nspace }: Choice) {
 function inPlainWords(error: unknown): unknown {
   if (error instanceof TypeError || error instanceof RangeError) return new UsageError(error.message);
   if ((error as Error).name === 'TimeoutError')
-    return new Error('The server did not answer within 30 seconds.');
+    return new Error(`The server did not answer within ${delays.commandAnswer.needed / 1000} seconds.`);
   if (!(error instanceof PmixError)) return error;
   const [, detail] = /^.*? \(-?\d+\)\. (.+)/s.exec(error.message) ?? [];
   return detail ? new Error(`${detail} (${error.code})`) : error;
 }
 
 /** Runs a command attached. An interrupt detaches first, because launchers wait for a tool that just vanishes. */
-export async function withTool(choice: Choice, work: (tool: Tool) => Promise<void>): Promise<number> {
+export async function withTool(choice: ServerChoice, work: (tool: Tool) => Promise<void>): Promise<number> {
   exitOnClosedPipe();
   const target = targetOf(choice);
   let tool: Tool | undefined;
-  const detach = async () => tool?.detach({ signal: AbortSignal.timeout(2000) }).catch(() => {});
+  const detach = async () =>
+    tool?.detach({ signal: AbortSignal.timeout(delays.commandAnswer.detach) }).catch(() => {});
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    process.once(name, () => void detach().then(() => process.exit(128 + constants.signals[name])));
+    process.once(name, () => void detach().then(() => process.exit(statusOfSignal(name))));
   }
   try {
     await work((tool = await Tool.attach(target)));
@@ -76,7 +72,7 @@ export async function withTool(choice: Choice, work: (tool: Tool) => Promise<voi
 }
 
 /** The job that --nspace names, unless it names the server. */
-export const chosenJob = (tool: Tool, { nspace }: Choice): string | undefined =>
+export const chosenJob = (tool: Tool, { nspace }: ServerChoice): string | undefined =>
   nspace === tool.server?.nspace ? undefined : nspace;
 
 const maxRanks = 2 ** 20;
@@ -95,7 +91,7 @@ export function parseRanks(list: string | undefined): number[] | undefined {
 /** The chosen ranks of the chosen job. With no choice of job there has to be just one, unless `everyJob`. */
 export async function chosenProcs(
   tool: Tool,
-  choice: Choice,
+  choice: ServerChoice,
   ranks: number[] | undefined,
   everyJob: boolean,
 ): Promise<Proc[]> {

@@ -1,5 +1,6 @@
 // The session, its jobs, their applications and their processes.
 import { PmixError } from '../base/errors.js';
+import { delays } from '../base/upper-delays.js';
 import type { JobInfo, ProcessInfo } from '../tool/inspect.js';
 import type { Tool } from '../tool/tool.js';
 import { printable } from './print.js';
@@ -10,18 +11,12 @@ interface Application {
   processes: ProcessInfo[];
 }
 
-interface Tree {
-  nspace: string | undefined;
-  pid: number | undefined;
-  program: string | undefined;
-  jobs: Array<{ nspace: string; kind: string; applications: Application[] }>;
-}
-
 /** An application's ranks are consecutive, so where the launcher does not say, a new executable starts one. */
 async function appnumsOf(tool: Tool, { kind, processes }: JobInfo): Promise<number[]> {
   try {
     const requests = processes.map((row) => [row, 'PMIX_APPNUM'] as const);
-    if (kind === 'application') return (await tool.getMany(requests, { PMIX_TIMEOUT: 2 })) as number[];
+    const limit = { PMIX_TIMEOUT: delays.commandAnswer.optional / 1000 };
+    if (kind === 'application') return (await tool.getMany(requests, limit)) as number[];
   } catch (error) {
     if (!(error instanceof PmixError)) throw error;
   }
@@ -31,7 +26,7 @@ async function appnumsOf(tool: Tool, { kind, processes }: JobInfo): Promise<numb
   );
 }
 
-export async function treeOf(tool: Tool, jobs: JobInfo[]): Promise<Tree> {
+export async function treeOf(tool: Tool, jobs: JobInfo[]) {
   const branches = jobs.map(async (job) => {
     const applications = new Map<number, Application>();
     (await appnumsOf(tool, job)).forEach((appnum, at) => {
@@ -59,7 +54,7 @@ function leaf({ rank, pid, host, state, exitCode }: ProcessInfo): string[] {
   return branch(`rank ${rank}: pid ${pid ?? '-'} on ${host ?? '-'}, ${state}${exit}`, []);
 }
 
-export function drawTree({ nspace, pid, program, jobs }: Tree): string {
+export function drawTree({ nspace, pid, program, jobs }: Awaited<ReturnType<typeof treeOf>>): string {
   const application = ({ appnum, executable, processes }: Application) =>
     branch(`application ${appnum}: ${executable ?? '-'}`, processes.map(leaf));
   const children = jobs.map((job) =>

@@ -1,9 +1,9 @@
 // `pmix ps`: the process table of a running job.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { hasCode } from '../base/errors.js';
 import { show } from '../base/show.js';
-import { isInEndState, type JobInfo, type ProcessInfo } from '../tool/inspect.js';
+import { atMost } from '../base/timers.js';
+import { isInEndState, type JobInfo } from '../tool/inspect.js';
 import { Tool } from '../tool/tool.js';
 import { chosenJob, commonOptions, patience, printHelp, serverHelp, withTool } from './attach.js';
 import { exitOnClosedPipe, json, printLine, table } from './print.js';
@@ -47,15 +47,17 @@ async function listServers(asJson: boolean | undefined): Promise<number> {
   return 0;
 }
 
-const cellsOf = (row: ProcessInfo) => [
-  row.nspace,
-  row.rank,
-  row.pid,
-  row.host,
-  row.state,
-  row.exitCode,
-  row.executable,
-];
+const columns = {
+  NSPACE: 'nspace',
+  RANK: 'rank',
+  PID: 'pid',
+  HOST: 'host',
+  STATE: 'state',
+  EXIT: 'exitCode',
+  EXECUTABLE: 'executable',
+} as const;
+
+const serverGone = ['PMIX_ERR_LOST_CONNECTION', 'PMIX_ERR_UNREACH', 'PMIX_ERR_COMM_FAILURE'] as const;
 
 async function chosenJobs(tool: Tool, values: Values): Promise<JobInfo[]> {
   const nspace = chosenJob(tool, values);
@@ -73,17 +75,8 @@ async function present(tool: Tool, jobs: JobInfo[], values: Values): Promise<str
     processes.map((row) => ({ ...row, ...(values.tools && { kind }) })),
   );
   if (values.json) return json(rows);
-  const head = [
-    ...(values.tools ? ['KIND'] : []),
-    'NSPACE',
-    'RANK',
-    'PID',
-    'HOST',
-    'STATE',
-    'EXIT',
-    'EXECUTABLE',
-  ];
-  return table([head, ...rows.map((row) => [...(row.kind ? [row.kind] : []), ...cellsOf(row)])]);
+  const shown = { ...(values.tools && { KIND: 'kind' as const }), ...columns };
+  return table([Object.keys(shown), ...rows.map((row) => Object.values(shown).map((field) => row[field]))]);
 }
 
 async function watch(tool: Tool, values: Values, seconds: number): Promise<void> {
@@ -98,22 +91,13 @@ async function watch(tool: Tool, values: Values, seconds: number): Promise<void>
       view = await present(tool, jobs, values);
     } catch (error) {
       if (shown !== undefined && hasCode(error, 'PMIX_ERR_NOT_FOUND')) return;
-      if (
-        hasCode(
-          error,
-          'PMIX_ERR_LOST_CONNECTION',
-          'PMIX_ERR_UNREACH',
-          'PMIX_ERR_COMM_FAILURE',
-          'PMIX_ERR_INIT',
-        )
-      )
-        return void (await ended);
+      if (hasCode(error, ...serverGone, 'PMIX_ERR_INIT')) return void (await ended);
       throw error;
     }
     const gap = redraws ? '\x1b[H\x1b[2J' : shown === undefined || values.json ? '' : '\n';
     if (view !== shown) await printLine(gap + (shown = view));
     if (chosenJob(tool, values) !== undefined && jobs[0]!.processes.every(isInEndState)) return;
-  } while (!(await Promise.race([ended, sleep(seconds * 1000, false, { ref: false })])));
+  } while (!(await atMost(seconds * 1000, ended)));
 }
 
 export async function main(args: string[]): Promise<number> {

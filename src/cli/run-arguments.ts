@@ -1,7 +1,7 @@
 // The command line of `pmix run`.
 import { parseArgs } from 'node:util';
 import { show } from '../base/show.js';
-import { checkApps, checkLaunchOptions, sizeOf } from '../host/checks.js';
+import { checkLaunch } from '../host/checks.js';
 import type { HostApp, LocalLaunchOptions } from '../host/types.js';
 import { UsageError } from './usage.js';
 
@@ -42,12 +42,6 @@ const options = {
   help: { type: 'boolean', short: 'h' },
 } as const;
 
-export interface RunRequest {
-  apps: HostApp[];
-  options: LocalLaunchOptions;
-  tagOutput: boolean;
-}
-
 function splitAtColons(args: readonly string[]): string[][] {
   const parts: string[][] = [[]];
   for (const arg of args) {
@@ -64,18 +58,13 @@ function parsePart(args: string[]) {
   return { flags: parseArgs({ args: args.slice(0, end), options }).values, words: args.slice(end) };
 }
 
-function numberOf(
-  text: string | undefined,
-  option: string,
-  form: RegExp,
-  expected: string,
-): number | undefined {
+function numberOf(text: string | undefined, option: string, form: RegExp, expected: string) {
   if (text === undefined) return undefined;
   if (form.test(text)) return Number(text);
   throw new UsageError(`${option} takes ${expected}; got ${show(text)}`);
 }
 
-function variableOf(text: string): [string, string | undefined] {
+function parseVariable(text: string): [string, string | undefined] {
   const at = text.indexOf('=');
   // As with mpirun, a bare name passes a variable on.
   return at < 0 ? [text, process.env[text]] : [text.slice(0, at), text.slice(at + 1)];
@@ -84,12 +73,12 @@ function variableOf(text: string): [string, string | undefined] {
 function appOf({ flags, words: [command, ...args] }: ReturnType<typeof parsePart>): HostApp {
   if (command === undefined) throw new UsageError('Name a program to run, and one after each ":".');
   const count = numberOf(flags.np, '-n', /^0*[1-9]\d*$/, 'a whole number of at least 1');
-  const env = Object.fromEntries((flags.env ?? []).map(variableOf));
+  const env = Object.fromEntries((flags.env ?? []).map(parseVariable));
   return { command, args, count, pset: flags.pset, env, cwd: flags.cwd };
 }
 
 /** Undefined when help is asked for. */
-export function parseRunArguments(args: readonly string[]): RunRequest | undefined {
+export function parseRunArguments(args: readonly string[]) {
   const parts = splitAtColons(args).map(parsePart);
   const flags = parts.reduce((all, part) => ({ ...all, ...part.flags }), parts[0]!.flags);
   if (flags.help) return undefined;
@@ -108,7 +97,7 @@ export function parseRunArguments(args: readonly string[]): RunRequest | undefin
     grace: seconds('grace'),
   };
   try {
-    checkLaunchOptions(launch, sizeOf(checkApps(apps)));
+    checkLaunch(apps, launch);
   } catch (error) {
     throw new UsageError((error as Error).message);
   }

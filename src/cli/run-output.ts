@@ -1,27 +1,26 @@
 // Merges the ranks' output into one stream, a line at a time where it can, without changing a byte.
 import type { Writable } from 'node:stream';
+import { afterReadyInput } from '../base/event-loop.js';
+import { delays } from '../base/upper-delays.js';
 import type { LocalOutputChunk } from '../host/types.js';
 
 const newline = 0x0a;
-/** A line without its end is held back at most this long and up to this size. A prompt has to show. */
-const holdMilliseconds = 200;
+/** A line without its end is held back up to this size. */
 const holdBytes = 2 ** 16;
 
 export class MergedOutput {
-  readonly #target: Writable;
-  readonly #tagged: boolean;
   readonly #held = new Map<string, { data: Buffer; timer: NodeJS.Timeout }>();
   /** Whose line the target is in the middle of. */
   #unfinished: string | undefined;
   #written: Promise<unknown> = Promise.resolve();
 
-  constructor(target: Writable, tagged: boolean) {
-    this.#target = target;
-    this.#tagged = tagged;
-  }
+  constructor(
+    private readonly target: Writable,
+    private readonly tagged: boolean,
+  ) {}
 
   /** Resolves once the target has taken everything so far. */
-  write({ nspace, rank, data }: LocalOutputChunk): Promise<unknown> {
+  write({ nspace, rank, data }: Omit<LocalOutputChunk, 'stream'>): Promise<unknown> {
     const jobNumber = nspace.slice(nspace.lastIndexOf('@') + 1);
     const writer = jobNumber === '1' ? `${rank}` : `${jobNumber}:${rank}`;
     const held = this.#held.get(writer);
@@ -54,11 +53,11 @@ export class MergedOutput {
   }
 
   #hold(writer: string, data: Buffer): void {
-    const held = { data, timer: setTimeout(() => void releaseIfIdle(), holdMilliseconds) };
+    const held = { data, timer: setTimeout(() => void releaseIfIdle(), delays.unfinishedLine) };
     // The rest of the line may be in the rank's pipe, unread because the target is slow.
     const releaseIfIdle = async () => {
       await this.#written;
-      await new Promise((resolve) => setTimeout(() => setImmediate(resolve), 0));
+      await afterReadyInput();
       if (this.#held.get(writer) === held) this.#release(writer);
     };
     this.#held.set(writer, held);
@@ -72,7 +71,7 @@ export class MergedOutput {
   }
 
   #emit(writer: string, data: Buffer): void {
-    this.#put(this.#tagged ? this.#tag(writer, data) : data);
+    this.#put(this.tagged ? this.#tag(writer, data) : data);
     this.#unfinished = data.at(-1) === newline ? undefined : writer;
   }
 
@@ -84,6 +83,6 @@ export class MergedOutput {
   }
 
   #put(data: Buffer | string): void {
-    this.#written = new Promise((resolve) => this.#target.write(data, resolve));
+    this.#written = new Promise((resolve) => this.target.write(data, resolve));
   }
 }

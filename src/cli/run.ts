@@ -3,8 +3,11 @@ import { constants } from 'node:os';
 import { isatty } from 'node:tty';
 import { hasCode } from '../base/errors.js';
 import { statusOf } from '../base/procfs.js';
+import { statusOfSignal } from '../base/signals.js';
+import { after, poll } from '../base/timers.js';
+import { delays } from '../base/upper-delays.js';
 import { Host } from '../host/host.js';
-import type { Job } from '../host/job.js';
+import { defaultGraceSeconds, type HostJob } from '../host/job.js';
 import type { LocalOutputChunk } from '../host/types.js';
 import { exitSoon } from './exit.js';
 import { parseRunArguments, usage } from './run-arguments.js';
@@ -13,13 +16,11 @@ import { MergedOutput } from './run-output.js';
 const { signals } = constants;
 const endingSignals = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
 const otherSignals = ['SIGUSR1', 'SIGUSR2', 'SIGALRM', 'SIGCONT'] as const;
-/** After the grace period, how long a reader that takes no output can keep a signalled launcher alive. */
-const patienceSeconds = 10;
 
-function passSignalsOn(host: Host, grace = 3): void {
+function passSignalsOn(jobs: ReadonlyMap<string, HostJob>, grace = defaultGraceSeconds): void {
   let isEnding = false;
   const pass = (signal: number) => {
-    for (const job of host.jobs.values()) if (!job.options.parent) job.kill(signal);
+    for (const job of jobs.values()) if (!job.options.parent) job.kill(signal);
   };
   for (const name of otherSignals) process.on(name, () => pass(signals[name]));
   for (const name of endingSignals) {
@@ -27,8 +28,7 @@ function passSignalsOn(host: Host, grace = 3): void {
       // Whoever presses Ctrl-C twice does not want to wait.
       pass(name === 'SIGINT' && isEnding ? signals.SIGKILL : signals[name]);
       isEnding = true;
-      const delay = Math.min((grace + patienceSeconds) * 1000, 2 ** 31 - 1);
-      setTimeout(() => process.exit(128 + signals[name]), delay).unref();
+      after(grace * 1000 + delays.stalledReader, () => process.exit(statusOfSignal(name))).unref();
     });
   }
   process.on('SIGTSTP', () => {
@@ -44,8 +44,8 @@ function mayReadInput(): boolean {
   return !isatty(0) || foreground === group || foreground === -1;
 }
 
-async function passInputOn(job: Job): Promise<void> {
-  while (!mayReadInput()) await new Promise((resolve) => setTimeout(resolve, 500).unref());
+async function passInputOn(job: HostJob): Promise<void> {
+  await poll(mayReadInput, Infinity, false);
   try {
     for await (const data of process.stdin) {
       await job.writeInput(data as Buffer);
@@ -74,11 +74,11 @@ export async function main(args: string[]): Promise<number> {
     stderr: new MergedOutput(process.stderr, request.tagOutput),
   };
   const host = await Host.start(request.options.recoverable ?? false, request.apps);
-  passSignalsOn(host, request.options.grace);
+  passSignalsOn(host.table.jobs, request.options.grace);
   let lostOutput: NodeJS.ErrnoException | undefined;
   for (const stream of [process.stdout, process.stderr]) {
     stream.on('error', (error: Error) => {
-      if (!lostOutput) for (const job of host.jobs.values()) job.end();
+      if (!lostOutput) for (const job of host.table.jobs.values()) job.end();
       lostOutput ??= error;
     });
   }
@@ -95,7 +95,7 @@ export async function main(args: string[]): Promise<number> {
     [status, report] = [statusOfLaunchError(error), [(error as Error).message]];
   }
   await Promise.all([host.stop(), merged.stdout.flush(), merged.stderr.flush()]);
-  if (lostOutput?.code === 'EPIPE') [status, report] = [128 + signals.SIGPIPE, []];
+  if (lostOutput?.code === 'EPIPE') [status, report] = [statusOfSignal('SIGPIPE'), []];
   else if (lostOutput) [status, report] = [1, [`the output could not be written: ${lostOutput.message}`]];
   for (const line of report) await merged.stderr.say(`pmix run: ${line}`);
   // A read of standard input may still be waiting.

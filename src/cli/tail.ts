@@ -26,22 +26,18 @@ const options = {
   'tag-output': { type: 'boolean' },
 } as const;
 
+const bufferOf = (data: Uint8Array) => Buffer.from(data.buffer, data.byteOffset, data.length);
+
 function asJson({ data, ...source }: OutputChunk): string {
-  const bytes = Buffer.from(data.buffer, data.byteOffset, data.length);
-  return json({
-    ...source,
-    ...(isUtf8(bytes) ? { text: bytes.toString() } : { base64: bytes.toString('base64') }),
-  });
+  const [field, encoding] = isUtf8(data) ? (['text', 'utf8'] as const) : (['base64', 'base64'] as const);
+  return json({ ...source, [field]: bufferOf(data).toString(encoding) });
 }
 
 async function copy(output: OutputStream, tagged: boolean): Promise<void> {
   const [out, errors] = [new MergedOutput(process.stdout, tagged), new MergedOutput(process.stderr, tagged)];
   try {
     for await (const { nspace, rank, stream, data } of output) {
-      const chunk = { nspace, rank, data: Buffer.from(data.buffer, data.byteOffset, data.length) };
-      await (stream === 'stdout'
-        ? out.write({ ...chunk, stream })
-        : errors.write({ ...chunk, stream: 'stderr' }));
+      await (stream === 'stdout' ? out : errors).write({ nspace, rank, data: bufferOf(data) });
     }
   } finally {
     await Promise.all([out.flush(), errors.flush()]);

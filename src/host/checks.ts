@@ -2,11 +2,11 @@
 import { resolve } from 'node:path';
 import { checkFields } from '../base/fields.js';
 import { checkList } from '../base/proc.js';
+import { checkEnvironment, checkWhole, checkWords, maxRanks } from '../base/programs.js';
 import { show } from '../base/show.js';
 import { checkNspace, checkText } from '../base/text.js';
 import type { Environment, HostApp, LocalLaunchOptions } from './types.js';
 
-export const maxRanks = 4096;
 /** A Node timer's limit. */
 const maxSeconds = 2_147_483;
 
@@ -16,20 +16,6 @@ export interface CheckedApp extends HostApp {
   pset: readonly string[];
   env: Environment;
   cwd: string;
-}
-
-export function checkEnvironment(env: unknown, what: string): Environment {
-  if (typeof env !== 'object' || env === null || Symbol.iterator in env) {
-    throw new TypeError(`${what} takes an object of strings; got ${show(env)}`);
-  }
-  return Object.fromEntries(
-    Object.entries(env).map(([name, value]) => {
-      if (checkText(name, what) === '' || name.includes('=')) {
-        throw new TypeError(`${what} cannot have a variable named ${show(name)}`);
-      }
-      return [name, value === undefined ? value : checkText(value, `${what}.${name}`)];
-    }),
-  );
 }
 
 export function checkPsetName(name: unknown, what = "A process set's name"): string {
@@ -42,33 +28,24 @@ function checkApp(app: HostApp, what: string): CheckedApp {
   checkFields(app, ['command', 'args', 'count', 'pset', 'env', 'cwd'], what);
   const { command, args = [], count = 1, pset = [], env = {}, cwd = '.' } = app;
   if (checkText(command, `${what}.command`) === '') throw new TypeError(`${what}.command cannot be empty`);
-  if (!Number.isInteger(count) || count < 1) {
-    throw new RangeError(`${what}.count takes a whole number of at least 1; got ${show(count)}`);
-  }
   const names = typeof pset === 'string' ? [pset] : checkList(pset, `${what}.pset`, 'names');
   return {
     command,
-    args: Array.from(checkList(args, `${what}.args`, 'strings'), (arg) => checkText(arg, `${what}.args`)),
-    count,
+    args: checkWords(args, `${what}.args`),
+    count: checkWhole(count, `${what}.count`, 1),
     pset: [...new Set(Array.from(names, (name) => checkPsetName(name)))],
-    env: checkEnvironment(env, `${what}.env`),
+    env: checkEnvironment(env, `${what}.env`, true),
     cwd: resolve(checkText(cwd, `${what}.cwd`)),
   };
 }
 
-export const sizeOf = (apps: readonly CheckedApp[]): number =>
-  apps.reduce((sum, { count }) => sum + count, 0);
-
-export function checkApps(apps: readonly HostApp[]): CheckedApp[] {
-  if (checkList(apps, 'launch', 'apps such as { command, args, count }').length === 0) {
+export function checkLaunch(given: readonly HostApp[], options: LocalLaunchOptions) {
+  if (checkList(given, 'launch', 'apps such as { command, args, count }').length === 0) {
     throw new TypeError('launch takes at least one app');
   }
-  const checked = Array.from(apps, (app, index) => checkApp(app, `apps[${index}]`));
-  if (sizeOf(checked) <= maxRanks) return checked;
-  throw new RangeError(`A job has at most ${maxRanks} processes; got ${sizeOf(checked)}`);
-}
-
-export function checkLaunchOptions(options: LocalLaunchOptions, size: number): LocalLaunchOptions {
+  const apps = Array.from(given, (app, index) => checkApp(app, `apps[${index}]`));
+  const size = apps.reduce((sum, { count }) => sum + count, 0);
+  if (size > maxRanks) throw new RangeError(`A job has at most ${maxRanks} processes; got ${size}`);
   checkFields(options, ['recoverable', 'pmi', 'stdin', 'grace', 'timeout'], 'The second argument of launch');
   const { recoverable = false, pmi = 'auto', stdin = 'none' } = options;
   if (!['auto', 'pmix', 'pmi1'].includes(pmi)) {
@@ -86,5 +63,5 @@ export function checkLaunchOptions(options: LocalLaunchOptions, size: number): L
       continue;
     throw new RangeError(`${name} takes seconds from 0 to ${maxSeconds}; got ${show(seconds)}`);
   }
-  return { ...options };
+  return { apps, size, options: { ...options } };
 }

@@ -1,37 +1,26 @@
 // One attempt at forming a group. libpmix counts the members of an ordinary construct, and none of a bootstrap.
 import { PmixError } from '../base/errors.js';
-import { compareProcs, type Proc } from '../base/proc.js';
+import { compareProcs, inOrder, type Proc } from '../base/proc.js';
+import type { Status } from '../base/statuses.js';
+import { after } from '../base/timers.js';
 import type { AttributeName, AttributeValue } from '../codec/attributes.js';
 import type { GroupRequest, GroupResult, WithDirectives } from '../server/requests.js';
-import { announce } from './announcements.js';
-import type { Host } from './host.js';
+import type { HostServer } from './server.js';
+import type { ProcessTable } from './table.js';
 import { addedMembersCall } from './tuning.js';
 
 /** Every value of a directive. In an ordinary construct each member may have given one. */
-export function valuesOf<Name extends AttributeName>(
-  request: WithDirectives,
-  name: Name,
-): AttributeValue<Name>[] {
-  return request.rawDirectives.flatMap(([key, { value }]) =>
-    key === name ? [value as AttributeValue<Name>] : [],
-  );
-}
+export const valuesOf = <Name extends AttributeName>({ rawDirectives }: WithDirectives, name: Name) =>
+  rawDirectives.flatMap(([key, { value }]) => (key === name ? [value as AttributeValue<Name>] : []));
 
 /** libpmix does not say who an added member is, but names it in any data that it brings. */
-export function callerOf({ directives }: GroupRequest): Proc | undefined {
-  return (
-    (directives.PMIX_GROUP_INFO ?? directives.PMIX_PROC_INFO_ARRAY)?.PMIX_PROCID ?? directives.PMIX_PROCID
-  );
-}
+export const callerOf = ({ directives }: GroupRequest): Proc | undefined =>
+  (directives.PMIX_GROUP_INFO ?? directives.PMIX_PROC_INFO_ARRAY)?.PMIX_PROCID ?? directives.PMIX_PROCID;
 
 export class Construction {
-  readonly #host: Host;
-  readonly #id: string;
-  readonly #onEnd: (members: Proc[] | undefined) => void;
   readonly #result: Promise<GroupResult>;
   #resolve!: (result: GroupResult) => void;
   #reject!: (error: PmixError) => void;
-  // The host has one Proc for each process, so these sets can go by identity.
   readonly #leaders = new Set<Proc>();
   readonly #added = new Set<Proc>();
   readonly #arrived = new Set<Proc>();
@@ -44,13 +33,16 @@ export class Construction {
   #order: Proc[] = [];
   #needsContextId = false;
   #survivesLosses = false;
-  #hasEnded = false;
-  #refusal: PmixError | undefined;
+  #isSettled = false;
+  #refusal: Status | undefined;
 
-  constructor(host: Host, id: string, onEnd: (members: Proc[] | undefined) => void) {
-    this.#host = host;
-    this.#id = id;
-    this.#onEnd = onEnd;
+  constructor(
+    private readonly id: string,
+    private readonly table: ProcessTable,
+    private readonly server: HostServer,
+    private readonly newContextId: () => number,
+    private readonly onEnd: (members: Proc[] | undefined) => void,
+  ) {
     this.#result = new Promise((resolve, reject) => ([this.#resolve, this.#reject] = [resolve, reject]));
   }
 
@@ -58,32 +50,33 @@ export class Construction {
   join(request: GroupRequest): Promise<GroupResult> {
     try {
       this.#note(request);
-      for (const member of this.#members()) if (this.#host.groups.isGone(member)) this.memberGone(member);
+      for (const member of this.#members()) if (this.table.isGone(member)) this.memberGone(member);
       this.#finishIfComplete();
     } catch (error) {
       if (!(error instanceof PmixError)) throw error;
-      this.#refuse(error);
+      this.#refuse(error.status);
     }
     return this.#result;
   }
 
   memberGone(proc: Proc): void {
-    if (this.#hasEnded || this.#lost.has(proc) || !(this.#leaders.has(proc) || this.#added.has(proc))) return;
+    if (this.#isSettled || this.#lost.has(proc) || !(this.#leaders.has(proc) || this.#added.has(proc)))
+      return;
     this.#lost.add(proc);
-    const listeners = [...this.#wantEvents].filter((listener) => !this.#host.groups.isGone(listener));
-    const info = { PMIX_GROUP_ID: this.#id, PMIX_EVENT_AFFECTED_PROC: proc };
-    if (listeners.length > 0) announce(this.#host, 'PMIX_GROUP_MEMBER_FAILED', info, listeners);
+    const listeners = [...this.#wantEvents].filter((listener) => !this.table.isGone(listener));
+    const info = { PMIX_GROUP_ID: this.id, PMIX_EVENT_AFFECTED_PROC: proc };
+    if (listeners.length > 0) this.server.announce('PMIX_GROUP_MEMBER_FAILED', info, listeners);
     if (this.#survivesLosses) this.#finishIfComplete();
-    else this.#refuse(new PmixError('PMIX_GROUP_CONSTRUCT_ABORT'));
+    else this.#refuse('PMIX_GROUP_CONSTRUCT_ABORT');
   }
 
-  fail(error: PmixError): void {
-    if (this.#end(undefined)) this.#reject(error);
+  fail(status: Status): void {
+    if (this.#end(undefined)) this.#reject(new PmixError(status));
   }
 
   /** Whether this member, or for `undefined` any, has yet to hear that the attempt was refused. */
   owesAnswer(member: Proc | undefined): boolean {
-    const missing = this.#refusal ? this.#missing().filter((proc) => !this.#host.groups.isGone(proc)) : [];
+    const missing = this.#refusal ? this.#missing().filter((proc) => !this.table.isGone(proc)) : [];
     return member ? missing.some((proc) => proc.equals(member)) : missing.length > this.#unnamedArrivals;
   }
 
@@ -91,29 +84,28 @@ export class Construction {
   answerLateMember(member: Proc | undefined): void {
     if (!this.#refusal || !this.owesAnswer(member)) return;
     this.#noteArrival(member);
-    throw this.#refusal;
+    throw new PmixError(this.#refusal);
   }
 
   #note(request: GroupRequest): void {
-    const expand = (procs: readonly Proc[]) => this.#host.expand(procs);
+    const { table } = this;
     const isSet = (name: AttributeName) => valuesOf(request, name).some(Boolean);
-    const callers = request.procs.length > 0 ? expand(request.procs) : this.#noteArrival(callerOf(request));
+    const callers =
+      request.procs.length > 0 ? table.expand(request.procs) : this.#noteArrival(callerOf(request));
     if (isSet('PMIX_GROUP_NOTIFY_TERMINATION')) for (const caller of callers) this.#wantEvents.add(caller);
     this.#survivesLosses ||= isSet('PMIX_GROUP_FT_COLLECTIVE') || isSet('PMIX_GROUP_OPTIONAL');
     // libpmix can store the members' own values only under a context id.
     this.#needsContextId ||= (['PMIX_GROUP_ASSIGN_CONTEXT_ID', 'PMIX_GROUP_INFO'] as const).some(isSet);
     this.#needsContextId ||= request.directives.PMIX_GROUP_LOCAL_CID !== undefined;
     const seconds = request.directives.PMIX_TIMEOUT ?? 0;
-    if (seconds > 0) {
-      const delay = Math.min(seconds * 1000, 2 ** 31 - 1);
-      this.#timers.push(setTimeout(() => this.fail(new PmixError('PMIX_ERR_TIMEOUT')), delay));
-    }
+    if (seconds > 0) this.#timers.push(after(seconds * 1000, () => this.fail('PMIX_ERR_TIMEOUT')));
     if (request.procs.length === 0) return;
 
     for (const caller of callers) this.#leaders.add(caller);
-    for (const member of expand(valuesOf(request, 'PMIX_GROUP_ADD_MEMBERS').flat())) this.#added.add(member);
+    for (const member of table.expand(valuesOf(request, 'PMIX_GROUP_ADD_MEMBERS').flat()))
+      this.#added.add(member);
     const order = request.directives.PMIX_GROUP_FINAL_MEMBERSHIP_ORDER;
-    if (order) this.#order = expand(order);
+    if (order) this.#order = table.expand(order);
     const bootstrap = request.directives.PMIX_GROUP_BOOTSTRAP;
     this.#isBootstrap = bootstrap !== undefined;
     const expected = bootstrap ?? callers.length;
@@ -122,7 +114,7 @@ export class Construction {
   }
 
   #noteArrival(caller: Proc | undefined): Proc[] {
-    const known = caller && (this.#host.rank(caller)?.proc ?? this.#host.tools.named(caller));
+    const known = caller && (this.table.rank(caller)?.proc ?? this.table.tools.get(caller.nspace));
     if (known) this.#arrived.add(known);
     else this.#unnamedArrivals++;
     return known ? [known] : [];
@@ -142,22 +134,21 @@ export class Construction {
       return;
     // The order of arrival must not show in the result.
     const all = this.#isBootstrap ? this.#members().sort(compareProcs) : this.#members();
-    const isMember = new Set(all);
-    const members = [...new Set([...this.#order.filter((proc) => isMember.has(proc)), ...all])];
+    const members = inOrder(all, this.#order);
     if (!this.#end(members)) return;
-    this.#resolve({ members, ...(this.#needsContextId && { contextId: this.#host.groups.newContextId() }) });
+    this.#resolve({ members, ...(this.#needsContextId && { contextId: this.newContextId() }) });
   }
 
-  #refuse(error: PmixError): void {
-    this.#refusal = error;
-    this.fail(error);
+  #refuse(status: Status): void {
+    this.#refusal = status;
+    this.fail(status);
   }
 
   #end(members: Proc[] | undefined): boolean {
-    if (this.#hasEnded) return false;
-    this.#hasEnded = true;
+    if (this.#isSettled) return false;
+    this.#isSettled = true;
     for (const timer of this.#timers) clearTimeout(timer);
-    this.#onEnd(members);
+    this.onEnd(members);
     return true;
   }
 }

@@ -1,30 +1,36 @@
-// Requests to signal or end processes.
+// Requests to signal or end processes, and to write to their input.
 import { constants } from 'node:os';
 import { PmixError } from '../base/errors.js';
-import type { Directives, Info } from '../codec/attributes.js';
-import type { AbortRequest, JobControlRequest } from '../server/requests.js';
-import type { Host } from './host.js';
-import type { Job } from './job.js';
-import type { Rank } from './rank.js';
+import { procStates } from '../base/generated/constants.js';
+import { show } from '../base/show.js';
+import { exitStatusOf } from '../base/signals.js';
+import type { Info } from '../codec/attributes.js';
+import type { AbortRequest, JobControlRequest, PushStdinRequest } from '../server/requests.js';
+import type { ProcessSets } from './psets.js';
+import type { HostRank } from './rank.js';
+import type { ProcessTable } from './table.js';
 
 const { SIGKILL, SIGTERM, SIGSTOP, SIGCONT } = constants.signals;
 
-function byJob(host: Host, ranks: readonly Rank[]): Array<{ job: Job; ranks: Rank[]; isWhole: boolean }> {
-  return [...new Set(ranks.map(({ proc }) => host.jobs.get(proc.nspace)!))].map((job) => {
+function byJob(table: ProcessTable, ranks: readonly HostRank[]) {
+  return [...new Set(ranks.map(({ proc }) => table.jobs.get(proc.nspace)!))].map((job) => {
     const own = ranks.filter(({ proc }) => job.proc.covers(proc));
     return { job, ranks: own, isWhole: own.length === job.ranks.length };
   });
 }
 
-export async function abort(host: Host, { proc, status, message, targets }: AbortRequest): Promise<void> {
-  const victims = host.ranksOf(targets);
-  const jobs = byJob(host, victims);
-  for (const { job, ranks, isWhole } of jobs) {
-    if (isWhole || !job.options.recoverable) job.abort(proc, status, message);
-    else void host.terminator.send(ranks, SIGKILL);
+export async function abortJobs(request: AbortRequest, table: ProcessTable): Promise<void> {
+  const { proc, status, message, targets } = request;
+  const [caller, victims] = [table.rank(proc), table.ranksOf(targets)];
+  const what = `aborted with status ${status}${message ? `: ${JSON.stringify(message.trim())}` : ''}`;
+  for (const { job, ranks, isWhole } of byJob(table, victims)) {
+    if (isWhole || !job.options.recoverable) {
+      if (caller && job.proc.covers(proc)) caller.state = procStates.PMIX_PROC_STATE_CALLED_ABORT;
+      const who = caller ? job.describe(caller) : `the tool ${show(String(proc))}`;
+      job.fail(proc, exitStatusOf(status), 'PMIX_ERR_JOB_ABORTED', `${who} ${what}`);
+    } else job.signalRanks(ranks, SIGKILL);
   }
   // A caller that is among the targets must not run on.
-  const caller = host.rank(proc);
   if (caller && victims.includes(caller)) await caller.exited;
 }
 
@@ -35,17 +41,15 @@ function signalOf(directives: Info): number | undefined {
   return directives.PMIX_JOB_CTRL_RESUME ? SIGCONT : directives.PMIX_JOB_CTRL_SIGNAL;
 }
 
-export async function controlJobs(host: Host, request: JobControlRequest): Promise<Directives> {
+export async function controlJobs(request: JobControlRequest, table: ProcessTable, psets: ProcessSets) {
   const { proc, directives } = request;
-  // libpmix 7 gets the context id of a group that forms by invitation this way.
-  if (directives.PMIX_GROUP_ASSIGN_CONTEXT_ID) return { PMIX_GROUP_CONTEXT_ID: host.groups.newContextId() };
-  const own = host.jobs.get(proc.nspace);
+  const own = table.jobs.get(proc.nspace);
   const targets =
-    request.targets.length > 0 ? request.targets : (own ? [own] : host.runningJobs()).map((job) => job.proc);
+    request.targets.length > 0 ? request.targets : (own ? [own] : table.runningJobs()).map((job) => job.proc);
   const pset = directives.PMIX_JOB_CTRL_DEFINE_PSET;
   if (pset !== undefined) {
     if (!/^[^,]{1,255}$/.test(pset)) throw new PmixError('PMIX_ERR_BAD_PARAM');
-    await host.psets.define(pset, targets);
+    await psets.define(pset, targets);
     return {};
   }
   const signal = signalOf(directives);
@@ -55,12 +59,21 @@ export async function controlJobs(host: Host, request: JobControlRequest): Promi
   if (signal === undefined) throw new PmixError('PMIX_ERR_NOT_SUPPORTED');
   if (signal < 0 || signal > 64) throw new PmixError('PMIX_ERR_BAD_PARAM');
   const isEnd = directives.PMIX_JOB_CTRL_KILL || directives.PMIX_JOB_CTRL_TERMINATE;
-  for (const { job, ranks, isWhole } of byJob(host, host.ranksOf(targets))) {
+  for (const { job, ranks, isWhole } of byJob(table, table.ranksOf(targets))) {
     // Whoever ends a job that it spawned does not mean to fail by that.
     if (isWhole && isEnd && job.options.parent === own) job.options.failsParent = false;
     if (isWhole && isEnd) job.kill(signal);
-    else if (signal === SIGKILL || signal === SIGTERM) void host.terminator.send(ranks, signal);
-    else for (const rank of ranks) rank.signal(signal);
+    else job.signalRanks(ranks, signal);
   }
   return {};
+}
+
+export async function pushStdin({ targets, data, directives }: PushStdinRequest, table: ProcessTable) {
+  const readers = (targets.length > 0 ? table.ranksOf(targets) : table.liveRanks()).filter(
+    ({ stdin }) => stdin,
+  );
+  if (readers.length === 0) throw new PmixError('PMIX_ERR_NOT_FOUND');
+  const write = (bytes: Uint8Array) => Promise.all(readers.map((rank) => rank.writeInput(bytes)));
+  await write(data);
+  if (directives.PMIX_IOF_COMPLETE) await write(new Uint8Array());
 }

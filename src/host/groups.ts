@@ -4,7 +4,8 @@ import { statusTable } from '../base/generated/statuses.js';
 import type { Proc } from '../base/proc.js';
 import type { GroupRequest, GroupResult, NotifyEventRequest, WithDirectives } from '../server/requests.js';
 import { callerOf, Construction } from './construction.js';
-import type { Host } from './host.js';
+import type { HostServer } from './server.js';
+import type { ProcessTable } from './table.js';
 import { checkBootstrapWorks } from './tuning.js';
 
 /** Throws the status with which libpmix reports that a participant was lost. */
@@ -15,15 +16,15 @@ export function checkParticipants({ directives }: WithDirectives): void {
 
 export class Groups {
   readonly members = new Map<string, readonly Proc[]>();
-  readonly #host: Host;
   readonly #forming = new Map<string, Construction>();
   /** Attempts that were refused before all of their members had called. */
   readonly #refused = new Map<string, Construction>();
   #lastContextId = 0;
 
-  constructor(host: Host) {
-    this.#host = host;
-  }
+  constructor(
+    private readonly table: ProcessTable,
+    private readonly server: HostServer,
+  ) {}
 
   newContextId(): number {
     return ++this.#lastContextId;
@@ -33,7 +34,7 @@ export class Groups {
     const { id, operation } = request;
     if (operation === 'construct') return this.#construct(request);
     if (operation === 'cancel') {
-      this.#forming.get(id)?.fail(new PmixError('PMIX_GROUP_CONSTRUCT_ABORT'));
+      this.#forming.get(id)?.fail('PMIX_GROUP_CONSTRUCT_ABORT');
     } else {
       this.members.delete(id);
       checkParticipants(request);
@@ -56,17 +57,13 @@ export class Groups {
   memberGone(proc: Proc): void {
     for (const construction of this.#forming.values()) construction.memberGone(proc);
     for (const [id, members] of this.members) {
-      if (members.every((member) => this.isGone(member))) this.members.delete(id);
+      if (members.every((member) => this.table.isGone(member))) this.members.delete(id);
     }
     for (const [id, refused] of this.#refused) if (!refused.owesAnswer(undefined)) this.#refused.delete(id);
   }
 
-  isGone(proc: Proc): boolean {
-    return this.#host.rank(proc)?.isGone ?? !this.#host.tools.named(proc);
-  }
-
   close(): void {
-    for (const construction of this.#forming.values()) construction.fail(new PmixError('PMIX_ERR_UNREACH'));
+    for (const construction of this.#forming.values()) construction.fail('PMIX_ERR_UNREACH');
   }
 
   #construct(request: GroupRequest): GroupResult | Promise<GroupResult> {
@@ -82,7 +79,8 @@ export class Groups {
 
     let construction = this.#forming.get(id);
     if (!construction) {
-      const started: Construction = new Construction(this.#host, id, (members) => {
+      const newContextId = () => this.newContextId();
+      const started: Construction = new Construction(id, this.table, this.server, newContextId, (members) => {
         this.#forming.delete(id);
         if (members) this.members.set(id, members);
         else if (started.owesAnswer(undefined)) this.#refused.set(id, started);

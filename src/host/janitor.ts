@@ -1,11 +1,13 @@
 // A host that is killed outright cannot clean up, so a small process waits to do that for it.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { delays } from '../base/upper-delays.js';
 
-// Each line of input lists the ranks' process groups. They get three seconds to notice and report the loss.
+// Each line of input lists the ranks' process groups.
 const script = `
 while read -r line; do groups=$line; done
-for tenth in 0 1 2 3 4 5 6 7 8 9 0 1 2 3 4 5 6 7 8 9 0 1 2 3 4 5 6 7 8 9; do
+tenths=${delays.orphanedRanks / 100}
+while [ $((tenths -= 1)) -ge 0 ]; do
   left=
   for group in $groups; do kill -s 0 -- "-$group" && left="$left $group"; done
   groups=$left
@@ -51,7 +53,7 @@ export class Janitor {
   }
 
   #tellSoon(): void {
-    this.#update ??= setTimeout(() => this.#tell(), 100).unref();
+    this.#update ??= setTimeout(() => this.#tell(), delays.janitorUpdate).unref();
   }
 
   #tell(): void {

@@ -1,76 +1,72 @@
-// A job's life: starting its ranks, judging how each ends, and ending the rest when one fails.
-import { constants } from 'node:os';
+// A job's fate: judging how each of its ranks ends, and ending the rest when one fails.
+import { availableParallelism, constants } from 'node:os';
 import { basename } from 'node:path';
-import { PmixError } from '../base/errors.js';
 import { procStates } from '../base/generated/constants.js';
 import { Proc } from '../base/proc.js';
-import { show } from '../base/show.js';
+import { statusOfSignal } from '../base/signals.js';
 import type { StatusName } from '../base/statuses.js';
-import { announceJob, announceRank } from './announcements.js';
-import type { Host } from './host.js';
-import { rankEnvironment } from './job-data.js';
-import { Pmi1Service } from './pmi1.js';
+import { after } from '../base/timers.js';
+import { delays } from '../base/upper-delays.js';
+import { forOpenMpi4 } from '../quirks/open-mpi.js';
 import type { Program } from './programs.js';
-import { Rank } from './rank.js';
+import { HostRank } from './rank.js';
+import type { Terminator } from './terminator.js';
 import type { JobFailure, LocalJobResult, LocalLaunchOptions, LocalOutputChunk } from './types.js';
 
-/** How long ranks may stay connected after a peer has gone without ever initialising. */
-const absenceMilliseconds = 2000;
-const defaultGraceSeconds = 3;
+export const defaultGraceSeconds = 3;
 const timeoutStatus = 124;
 
 const { SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM } = constants.signals;
 
-export interface JobOptions extends LocalLaunchOptions {
+/** Who has asked for a job, and what follows from that. */
+export interface JobOrigin {
   /** Takes the ranks' output. They are held up while its promise is pending. */
-  output?: ((chunk: LocalOutputChunk) => Promise<unknown> | undefined) | undefined;
+  output?: (chunk: LocalOutputChunk) => Promise<unknown> | undefined;
   /** The client or tool that asked for the job. */
-  spawner?: Proc | undefined;
+  spawner?: Proc;
   /** The job of a spawner that is a client. It waits for this one. */
-  parent?: Job | undefined;
+  parent?: HostJob;
   /** Whether the parent is ended when this job fails. */
-  failsParent?: boolean | undefined;
+  failsParent?: boolean;
   /** Whether this job goes on when its parent fails. */
-  outlivesParent?: boolean | undefined;
+  outlivesParent?: boolean;
   /** The streams that the spawner gets from the start. */
-  forwarded?: ReadonlyArray<LocalOutputChunk['stream']> | undefined;
+  forwarded?: ReadonlyArray<LocalOutputChunk['stream']>;
   /** For a job that was spawned through PMI-1: what its store starts with. */
-  pmi1Values?: Readonly<Record<string, string>> | undefined;
+  pmi1Values?: Readonly<Record<string, string>>;
 }
 
-export class Job {
-  readonly proc: Proc;
-  readonly programs: readonly Program[];
-  readonly ranks: readonly Rank[];
-  readonly options: JobOptions;
-  readonly children = new Set<Job>();
+export class HostJob {
+  readonly ranks: HostRank[] = [];
+  readonly children = new Set<HostJob>();
   readonly failures: JobFailure[] = [];
   /** How PMIx names the first failure. */
   termination: StatusName = 'PMIX_SUCCESS';
   /** Whether its own ranks have all gone. */
-  hasEnded = false;
+  isOver = false;
+  /** The last signal that was sent to end it. */
+  endingSignal: number | undefined;
   /** Settles once the jobs that it spawned have ended too, and all output has been delivered. */
   readonly finished: Promise<LocalJobResult>;
-  readonly #host: Host;
   readonly #timers: NodeJS.Timeout[] = [];
-  readonly #lives: Promise<void>[] = [];
   #finish!: (result: LocalJobResult) => void;
-  #pmi1: Pmi1Service | undefined;
-  #endingSignal: number | undefined;
   #hasCollapsed = false;
-  #absentee: Rank | undefined;
+  #absentee: HostRank | undefined;
   #absenceTimer: NodeJS.Timeout | undefined;
 
-  constructor(host: Host, nspace: string, programs: Program[], nodeRanks: number[], options: JobOptions) {
-    this.#host = host;
-    this.proc = new Proc(nspace);
-    this.programs = programs;
-    this.options = options;
-    this.ranks = programs
-      .flatMap((program, appNumber) =>
-        Array.from({ length: program.count }, (_, appRank) => ({ program, appNumber, appRank })),
-      )
-      .map((place, rank) => new Rank({ ...place, proc: new Proc(nspace, rank), nodeRank: nodeRanks[rank]! }));
+  constructor(
+    readonly proc: Proc,
+    readonly programs: readonly Program[],
+    nodeRanks: number[],
+    readonly options: LocalLaunchOptions & JobOrigin,
+    private readonly terminator: Terminator,
+  ) {
+    for (const [appNumber, program] of programs.entries()) {
+      for (let appRank = 0; appRank < program.count; appRank++) {
+        const own = new Proc(proc.nspace, this.ranks.length);
+        this.ranks.push(new HostRank(own, program, appNumber, appRank, nodeRanks[own.rank]!));
+      }
+    }
     this.finished = new Promise((resolve) => (this.#finish = resolve));
     options.parent?.children.add(this);
   }
@@ -84,41 +80,29 @@ export class Job {
   }
 
   get isEnding(): boolean {
-    return this.#endingSignal !== undefined;
+    return this.endingSignal !== undefined;
   }
 
-  /** Starts the ranks once `register` has made the job known. If that or any rank fails, none is left. */
-  async start(register: () => Promise<void>): Promise<void> {
-    const { stdin, timeout, pmi } = this.options;
-    try {
-      if (pmi !== 'pmix') this.#pmi1 = new Pmi1Service(this.#host, this);
-      await register();
-      for (const rank of this.ranks) {
-        const forked = pmi === 'pmi1' ? {} : await this.#host.server.setupFork(rank.proc);
-        if (this.isEnding) break;
-        const env = { ...rankEnvironment(this, rank), ...forked };
-        const readsInput = stdin === 'all' || stdin === rank.proc.rank;
-        await rank.start(env, readsInput, (chunk) => this.write(chunk), this.#pmi1);
-        this.#host.janitor.watch(rank.pid);
-        this.#lives.push(this.#follow(rank));
-        if (this.#endingSignal !== undefined) rank.signal(this.#endingSignal);
-      }
-      announceJob(this.#host, this, 'PMIX_EVENT_JOB_START');
-      announceJob(this.#host, this, 'PMIX_LAUNCH_COMPLETE');
-      if (timeout) this.#after(timeout, () => this.#timeOut(timeout));
-    } catch (error) {
-      // The spawner gets the error, and decides what it means.
-      this.options.failsParent = false;
-      this.#record(this.proc, 1, 'PMIX_ERR_JOB_FAILED_TO_LAUNCH', 'the job could not be started');
-      this.end(SIGKILL);
-      if (error instanceof PmixError) throw error;
-      const { message, code } = error as NodeJS.ErrnoException;
-      const hint = code === 'EMFILE' ? ' Raise the limit on open files, ulimit -n.' : '';
-      const detail = `A process could not be started: ${message}.${hint}`;
-      throw new PmixError('PMIX_ERR_JOB_FAILED_TO_LAUNCH', { operation: 'launch', detail, cause: error });
-    } finally {
-      void this.#conclude();
-    }
+  environmentOf({ program }: HostRank): Record<string, string> {
+    // Ranks that spin while they wait would starve those that have work.
+    const yields = this.ranks.length > availableParallelism() && { OMPI_MCA_mpi_yield_when_idle: '1' };
+    return { ...forOpenMpi4, ...yields, ...program.env };
+  }
+
+  started(): void {
+    const { timeout } = this.options;
+    if (!timeout) return;
+    this.#after(timeout * 1000, () => {
+      this.fail(this.proc, timeoutStatus, 'PMIX_ERR_TIMEOUT', `the job did not end within ${timeout} s`);
+      this.#endDescendants();
+    });
+  }
+
+  failedToStart(): void {
+    // The spawner gets the error, and decides what it means.
+    this.options.failsParent = false;
+    this.#record(this.proc, 1, 'PMIX_ERR_JOB_FAILED_TO_LAUNCH', 'the job could not be started');
+    this.end(SIGKILL);
   }
 
   /** Passes a signal on to every rank, those of spawned jobs too. One that asks for an end is followed up. */
@@ -130,23 +114,19 @@ export class Job {
 
   /** Sends this job's ranks `signal`, and SIGKILL to those that are left after the grace period. */
   end(signal: number = SIGTERM): void {
-    if (this.hasEnded) return;
-    const sent = this.#host.terminator.send(this.ranks, signal);
+    if (this.isOver) return;
+    const sent = this.terminator.send(this.ranks, signal);
     if (!this.isEnding) {
       const grace = this.options.grace ?? defaultGraceSeconds;
-      void sent.then(() => this.hasEnded || this.#after(grace, () => this.end(SIGKILL)));
+      void sent.then(() => this.isOver || this.#after(grace * 1000, () => this.end(SIGKILL)));
     }
-    this.#endingSignal = signal;
+    this.endingSignal = signal;
   }
 
-  /** Ends the job because a rank asked for that. */
-  abort(caller: Proc, status: number, text: string): void {
-    const rank = this.#host.rank(caller);
-    if (rank?.proc.nspace === this.nspace) rank.state = procStates.PMIX_PROC_STATE_CALLED_ABORT;
-    const what = `aborted with status ${status}${text ? `: ${JSON.stringify(text.trim())}` : ''}`;
-    // An exit status has eight bits, and a failure must not come out as 0.
-    const exitStatus = status & 255 || Number(status !== 0);
-    this.fail(caller, exitStatus, 'PMIX_ERR_JOB_ABORTED', `${this.describe(caller)} ${what}`);
+  /** Signals only some ranks, in a way that the server survives if that ends them. */
+  signalRanks(ranks: readonly HostRank[], signal: number): void {
+    if (signal === SIGKILL || signal === SIGTERM) void this.terminator.send(ranks, signal);
+    else for (const rank of ranks) rank.signal(signal);
   }
 
   /** Ends the job, and those that depend on it, with `status`. */
@@ -156,34 +136,32 @@ export class Job {
     this.#collapse();
   }
 
-  async write(chunk: LocalOutputChunk): Promise<void> {
-    await Promise.all([this.options.output?.(chunk), this.#host.tools.forward(this, chunk)]);
-  }
-
   /** Resolves once every rank that reads input has taken `data`. No data is the end of the input. */
   async writeInput(data: Uint8Array): Promise<void> {
     await Promise.all(this.ranks.map((rank) => rank.writeInput(data)));
+  }
+
+  /** One of the rank's processes has initialised. */
+  connected(rank: HostRank): void {
+    rank.connections++;
+    rank.hasConnected = true;
+    this.#watchAbsence();
   }
 
   /**
    * A rank that never initialises is fine by itself, but libpmix keeps its peers waiting for it in their first
    * fence, and does not tell the host. Their staying connected is the only sign.
    */
-  watchAbsence(): void {
+  #watchAbsence(): void {
     const absentee = this.#absentee;
     const peersConnected = () => this.ranks.some((rank) => !rank.isGone && rank.connections > 0);
     if (!absentee || this.#absenceTimer || this.options.recoverable || !peersConnected()) return;
-    this.#absenceTimer = this.#after(absenceMilliseconds / 1000, () => {
+    this.#absenceTimer = this.#after(delays.absentPeer, () => {
       this.#absenceTimer = undefined;
       if (!peersConnected()) return;
-      const message = `${this.describe(absentee.proc)} exited without initialising, which leaves its peers waiting`;
+      const message = `${this.describe(absentee)} exited without initialising, which leaves its peers waiting`;
       this.fail(absentee.proc, 1, 'PMIX_ERR_JOB_TERM_WO_SYNC', message);
     });
-  }
-
-  #timeOut(seconds: number): void {
-    this.fail(this.proc, timeoutStatus, 'PMIX_ERR_TIMEOUT', `the job did not end within ${seconds} s`);
-    this.#endDescendants();
   }
 
   /** Also those that were spawned to outlive their parent. */
@@ -194,18 +172,16 @@ export class Job {
     }
   }
 
-  #after(seconds: number, action: () => void): NodeJS.Timeout {
-    const timer = setTimeout(action, seconds * 1000);
+  #after(milliseconds: number, action: () => void): NodeJS.Timeout {
+    const timer = after(milliseconds, action);
     this.#timers.push(timer);
     return timer;
   }
 
-  describe(proc: Proc): string {
-    const rank = this.#host.rank(proc);
-    if (!rank) return `the tool ${show(String(proc))}`;
+  describe({ proc, program, pid }: HostRank): string {
     const isPlain = !this.options.spawner && proc.nspace === this.nspace;
-    const name = JSON.stringify(basename(rank.program.command)).slice(1, -1);
-    return `rank ${proc.rank}${isPlain ? '' : ` of job ${proc.nspace}`} (${name}, pid ${rank.pid})`;
+    const name = JSON.stringify(basename(program.command)).slice(1, -1);
+    return `rank ${proc.rank}${isPlain ? '' : ` of job ${proc.nspace}`} (${name}, pid ${pid})`;
   }
 
   #record(proc: Proc, status: number, termination: StatusName, message: string): void {
@@ -220,52 +196,37 @@ export class Job {
     if (this.#hasCollapsed) return;
     this.#hasCollapsed = true;
     if (!this.isEnding) this.end();
-    this.#endingSignal ??= SIGTERM;
+    this.endingSignal ??= SIGTERM;
     for (const child of this.children) if (!child.options.outlivesParent) child.#collapse();
     const { parent, failsParent } = this.options;
     if (parent && failsParent) parent.#collapse();
   }
 
-  async #follow(rank: Rank): Promise<void> {
-    await rank.waitUntilGone();
-    this.#judge(rank);
-    this.#host.rankGone(rank);
-    await this.#pmi1?.rankGone(rank);
-    await rank.cleanUp();
-    this.#host.janitor.forget(rank.pid);
-    announceRank(this.#host, rank);
-  }
-
-  #judge(rank: Rank): void {
-    const verdict = verdictOf(rank);
+  judge(rank: HostRank): void {
+    const [state, fault, what] = verdictOf(rank);
     if (rank.state !== procStates.PMIX_PROC_STATE_CALLED_ABORT) {
       const wasEnded = this.isEnding && rank.killedBy;
-      rank.state = procStates[wasEnded ? 'PMIX_PROC_STATE_KILLED_BY_CMD' : verdict.state];
+      rank.state = procStates[wasEnded ? 'PMIX_PROC_STATE_KILLED_BY_CMD' : state];
     }
-    if (verdict.state === 'PMIX_PROC_STATE_TERMINATED') {
+    if (state === 'PMIX_PROC_STATE_TERMINATED') {
       if (!rank.hasConnected) this.#absentee ??= rank;
-      return this.watchAbsence();
+      return this.#watchAbsence();
     }
     if (this.isEnding && this.failures.length > 0) return;
-    const termination = this.isEnding ? 'PMIX_ERR_JOB_KILLED_BY_CMD' : verdict.termination;
-    this.#record(rank.proc, rank.status || 1, termination, `${this.describe(rank.proc)} ${verdict.what}`);
+    const termination = this.isEnding ? 'PMIX_ERR_JOB_KILLED_BY_CMD' : fault;
+    this.#record(rank.proc, rank.status || 1, termination, `${this.describe(rank)} ${what}`);
     if (!this.options.recoverable) this.#collapse();
   }
 
-  async #conclude(): Promise<void> {
-    const unstarted = this.ranks.filter(({ pid }) => pid === 0);
-    for (const rank of unstarted) {
-      rank.status = 1;
-      rank.state = procStates.PMIX_PROC_STATE_FAILED_TO_START;
-      this.#host.rankGone(rank);
-    }
-    await Promise.all([...this.#lives, ...unstarted.map((rank) => rank.cleanUp())]);
-    if (unstarted.length > 0 && this.failures.length === 0) {
+  allRanksGone(): void {
+    if (this.failures.length === 0 && this.ranks.some(({ pid }) => pid === 0)) {
       const message = 'the job was ended while it was starting';
-      this.#record(this.proc, 128 + this.#endingSignal!, 'PMIX_ERR_JOB_KILLED_BY_CMD', message);
+      this.#record(this.proc, statusOfSignal(this.endingSignal!), 'PMIX_ERR_JOB_KILLED_BY_CMD', message);
     }
-    this.hasEnded = true;
-    await this.#host.jobEnded(this);
+    this.isOver = true;
+  }
+
+  async finish(): Promise<void> {
     for (const child of this.children) await child.finished;
     for (const timer of this.#timers) clearTimeout(timer);
     this.options.parent?.children.delete(this);
@@ -273,22 +234,15 @@ export class Job {
   }
 }
 
-function verdictOf({ killedBy, status, connections }: Rank): {
-  state: keyof typeof procStates;
-  termination: StatusName;
-  what: string;
-} {
+function verdictOf(rank: HostRank): [keyof typeof procStates, StatusName, string] {
+  const { killedBy, status, connections } = rank;
   if (killedBy) {
-    const what = `was killed by ${killedBy}`;
-    return { state: 'PMIX_PROC_STATE_ABORTED_BY_SIG', termination: 'PMIX_ERR_JOB_ABORTED_BY_SIG', what };
+    return ['PMIX_PROC_STATE_ABORTED_BY_SIG', 'PMIX_ERR_JOB_ABORTED_BY_SIG', `was killed by ${killedBy}`];
   }
   if (status !== 0) {
-    const what = `exited with status ${status}`;
-    return { state: 'PMIX_PROC_STATE_TERM_NON_ZERO', termination: 'PMIX_ERR_JOB_NON_ZERO_TERM', what };
+    return ['PMIX_PROC_STATE_TERM_NON_ZERO', 'PMIX_ERR_JOB_NON_ZERO_TERM', `exited with status ${status}`];
   }
-  if (connections > 0) {
-    const what = 'exited without finalizing';
-    return { state: 'PMIX_PROC_STATE_TERM_WO_SYNC', termination: 'PMIX_ERR_JOB_TERM_WO_SYNC', what };
-  }
-  return { state: 'PMIX_PROC_STATE_TERMINATED', termination: 'PMIX_SUCCESS', what: 'exited' };
+  return connections > 0
+    ? ['PMIX_PROC_STATE_TERM_WO_SYNC', 'PMIX_ERR_JOB_TERM_WO_SYNC', 'exited without finalizing']
+    : ['PMIX_PROC_STATE_TERMINATED', 'PMIX_SUCCESS', 'exited'];
 }

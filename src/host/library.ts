@@ -1,14 +1,14 @@
 // A host has to run the libpmix of its programs: group messages differ even between 4.2.2 and 4.2.8.
+import { basename } from 'node:path';
 import { attempt, family, hasMapped, statusOf } from '../base/procfs.js';
 import { show } from '../base/show.js';
 import { libraryOfProcess } from '../binding/candidates.js';
 import { releaseOfFile } from '../binding/linked.js';
 import { library, loadLibrary, versionOf, type Library } from '../binding/loader.js';
-import { checkApps } from './checks.js';
+import { checkLaunch } from './checks.js';
 import { findProgram, outerLauncherVariable, type Program } from './programs.js';
-import type { Rank } from './rank.js';
+import type { HostRank } from './rank.js';
 import type { HostApp } from './types.js';
-import { unwrap } from './wrappers.js';
 
 /** Makes this process independent of a launcher that has started it, and loads the libpmix for `apps`. */
 export function loadHostLibrary(apps: readonly HostApp[]): Library {
@@ -18,8 +18,41 @@ export function loadHostLibrary(apps: readonly HostApp[]): Library {
   return loadLibrary(undefined, programs);
 }
 
+/** These run the program after their options. To any other command a path may be data, whose code must not be loaded. */
+const wrapper =
+  /^(chrt|env|gdb|ionice|ltrace|nice|nohup|numactl|setarch|setsid|stdbuf|strace|taskset|time|timeout|valgrind)$/;
+const shell = /^(ba|da|k|z)?sh$/;
+
+/** The words that a shell's text starts with, up to the first that has a quote, a variable or a pattern. */
+function plainWords(text: string): string[] {
+  const [start] = /^(?:[ \t]*[\w%+,./:=@-]+(?![^\s;&|<>]))*/.exec(text)!;
+  return start.split(/[ \t]+/).filter((word) => word !== '' && word !== 'exec');
+}
+
+/** Sees through commands such as `env X=1 nice ./a.out`, as far as what they start can be told. */
+function wrappedProgram(program: Program): Program {
+  const name = basename(program.executable);
+  const isShell = shell.test(name) && program.args[0] === '-c';
+  if (!isShell && !wrapper.test(name)) return program;
+  const words = isShell ? plainWords(program.args[1] ?? '') : program.args;
+  const env = { ...program.env };
+  for (const [index, word] of words.entries()) {
+    const [, variable, value] = /^(\w+)=(.*)$/s.exec(word) ?? [];
+    if (variable) {
+      env[variable] = value!;
+      continue;
+    }
+    const args = words.slice(index + 1);
+    const inner = attempt(() => findProgram({ ...program, command: word, args, env }, {}));
+    if (inner) return wrappedProgram(inner);
+    // A keyword or a built-in command, as in `for file in ./a.out`.
+    if (isShell) break;
+  }
+  return program;
+}
+
 export const programBehind = (app: HostApp): Program =>
-  unwrap(findProgram(checkApps([app])[0]!, process.env));
+  wrappedProgram(findProgram(checkLaunch([app], {}).apps[0]!, process.env));
 
 /** What to say of a program whose libpmix is the file `path`. Undefined if that is the host's release. */
 export function describeMismatch(who: string, path: string, host: Library): string | undefined {
@@ -43,7 +76,7 @@ export class LibraryWatch {
   readonly #libraries = new Set<string>();
 
   /** Looks at one rank of each program. */
-  connected({ pid, program }: Rank): void {
+  connected({ pid, program }: HostRank): void {
     if (this.#programs.has(program)) return;
     for (const member of family(pid)) {
       const path = libraryOfProcess(member);

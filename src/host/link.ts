@@ -2,17 +2,17 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { join } from 'node:path';
 import { PmixError } from '../base/errors.js';
-import { unpackError, type Calls, type Reply } from './protocol.js';
+import { delays } from '../base/upper-delays.js';
+import { hostTransfer, type Calls, type HostReply } from './protocol.js';
 import type { Environment, LocalOutputChunk } from './types.js';
 
-/** How long a host may take to stop before it is killed. */
-const stopMilliseconds = 10_000;
+type Answer<Name extends keyof Calls> = Awaited<ReturnType<Calls[Name]>>;
 
 export class Link {
   /** Where each job's output goes. */
   readonly sinks = new Map<number, (chunk: LocalOutputChunk) => void>();
   readonly #child: ChildProcess;
-  readonly #pending = new Map<number, (reply: Reply | undefined) => void>();
+  readonly #pending = new Map<number, (reply: HostReply | undefined) => void>();
   readonly #closed: Promise<void>;
   #lastId = 0;
   #holds = 0;
@@ -28,8 +28,7 @@ export class Link {
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     }));
-    child.on('message', (reply: Reply | 'stopped') => {
-      if (reply === 'stopped') return;
+    child.on('message', (reply: HostReply) => {
       if ('chunk' in reply) this.sinks.get(reply.job)?.(reply.chunk);
       else this.#pending.get(reply.id)?.(reply);
     });
@@ -48,33 +47,32 @@ export class Link {
     return this.#child.pid!;
   }
 
-  /** Does not keep Node alive by itself: see `hold`. */
-  async call<Name extends keyof Calls>(
-    name: Name,
-    ...args: Parameters<Calls[Name]>
-  ): Promise<Awaited<ReturnType<Calls[Name]>>> {
+  /** Keeps Node alive until the answer has come. */
+  call<Name extends keyof Calls>(name: Name, ...args: Parameters<Calls[Name]>): Promise<Answer<Name>> {
+    return this.hold(this.callUnheld(name, ...args));
+  }
+
+  async callUnheld<Name extends keyof Calls>(name: Name, ...args: Parameters<Calls[Name]>) {
     const id = ++this.#lastId;
-    const reply = await new Promise<Reply | undefined>((resolve) => {
+    const reply = await new Promise<HostReply | undefined>((resolve) => {
       if (this.#fate) return resolve(undefined);
       this.#pending.set(id, resolve);
       this.#child.send({ id, name, args }, () => {});
     });
     this.#pending.delete(id);
-    if (reply && 'value' in reply) return reply.value as Awaited<ReturnType<Calls[Name]>>;
-    if (reply && 'error' in reply) throw unpackError(reply.error);
+    if (reply && 'value' in reply) return hostTransfer.unpack(reply.value) as Answer<Name>;
+    if (reply && 'error' in reply) throw hostTransfer.unpack(reply.error);
     throw new PmixError('PMIX_ERR_UNREACH', { operation: name, detail: `The host's process ${this.#fate}.` });
   }
 
   /** Keeps Node alive until `work` has settled. */
-  async hold<Result>(work: Promise<Result>): Promise<Result> {
+  hold<Result>(work: Promise<Result>): Promise<Result> {
     this.#holds++;
     this.#update();
-    try {
-      return await work;
-    } finally {
+    return work.finally(() => {
       this.#holds--;
       this.#update();
-    }
+    });
   }
 
   setReferenced(isReferenced: boolean): void {
@@ -85,7 +83,7 @@ export class Link {
   async stop(): Promise<void> {
     if (!this.#fate) this.#child.send('stop', () => {});
     this.#fate ??= 'has been stopped';
-    const deadline = setTimeout(() => this.#child.kill('SIGKILL'), stopMilliseconds);
+    const deadline = setTimeout(() => this.#child.kill('SIGKILL'), delays.hostStop);
     await this.hold(this.#closed);
     clearTimeout(deadline);
   }

@@ -2,10 +2,11 @@ import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
 import { checkFields } from '../base/fields.js';
 import { copyProcs, type ProcLike } from '../base/proc.js';
+import { checkEnvironment } from '../base/programs.js';
 import { checkText } from '../base/text.js';
-import { checkApps, checkEnvironment, checkLaunchOptions, checkPsetName, sizeOf } from './checks.js';
+import { checkLaunch, checkPsetName } from './checks.js';
 import { Link } from './link.js';
-import { LocalJob, Output } from './local-job.js';
+import { JobOutput, LocalJob } from './local-job.js';
 import type { Environment, HostApp, LocalLaunchOptions } from './types.js';
 
 /** What `LocalHost.start` takes. */
@@ -41,7 +42,7 @@ export class LocalHost implements AsyncDisposable {
   static async start(options: LocalHostOptions = {}): Promise<LocalHost> {
     checkFields(options, ['tmpdir', 'env'], 'LocalHost.start');
     const { env = {}, tmpdir: given } = options;
-    const variables = checkEnvironment(env, 'env');
+    const variables = checkEnvironment(env, 'env', true);
     const directory = resolve(checkText(given ?? variables['TMPDIR'] ?? tmpdir(), 'tmpdir'));
     const link = new Link({ ...process.env, ...variables });
     try {
@@ -54,19 +55,13 @@ export class LocalHost implements AsyncDisposable {
 
   /** Starts one job, whose ranks are numbered through `apps` in order. Resolves once all have been started. */
   async launch(apps: readonly HostApp[], options: LocalLaunchOptions = {}): Promise<LocalJob> {
-    const checked = checkApps(apps);
-    const checkedOptions = checkLaunchOptions(options, sizeOf(checked));
+    const checked = checkLaunch(apps, options);
     const [link, number] = [this.#link, ++this.#lastJob];
-    const output = new Output(link, number);
+    const output = new JobOutput(link, number);
     link.sinks.set(number, (chunk) => output.push(chunk));
     try {
-      return new LocalJob(
-        link,
-        number,
-        await link.hold(link.call('launch', number, checked, checkedOptions)),
-        output,
-        (checkedOptions.stdin ?? 'none') !== 'none',
-      );
+      const started = await link.call('launch', number, checked.apps, checked.options);
+      return new LocalJob(link, number, started, output, (checked.options.stdin ?? 'none') !== 'none');
     } catch (error) {
       link.sinks.delete(number);
       throw error;
@@ -75,14 +70,12 @@ export class LocalHost implements AsyncDisposable {
 
   /** Names a set of running processes, until it is deleted or their jobs have ended. */
   async defineProcessSet(members: readonly ProcLike[], name: string): Promise<void> {
-    await this.#link.hold(
-      this.#link.call('defineProcessSet', checkPsetName(name), copyProcs(members, 'members')),
-    );
+    await this.#link.call('defineProcessSet', checkPsetName(name), copyProcs(members, 'members'));
   }
 
   /** Removes a process set. Its members are not affected. */
   async deleteProcessSet(name: string): Promise<void> {
-    await this.#link.hold(this.#link.call('deleteProcessSet', checkPsetName(name)));
+    await this.#link.call('deleteProcessSet', checkPsetName(name));
   }
 
   /** Kills the jobs that still run, removes the host's files and ends its process. */

@@ -1,73 +1,60 @@
 import { Writable } from 'node:stream';
-import { Deadline, type CallOptions } from '../base/deadline.js';
-import { PmixError } from '../base/errors.js';
+import { checkOptions, type CallOptions } from '../base/deadline.js';
 import { Proc } from '../base/proc.js';
 import { signalNumber } from '../base/signals.js';
+import { Stream } from '../base/stream.js';
 import { waitFor } from '../runtime/waits.js';
 import type { Link } from './link.js';
+import { outputWindow, type StartedJob } from './protocol.js';
 import type { LocalJobResult, LocalOutputChunk } from './types.js';
 
-/** How much output is kept for a reader that has not started yet. */
-const keptBytes = 16 * 2 ** 20;
-
 /** A job's output. Once somebody reads it, the ranks are held to that reader's pace. */
-export class Output {
-  readonly #link: Link;
-  readonly #job: number;
-  /** `isCredited` says that the host has been told to go on regardless of this chunk. */
-  #queue: Array<{ chunk: LocalOutputChunk; isCredited: boolean }> = [];
-  #bytes = 0;
-  #reader: 'awaited' | 'reading' | 'gone' = 'awaited';
-  #hasEnded = false;
-  #failure: Error | undefined;
-  #wake = () => {};
+export class JobOutput {
+  /** The host waits for a chunk that `isPaced` to be read. The others count towards the limit. */
+  readonly stream = new Stream<{ chunk: LocalOutputChunk; isPaced: boolean }>({
+    limit: {
+      operation: 'output',
+      most: 16,
+      unit: 'MiB',
+      sizeOf: ({ chunk, isPaced }) => (isPaced ? 0 : chunk.data.length / 2 ** 20),
+      advice: 'Read the output as the job runs.',
+    },
+  });
+  #hasReader = false;
+  #owed = 0;
 
-  constructor(link: Link, job: number) {
-    this.#link = link;
-    this.#job = job;
-  }
+  constructor(
+    private readonly link: Link,
+    private readonly job: number,
+  ) {}
 
   push(chunk: LocalOutputChunk): void {
-    if (this.#reader === 'awaited' && (this.#bytes += chunk.data.length) > keptBytes) {
-      const detail =
-        'More than 16 MiB came before anyone read it, and the rest is lost. Read it as the job runs.';
-      this.#failure ??= new PmixError('PMIX_ERR_OUT_OF_RESOURCE', { operation: 'output', detail });
-    }
-    const isKept = this.#reader !== 'gone' && !this.#failure;
-    const isCredited = this.#reader !== 'reading' || !isKept;
-    if (isKept) this.#queue.push({ chunk, isCredited });
-    if (isCredited) this.#credit(chunk.data.length);
-    this.#wake();
-  }
-
-  end(failure?: Error): void {
-    this.#hasEnded = true;
-    this.#failure ??= failure;
-    this.#wake();
+    const isPaced = this.#hasReader && this.stream.isOpen;
+    this.stream.push({ chunk, isPaced });
+    if (!isPaced) this.#credit(chunk.data.length);
   }
 
   async *read(): AsyncGenerator<LocalOutputChunk, void, undefined> {
-    this.#reader = 'reading';
-    let owed = 0;
+    this.#hasReader = true;
     try {
-      while (this.#queue.length > 0 || !(this.#hasEnded || this.#failure)) {
-        const batch = this.#queue.splice(0);
-        if (batch.length === 0) await this.#link.hold(new Promise<void>((resolve) => (this.#wake = resolve)));
-        for (const { chunk, isCredited } of batch) if (!isCredited) owed += chunk.data.length;
-        for (const { chunk } of batch) yield chunk;
-        this.#credit(owed);
-        owed = 0;
+      for (let next; !(next = await this.link.hold(this.stream.next())).done;) {
+        const { chunk, isPaced } = next.value;
+        // The reader may detach the buffer.
+        const bytes = isPaced ? chunk.data.length : 0;
+        yield chunk;
+        this.#credit(bytes);
       }
-      if (this.#failure) throw this.#failure;
     } finally {
-      this.#reader = 'gone';
-      this.#queue = [];
       this.#credit(Infinity);
+      await this.stream.close();
     }
   }
 
+  /** Lets the host send more. Small chunks share a message. */
   #credit(bytes: number): void {
-    if (bytes > 0) this.#link.call('resume', this.#job, bytes).catch(() => {});
+    if ((this.#owed += bytes) < outputWindow / 16) return;
+    this.link.callUnheld('resume', this.job, this.#owed).catch(() => {});
+    this.#owed = 0;
   }
 }
 
@@ -87,39 +74,27 @@ export class LocalJob extends Proc {
   readonly #result: Promise<LocalJobResult>;
 
   /** @internal */
-  constructor(
-    link: Link,
-    number: number,
-    started: { nspace: string; pids: number[] },
-    output: Output,
-    readsInput: boolean,
-  ) {
+  constructor(link: Link, number: number, started: StartedJob, output: JobOutput, readsInput: boolean) {
     super(started.nspace);
     this.pids = started.pids;
     this.output = output.read();
     this.#link = link;
     this.#number = number;
-    const write = (data: Uint8Array, done: (error?: Error) => void) =>
-      data.length > 0 && !readsInput
-        ? done(
-            new TypeError("No rank reads this job's input. Launch it with { stdin: 0 } or { stdin: 'all' }"),
-          )
-        : void link.hold(link.call('writeInput', number, data)).then(() => done(), done);
+    const write = (data: Uint8Array) => link.call('writeInput', number, data);
+    const refusal = "No rank reads this job's input. Launch it with { stdin: 0 } or { stdin: 'all' }";
     this.stdin = new Writable({
-      write: (data: Buffer, _encoding, done) => (data.length > 0 ? write(data, done) : done()),
-      final: (done) => write(new Uint8Array(), done),
+      write(data: Buffer, _encoding, done) {
+        if (data.length === 0) done();
+        else if (readsInput) write(data).then(() => done(), done);
+        else done(new TypeError(refusal));
+      },
+      final: (done) => void write(new Uint8Array()).then(() => done(), done),
     });
-    this.#result = link.call('wait', number).then(({ status, failures }) => ({
-      status,
-      failures: failures.map((failure) => ({
-        ...failure,
-        proc: new Proc(failure.proc.nspace, failure.proc.rank),
-      })),
-    }));
+    this.#result = link.callUnheld('wait', number);
     void this.#result
       .then(
-        () => output.end(),
-        (error: Error) => output.end(error),
+        () => output.stream.end(),
+        (error: Error) => output.stream.fail(error),
       )
       .then(() => link.sinks.delete(number));
   }
@@ -130,7 +105,7 @@ export class LocalJob extends Proc {
    */
   async kill(signal: NodeJS.Signals | number = 'SIGTERM'): Promise<void> {
     // A host that is lost has ended its jobs, which `wait` reports.
-    await this.#link.hold(this.#link.call('kill', this.#number, signalNumber(signal))).catch(() => {});
+    await this.#link.call('kill', this.#number, signalNumber(signal)).catch(() => {});
   }
 
   /** Resolves once this job and those that it spawned have ended. Rejects only if the host is lost. */

@@ -3,6 +3,7 @@ import { closeSync, readSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { getSystemErrorName } from 'node:util';
 import { PmixError } from '../base/errors.js';
+import { Mutex } from '../base/mutex.js';
 import { start } from '../binding/operations.js';
 
 export type Pipe = [readEnd: number, writeEnd: number];
@@ -26,14 +27,13 @@ const pipeCapacity = 2 ** 20;
 export class PipeReader {
   /** Resolves once every writer has closed the pipe. */
   readonly closed: Promise<void>;
-  readonly #descriptor: number;
   readonly #socket: Socket;
-  readonly #sink: (data: Buffer) => Promise<unknown>;
-  #delivered: Promise<unknown> = Promise.resolve();
+  readonly #deliveries = new Mutex();
 
-  constructor(descriptor: number, sink: (data: Buffer) => Promise<unknown>) {
-    this.#descriptor = descriptor;
-    this.#sink = sink;
+  constructor(
+    private readonly descriptor: number,
+    private readonly sink: (data: Buffer) => Promise<unknown>,
+  ) {
     const socket = (this.#socket = new Socket({ fd: descriptor, readable: true, writable: false }));
     socket.on('data', (data: Buffer) => {
       socket.pause();
@@ -52,13 +52,13 @@ export class PipeReader {
       if (rest.length > 0) void this.#deliver(rest);
       this.#socket.destroy();
     }
-    await this.#delivered;
+    await this.#deliveries.run(() => {});
   }
 
   #readRest(): Buffer {
     const rest = Buffer.allocUnsafe(pipeCapacity);
     try {
-      return Buffer.from(rest.subarray(0, readSync(this.#descriptor, rest)));
+      return Buffer.from(rest.subarray(0, readSync(this.descriptor, rest)));
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code === 'EAGAIN') return Buffer.alloc(0);
       throw error;
@@ -66,6 +66,6 @@ export class PipeReader {
   }
 
   #deliver(data: Buffer): Promise<unknown> {
-    return (this.#delivered = this.#delivered.then(() => this.#sink(data)));
+    return this.#deliveries.run(() => this.sink(data));
   }
 }

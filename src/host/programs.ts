@@ -1,7 +1,7 @@
 // Finds each program of a job and settles its environment, so that a job starts whole or not at all.
-import { accessSync, constants, existsSync, statSync } from 'node:fs';
-import { delimiter, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
 import { PmixError } from '../base/errors.js';
+import { mayExecute, pathsToTry } from '../base/programs.js';
 import { show } from '../base/show.js';
 import type { StatusName } from '../base/statuses.js';
 import { withHome } from '../binding/home.js';
@@ -28,30 +28,19 @@ function mergeEnvironments(...layers: Environment[]): Record<string, string> {
   ) as Record<string, string>;
 }
 
-function isUsable(path: string, kind: 'isFile' | 'isDirectory'): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path)[kind]();
-  } catch {
-    return false;
-  }
-}
-
 const refuse = (status: StatusName, detail: string) => new PmixError(status, { operation: 'launch', detail });
 
 export function findProgram(app: CheckedApp, base: Environment): Program {
   const { command, cwd } = app;
-  if (!isUsable(cwd, 'isDirectory')) {
+  if (!mayExecute(cwd, 'isDirectory')) {
     throw refuse('PMIX_ERR_JOB_WDIR_NOT_FOUND', `The working directory ${show(cwd)} cannot be entered.`);
   }
   const env = withHome(mergeEnvironments(base, { PWD: cwd }, app.env));
-  const isPath = command.includes('/');
-  const folders = isPath ? [] : (env['PATH'] ?? '/usr/bin:/bin').split(delimiter);
-  const candidates = [...folders, cwd].map((folder) => resolve(cwd, folder, command));
-  const executable = candidates.find((path) => isUsable(path, 'isFile'));
+  const candidates = pathsToTry(command, cwd, env['PATH'] ?? '/usr/bin:/bin');
+  const executable = candidates.find((path) => mayExecute(path));
   if (executable) return { ...app, env, executable };
   const present = candidates.find((path) => existsSync(path));
   if (present) throw refuse('PMIX_ERR_JOB_APP_NOT_EXECUTABLE', `${show(present)} is not an executable file.`);
-  const where = isPath ? '' : ' in PATH or in the working directory';
+  const where = command.includes('/') ? '' : ' in PATH or in the working directory';
   throw refuse('PMIX_ERR_JOB_EXE_NOT_FOUND', `There is no program ${show(command)}${where}.`);
 }

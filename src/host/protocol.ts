@@ -1,20 +1,18 @@
 // The messages between a LocalHost and the child process that runs its server.
-import { PmixError } from '../base/errors.js';
-import type { ProcLike } from '../base/proc.js';
-import type { HostApp, LocalLaunchOptions, LocalOutputChunk } from './types.js';
+import { Proc, type ProcLike } from '../base/proc.js';
+import { transferOf } from '../base/transfer.js';
+import type { HostApp, LocalJobResult, LocalLaunchOptions, LocalOutputChunk } from './types.js';
+
+export interface StartedJob {
+  nspace: string;
+  pids: number[];
+}
 
 /** What the child can be asked. `job` is the number that the parent gave at launch. */
 export interface Calls {
   start(tmpdir: string): Promise<{ uri: string; nspace: string }>;
-  launch(
-    job: number,
-    apps: HostApp[],
-    options: LocalLaunchOptions,
-  ): Promise<{ nspace: string; pids: number[] }>;
-  wait(job: number): Promise<{
-    status: number;
-    failures: ReadonlyArray<{ proc: ProcLike; status: number; message: string }>;
-  }>;
+  launch(job: number, apps: HostApp[], options: LocalLaunchOptions): Promise<StartedJob>;
+  wait(job: number): Promise<LocalJobResult>;
   kill(job: number, signal: number): Promise<void>;
   writeInput(job: number, data: Uint8Array): Promise<void>;
   /** The parent has room for more of this job's output. */
@@ -29,28 +27,11 @@ export interface Call {
   args: unknown[];
 }
 
-export interface SentError {
-  message: string;
-  status?: number;
-  operation?: string;
-}
-
-export type Reply =
-  | { id: number; value: unknown }
-  | { id: number; error: SentError }
-  | { job: number; chunk: LocalOutputChunk };
+export type HostReply =
+  { id: number; value: unknown } | { id: number; error: unknown } | { job: number; chunk: LocalOutputChunk };
 
 /** How many bytes of a job's output may be on their way to the parent. */
 export const outputWindow = 2 ** 20;
 
-export function packError(error: unknown): SentError {
-  const { message } = error as Error;
-  return error instanceof PmixError
-    ? { message, status: error.status, operation: error.operation }
-    : { message };
-}
-
-export function unpackError({ message, status, operation }: SentError): Error {
-  if (status === undefined) return new Error(message);
-  return Object.assign(new PmixError(status, { operation }), { message });
-}
+/** For results and errors. */
+export const hostTransfer = transferOf({}, { Proc: ({ nspace, rank }: Proc) => new Proc(nspace, rank) });

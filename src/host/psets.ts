@@ -3,16 +3,17 @@ import { PmixError } from '../base/errors.js';
 import type { Proc, ProcLike } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { checkPsetName } from './checks.js';
-import type { Host } from './host.js';
-import type { Job } from './job.js';
+import type { HostJob } from './job.js';
+import type { HostServer } from './server.js';
+import type { ProcessTable } from './table.js';
 
 export class ProcessSets {
   readonly members = new Map<string, readonly Proc[]>();
-  readonly #host: Host;
 
-  constructor(host: Host) {
-    this.#host = host;
-  }
+  constructor(
+    private readonly table: ProcessTable,
+    private readonly server: HostServer,
+  ) {}
 
   checkFree(name: string, operation: string): void {
     if (!this.members.has(name)) return;
@@ -23,13 +24,13 @@ export class ProcessSets {
   async define(name: string, procs: readonly ProcLike[]): Promise<void> {
     const operation = 'defineProcessSet';
     this.checkFree(checkPsetName(name), operation);
-    const members = this.#host.ranksOf(procs, operation).map(({ proc }) => proc);
+    const members = this.table.ranksOf(procs, operation).map(({ proc }) => proc);
     if (!this.#anyRuns(members)) {
       const detail = 'A process set needs at least one member in a running job.';
       throw new PmixError('PMIX_ERR_BAD_PARAM', { operation, detail });
     }
     this.members.set(name, members);
-    await this.#host.server.defineProcessSet(members, name);
+    await this.server.pmix.defineProcessSet(members, name);
   }
 
   async delete(name: string): Promise<void> {
@@ -37,25 +38,25 @@ export class ProcessSets {
       const detail = `There is no process set ${show(name)}.`;
       throw new PmixError('PMIX_ERR_NOT_FOUND', { operation: 'deleteProcessSet', detail });
     }
-    await this.#host.server.deleteProcessSet(name);
+    await this.server.pmix.deleteProcessSet(name);
   }
 
-  jobStarted(job: Job): void {
+  jobStarted(job: HostJob): void {
     for (const name of new Set(job.programs.flatMap(({ pset }) => pset))) {
       const members = job.ranks.filter(({ program }) => program.pset.includes(name)).map(({ proc }) => proc);
-      this.#host.inBackground(this.define(name, members));
+      this.server.inBackground(this.define(name, members));
     }
   }
 
-  jobEnded(job: Job): void {
+  jobEnded(job: HostJob): void {
     for (const [name, members] of this.members) {
       if (members.some((member) => job.proc.covers(member)) && !this.#anyRuns(members)) {
-        this.#host.inBackground(this.delete(name));
+        this.server.inBackground(this.delete(name));
       }
     }
   }
 
   #anyRuns(members: readonly Proc[]): boolean {
-    return members.some(({ nspace }) => this.#host.jobs.get(nspace)?.hasEnded === false);
+    return members.some(({ nspace }) => this.table.jobs.get(nspace)?.isOver === false);
   }
 }

@@ -2,11 +2,13 @@
 import { PmixError } from '../base/errors.js';
 import { persistences, ranges } from '../base/generated/constants.js';
 import type { Proc } from '../base/proc.js';
+import type { StatusName } from '../base/statuses.js';
+import { after } from '../base/timers.js';
 import type { Info } from '../codec/attributes.js';
 import type { Typed } from '../codec/values.js';
-import type { Host } from './host.js';
+import type { ProcessTable } from './table.js';
 
-export interface Entry {
+interface Entry {
   proc: Proc;
   key: string;
   value: Typed;
@@ -19,10 +21,8 @@ type Wishes = Pick<Info, 'PMIX_RANGE' | 'PMIX_PERSISTENCE' | 'PMIX_WAIT' | 'PMIX
 interface Waiter {
   proc: Proc;
   retry(): void;
-  giveUp(error: PmixError): void;
+  giveUp(status: StatusName): void;
 }
-
-/** A Node timer's limit. */
 
 /** On one node, a range wider than a job is everybody. */
 function rangeOf({ PMIX_RANGE: range }: Wishes): number {
@@ -41,14 +41,11 @@ const narrowestFirst: number[] = [
   ranges.PMIX_RANGE_SESSION,
 ];
 
-export class Published {
-  readonly #host: Host;
+export class PublishedValues {
   readonly #entries = new Map<string, Entry[]>();
   readonly #waiters = new Set<Waiter>();
 
-  constructor(host: Host) {
-    this.#host = host;
-  }
+  constructor(private readonly table: ProcessTable) {}
 
   /** All or nothing. */
   publish(proc: Proc, data: ReadonlyArray<readonly [string, Typed]>, wishes: Wishes = {}): void {
@@ -75,7 +72,7 @@ export class Published {
     const isInReach = (entry: Entry) =>
       reaches(entry.range, entry.proc, proc) && reaches(rangeOf(wishes), proc, entry.proc);
     return new Promise((resolve, reject) => {
-      let timer: NodeJS.Timeout | undefined;
+      const timer = seconds > 0 ? after(seconds * 1000, () => waiter.giveUp('PMIX_ERR_TIMEOUT')) : undefined;
       const stopWaiting = () => {
         clearTimeout(timer);
         this.#waiters.delete(waiter);
@@ -91,16 +88,12 @@ export class Published {
           this.#remove(isSpent, keys);
           resolve(found);
         },
-        giveUp: (error) => {
+        giveUp: (status) => {
           stopWaiting();
-          reject(error);
+          reject(new PmixError(status));
         },
       };
       this.#waiters.add(waiter);
-      if (seconds > 0) {
-        const delay = Math.min(seconds * 1000, 2 ** 31 - 1);
-        timer = setTimeout(() => waiter.giveUp(new PmixError('PMIX_ERR_TIMEOUT')), delay);
-      }
       waiter.retry();
     });
   }
@@ -115,12 +108,12 @@ export class Published {
   /** `gone` is a rank, a tool, or the wildcard of a job. */
   publisherGone(gone: Proc): void {
     for (const waiter of this.#waiters) {
-      if (gone.covers(waiter.proc)) waiter.giveUp(new PmixError('PMIX_ERR_LOST_CONNECTION'));
+      if (gone.covers(waiter.proc)) waiter.giveUp('PMIX_ERR_LOST_CONNECTION');
     }
-    const appNumber = this.#host.rank(gone)?.appNumber;
+    const appNumber = this.table.rank(gone)?.appNumber;
     const isOfApp = (proc: Proc) =>
-      proc.nspace === gone.nspace && this.#host.rank(proc)?.appNumber === appNumber;
-    const appHasEnded = !this.#host.liveRanks().some(({ proc }) => isOfApp(proc));
+      proc.nspace === gone.nspace && this.table.rank(proc)?.appNumber === appNumber;
+    const appHasEnded = !this.table.liveRanks().some(({ proc }) => isOfApp(proc));
     this.#remove(({ proc, persistence }) => {
       if (persistence === persistences.PMIX_PERSIST_PROC) return gone.covers(proc);
       if (persistence === persistences.PMIX_PERSIST_APP) return isOfApp(proc) && appHasEnded;
@@ -129,7 +122,7 @@ export class Published {
   }
 
   close(): void {
-    for (const waiter of this.#waiters) waiter.giveUp(new PmixError('PMIX_ERR_UNREACH'));
+    for (const waiter of this.#waiters) waiter.giveUp('PMIX_ERR_UNREACH');
   }
 
   #remove(isMeant: (entry: Entry) => boolean, keys: Iterable<string> = this.#entries.keys()): number {

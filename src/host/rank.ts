@@ -1,35 +1,24 @@
-// One process of a job, with its clones and other children.
+// One process of a job, with its clones and other children. It leads their process group.
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync } from 'node:fs';
 import { Socket } from 'node:net';
-import { constants } from 'node:os';
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { afterReadyInput } from '../base/event-loop.js';
 import { procStates } from '../base/generated/constants.js';
 import type { Proc } from '../base/proc.js';
+import { allPids, statusOf } from '../base/procfs.js';
+import { shellStatus, trySignal } from '../base/signals.js';
+import { atMost, poll } from '../base/timers.js';
+import { delays } from '../base/upper-delays.js';
 import { openPipes, PipeReader } from './pipes.js';
-import type { Pmi1Service } from './pmi1.js';
-import { groupIsAlive, signalGroup } from './process-groups.js';
 import type { Program } from './programs.js';
 import type { LocalOutputChunk } from './types.js';
 
-/** How long a rank's children may go on writing after it has gone. */
-const lingerMilliseconds = 1000;
+/** Zombies do not count: in a container there may be nobody to reap them. */
+const groupIsAlive = (leader: number): boolean =>
+  trySignal(-leader, 0) && allPids().some((pid) => statusOf(pid)?.group === leader);
 
-export interface Placement {
-  proc: Proc;
-  program: Program;
-  appNumber: number;
-  appRank: number;
-  nodeRank: number;
-}
-
-export class Rank implements Placement {
-  readonly proc: Proc;
-  readonly program: Program;
-  readonly appNumber: number;
-  readonly appRank: number;
-  readonly nodeRank: number;
+export class HostRank {
   /** 0 until it has started. */
   pid = 0;
   /** One of `procStates`. */
@@ -48,24 +37,25 @@ export class Rank implements Placement {
   #child: ChildProcess | undefined;
   #groupMayExist = false;
 
-  constructor(placement: Placement) {
-    this.proc = placement.proc;
-    this.program = placement.program;
-    this.appNumber = placement.appNumber;
-    this.appRank = placement.appRank;
-    this.nodeRank = placement.nodeRank;
-  }
+  constructor(
+    readonly proc: Proc,
+    readonly program: Program,
+    readonly appNumber: number,
+    readonly appRank: number,
+    readonly nodeRank: number,
+  ) {}
 
   get isGone(): boolean {
     return this.status !== undefined;
   }
 
+  /** With `hasLine`, resolves to a socket whose other end is the rank's descriptor 3. */
   async start(
     env: Record<string, string>,
     readsInput: boolean,
+    hasLine: boolean,
     sink: (chunk: LocalOutputChunk) => Promise<unknown>,
-    pmi1: Pmi1Service | undefined,
-  ): Promise<void> {
+  ): Promise<Socket | undefined> {
     const [output, errors, input] = await openPipes(readsInput ? 3 : 2);
     const { executable, command, args, cwd } = this.program;
     this.#readers = (['stdout', 'stderr'] as const).map(
@@ -79,8 +69,8 @@ export class Rank implements Placement {
       this.#child = spawn(executable, args, {
         argv0: command,
         cwd,
-        env: pmi1?.environment(env, this) ?? env,
-        stdio: pmi1 ? [...stdio, 'pipe'] : stdio,
+        env,
+        stdio: hasLine ? [...stdio, 'pipe'] : stdio,
         detached: true,
       });
     } finally {
@@ -88,15 +78,10 @@ export class Rank implements Placement {
     }
     if (this.#child.pid === undefined) throw (await once(this.#child, 'error'))[0];
     this.pid = this.#child.pid;
-    pmi1?.serve(this, this.#child.stdio[3] as Socket);
     this.#groupMayExist = true;
     this.exited = once(this.#child, 'exit');
     this.state = procStates.PMIX_PROC_STATE_RUNNING;
-  }
-
-  connected(): void {
-    this.connections++;
-    this.hasConnected = true;
+    return this.#child.stdio[3] as Socket | undefined;
   }
 
   finalized(): void {
@@ -112,28 +97,26 @@ export class Rank implements Placement {
   }
 
   signal(signal: number | NodeJS.Signals): void {
-    if (this.#groupMayExist) signalGroup(this.pid, signal);
+    if (this.#groupMayExist) trySignal(-this.pid, signal);
   }
 
   /** Resolves once the process that was started has exited, and its clones have finalized or exited too. */
   async waitUntilGone(): Promise<void> {
     await this.exited;
-    // Lets requests that came before the exit be handled first. Two turns have a poll between them.
-    await nextTurn();
-    await nextTurn();
+    // Lets requests that came before the exit be handled first.
+    await afterReadyInput();
     const { exitCode, signalCode } = this.#child!;
-    while (exitCode === 0 && this.connections > 0 && groupIsAlive(this.pid)) await sleep(100);
+    if (exitCode === 0) await poll(() => this.connections === 0 || !groupIsAlive(this.pid));
     this.killedBy = signalCode ?? undefined;
-    this.status = signalCode ? 128 + constants.signals[signalCode] : exitCode!;
+    this.status = shellStatus(exitCode, signalCode);
   }
 
   /** Ends what the rank has left running, and delivers the last of its output. */
   async cleanUp(): Promise<void> {
     this.stdin?.destroy();
-    this.#groupMayExist &&= signalGroup(this.pid, 0);
+    this.#groupMayExist &&= trySignal(-this.pid, 0);
     if (this.#groupMayExist) {
-      const closed = Promise.all(this.#readers.map((reader) => reader.closed));
-      await Promise.race([closed, sleep(lingerMilliseconds, undefined, { ref: false })]);
+      await atMost(delays.lateOutput, Promise.all(this.#readers.map((reader) => reader.closed)));
       this.signal('SIGKILL');
       this.#groupMayExist = false;
     }

@@ -2,9 +2,13 @@
 import { PmixError } from '../base/errors.js';
 import type { AttributeName } from '../codec/attributes.js';
 import type { Envar } from '../codec/structs.js';
+import { resolveApp, type Pmi1Spawn } from '../pmi1/spawn.js';
 import type { SpawnApp, SpawnRequest, WithDirectives } from '../server/requests.js';
 import { valuesOf } from './construction.js';
-import type { Host } from './host.js';
+import type { HostJob, JobOrigin } from './job.js';
+import type { HostNode } from './node.js';
+import type { HostRank } from './rank.js';
+import type { ProcessTable } from './table.js';
 import type { Environment, HostApp, LocalLaunchOptions } from './types.js';
 
 /** The directives that are honoured. Others are ignored, unless they are marked as required. */
@@ -31,20 +35,12 @@ export const spawnDirectives: readonly AttributeName[] = [
   'PMIX_FWD_STDERR',
 ];
 
-function checkDirectives(host: Host, request: WithDirectives): void {
+function checkDirectives(request: WithDirectives, node: HostNode): void {
   const isHonoured = (name: string) => spawnDirectives.includes(name as AttributeName);
   if (request.rawDirectives.some(([name, value]) => value.required && !isHonoured(name))) {
     throw new PmixError('PMIX_ERR_NOT_SUPPORTED');
   }
-  checkNodes(host, request.directives.PMIX_HOST);
-}
-
-/** Refuses a list of hosts that names another than this one. */
-export function checkNodes(host: Host, list: string | undefined): void {
-  const isHere = (name: string) =>
-    ['localhost', '127.0.0.1', host.hostname].includes(name) || name.startsWith(`${host.hostname}.`);
-  const nodes = list?.split(',') ?? [];
-  if (!nodes.every((node) => isHere(node.split(':')[0]!))) throw new PmixError('PMIX_ERR_JOB_FAILED_TO_MAP');
+  node.checkHosts(request.directives.PMIX_HOST);
 }
 
 function environmentOf(app: SpawnApp, job: SpawnRequest, inherited: Environment): Environment {
@@ -68,40 +64,62 @@ function stdinOf({ directives }: SpawnRequest): LocalLaunchOptions['stdin'] {
   return target === 'all' || target === 'none' ? target : Number(target);
 }
 
-export async function spawnJob(host: Host, request: SpawnRequest): Promise<string> {
-  const { proc: spawner, directives } = request;
-  const parent = host.jobs.get(spawner.nspace);
-  const program = host.rank(spawner)?.program;
-  for (const part of [request, ...request.apps]) checkDirectives(host, part);
-  const apps = request.apps.map((app): HostApp => ({
-    command: app.command,
-    args: app.args,
-    count: app.count || 1,
-    pset: [request, app].flatMap((part) => valuesOf(part, 'PMIX_PSET_NAME')),
-    env: environmentOf(app, request, program?.env ?? process.env),
-    cwd: app.directives.PMIX_WDIR ?? directives.PMIX_WDIR ?? (app.cwd || program?.cwd),
-  }));
-  const options = {
-    recoverable: directives.PMIX_JOB_RECOVERABLE,
-    stdin: stdinOf(request),
-    grace: parent?.options.grace,
-    pmi: parent?.options.pmi,
-    timeout: directives.PMIX_JOB_TIMEOUT,
-  };
-  const outlivesParent = directives.PMIX_SPAWN_CHILD_SEP;
-  const isWatched = directives.PMIX_NOTIFY_COMPLETION || directives.PMIX_NOTIFY_JOB_EVENTS;
-  const forwarding = { stdout: directives.PMIX_FWD_STDOUT, stderr: directives.PMIX_FWD_STDERR };
-  try {
-    const job = await host.launch(apps, options, {
-      spawner,
-      parent,
-      outlivesParent,
-      failsParent: !outlivesParent && !isWatched && !options.recoverable,
-      output: parent?.options.output,
-      forwarded: (['stdout', 'stderr'] as const).filter((stream) => forwarding[stream] !== false),
-    });
-    return job.nspace;
-  } catch (error) {
-    throw error instanceof PmixError ? error : new PmixError('PMIX_ERR_BAD_PARAM', { cause: error });
+export class Spawner {
+  constructor(
+    private readonly table: ProcessTable,
+    private readonly node: HostNode,
+    private readonly launch: (
+      apps: HostApp[],
+      options: LocalLaunchOptions,
+      origin: JobOrigin,
+    ) => Promise<HostJob>,
+  ) {}
+
+  async forPmi1({ apps, values }: Pmi1Spawn, parent: HostJob, { proc, program }: HostRank): Promise<void> {
+    const { pmi, grace, output } = parent.options;
+    for (const { info } of apps) this.node.checkHosts(info['host']);
+    await this.launch(
+      apps.map((app) => ({ ...resolveApp(app, program), args: app.args, count: app.count })),
+      { pmi, grace },
+      { spawner: proc, parent, failsParent: true, output, pmi1Values: values },
+    );
+  }
+
+  async forPmix(request: SpawnRequest): Promise<string> {
+    const { proc: spawner, directives } = request;
+    const parent = this.table.jobs.get(spawner.nspace);
+    const program = this.table.rank(spawner)?.program;
+    for (const part of [request, ...request.apps]) checkDirectives(part, this.node);
+    const apps = request.apps.map((app): HostApp => ({
+      command: app.command,
+      args: app.args,
+      count: app.count || 1,
+      pset: [request, app].flatMap((part) => valuesOf(part, 'PMIX_PSET_NAME')),
+      env: environmentOf(app, request, program?.env ?? process.env),
+      cwd: app.directives.PMIX_WDIR ?? directives.PMIX_WDIR ?? (app.cwd || program?.cwd),
+    }));
+    const options = {
+      recoverable: directives.PMIX_JOB_RECOVERABLE,
+      stdin: stdinOf(request),
+      grace: parent?.options.grace,
+      pmi: parent?.options.pmi,
+      timeout: directives.PMIX_JOB_TIMEOUT,
+    };
+    const outlivesParent = directives.PMIX_SPAWN_CHILD_SEP;
+    const isWatched = directives.PMIX_NOTIFY_COMPLETION || directives.PMIX_NOTIFY_JOB_EVENTS;
+    const forwarding = { stdout: directives.PMIX_FWD_STDOUT, stderr: directives.PMIX_FWD_STDERR };
+    try {
+      const job = await this.launch(apps, options, {
+        spawner,
+        parent,
+        outlivesParent,
+        failsParent: !outlivesParent && !isWatched && !options.recoverable,
+        output: parent?.options.output,
+        forwarded: (['stdout', 'stderr'] as const).filter((stream) => forwarding[stream] !== false),
+      });
+      return job.nspace;
+    } catch (error) {
+      throw error instanceof PmixError ? error : new PmixError('PMIX_ERR_BAD_PARAM', { cause: error });
+    }
   }
 }

@@ -1,16 +1,18 @@
 // `pmix pmi1`: a PMIx client towards the launcher, and a PMI-1 server for one child.
 import { spawn, type ChildProcess } from 'node:child_process';
-import { constants } from 'node:os';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { statusOfSignal } from '../base/signals.js';
+import { atMost } from '../base/timers.js';
+import { delays } from '../base/upper-delays.js';
 import { Client } from '../client/client.js';
 import { pmi1Environment } from './environment.js';
-import { describeJob, servicesOf, spawnedVariable } from './launcher.js';
+import { describeJob, readSpawnedValues, servicesOf, spawnedVariable } from './launcher.js';
 import type { Pmi1Abort, Pmi1ServerOptions, Pmi1Trace } from './options.js';
 import { Peers, type Departure } from './peers.js';
-import { locate } from './placement.js';
 import { Pmi1Server, serveStream } from './server.js';
 import { relaySignals } from './signals.js';
+import { resolveApp } from './spawn.js';
 import { quote } from './wire.js';
 
 export interface BridgeOptions {
@@ -21,9 +23,6 @@ export interface BridgeOptions {
   report: (message: string) => void;
   trace?: ((trace: Pmi1Trace) => void) | undefined;
 }
-
-/** How long a failed rank waits for the launcher or its peers before it exits, which ends the job too. */
-const graceMs = 2000;
 
 /** The child's status as a shell gives it, and what to say about it. */
 function endOf(child: ChildProcess, command: string): Promise<{ status: number; remark?: string }> {
@@ -36,7 +35,7 @@ function endOf(child: ChildProcess, command: string): Promise<{ status: number; 
     });
     child.on('exit', (code, signal) => {
       if (!signal) return resolve({ status: code! });
-      const status = 128 + constants.signals[signal];
+      const status = statusOfSignal(signal);
       // These are how a job is ended on purpose, and every rank would say so.
       const isOrderly = ['SIGHUP', 'SIGINT', 'SIGTERM'].includes(signal);
       resolve(isOrderly ? { status } : { status, remark: `${name} was killed by ${signal}` });
@@ -54,10 +53,10 @@ async function startServer(client: Client, peers: Peers, given: Partial<Pmi1Serv
   let [inUse, hasBeenInUse] = [false, false];
 
   /** MPICH 5 waits for its peers on a node without any barrier, so a missing one has to be looked for. */
-  async function callRoll(): Promise<void> {
+  async function lookForEndedPeers(): Promise<void> {
     const answer = await peers.exchange([]);
     if (Array.isArray(answer)) return;
-    await sleep(graceMs);
+    await sleep(delays.bridgeFailure);
     if (inUse) abortFor(answer, `has ended without initialising PMI-1, which leaves rank ${rank} waiting`);
   }
 
@@ -70,14 +69,14 @@ async function startServer(client: Client, peers: Peers, given: Partial<Pmi1Serv
     abort,
     initialized() {
       // A failure comes up again at the next barrier.
-      if (!hasBeenInUse) callRoll().catch(() => {});
+      if (!hasBeenInUse) lookForEndedPeers().catch(() => {});
       inUse = hasBeenInUse = true;
     },
     finalized: () => void (inUse = false),
     async exchange(values) {
       const answer = await peers.exchange(values).catch(async (error: unknown) => {
         // The launcher is probably ending the job for another rank's reason, which an abort would replace.
-        await sleep(graceMs);
+        await sleep(delays.bridgeFailure);
         throw error;
       });
       if (Array.isArray(answer)) return answer;
@@ -95,10 +94,10 @@ async function startServer(client: Client, peers: Peers, given: Partial<Pmi1Serv
 export async function runBridge({ command, args, bridge, report, trace }: BridgeOptions): Promise<number> {
   // Taken first, because libpmix changes the environment.
   const { [spawnedVariable]: fromParent, ...env } = process.env;
+  const values = readSpawnedValues(fromParent);
   const client = await Client.init();
   const { rank } = client.self;
   const peers = new Peers(client);
-  const values = JSON.parse(fromParent ?? '{}') as Record<string, string>;
   const { server, aborted, isInUse } = await startServer(client, peers, {
     ...servicesOf(client, bridge),
     values,
@@ -106,7 +105,7 @@ export async function runBridge({ command, args, bridge, report, trace }: Bridge
   });
 
   // The child stays in this process group, so that the launcher's SIGKILL and SIGSTOP reach it.
-  const child = spawn(locate({ command, info: {} }, { cwd: '.', env }).command, args, {
+  const child = spawn(resolveApp({ command, info: {} }, { cwd: '.', env }).command, args, {
     argv0: command,
     env: pmi1Environment(env, { fd: 3, rank, size: client.size, spawned: fromParent !== undefined }),
     stdio: ['inherit', 'inherit', 'inherit', 'pipe'],
@@ -117,7 +116,7 @@ export async function runBridge({ command, args, bridge, report, trace }: Bridge
   const outcome = await Promise.race([aborted, ended]);
   const relayStopped = stopRelaying();
   // PRRTE 3 crashes or hangs when a job fails while one of its ranks is connecting.
-  const letPeersConnect = () => Promise.race([peers.allConnected().catch(() => {}), sleep(graceMs)]);
+  const letPeersConnect = () => atMost(delays.bridgeFailure, peers.allConnected()).catch(() => {});
 
   if ('message' in outcome) {
     const { status, message } = outcome;
@@ -126,7 +125,9 @@ export async function runBridge({ command, args, bridge, report, trace }: Bridge
     report(message);
     await letPeersConnect();
     // Whatever the launcher answers, or if it never does, the exit tells it the same.
-    await client.abort(status, message, null, { signal: AbortSignal.timeout(graceMs) }).catch(() => {});
+    await client
+      .abort(status, message, null, { signal: AbortSignal.timeout(delays.bridgeFailure) })
+      .catch(() => {});
     child.kill('SIGKILL');
     await Promise.all([ended, relayStopped]);
     return status;
@@ -143,9 +144,9 @@ export async function runBridge({ command, args, bridge, report, trace }: Bridge
   }
   // A peer's failure does not change this rank's status.
   const left = peers
-    .leave(status)
+    .exchange(status)
     .then(() => client.finalize())
     .catch(() => {});
-  await (status === 0 ? left : Promise.race([left, sleep(graceMs)]));
+  await (status === 0 ? left : atMost(delays.bridgeFailure, left));
   return status;
 }

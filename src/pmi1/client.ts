@@ -2,9 +2,9 @@ import { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { PmixError } from '../base/errors.js';
 import { show } from '../base/show.js';
-import { Channel } from './channel.js';
 import { decodeProcessMapping, mappingKey } from './mapping.js';
 import type { Pmi1Trace } from './options.js';
+import { Requester } from './requester.js';
 import { formatSpawn, type Pmi1App } from './spawn.js';
 import { checkString, checkWord, formatLine, limits, quote, type Fields } from './wire.js';
 
@@ -50,7 +50,7 @@ export class Pmi1Client implements AsyncDisposable {
   readonly rank: number;
   /** How many ranks the job has. */
   readonly size: number;
-  readonly #channel: Channel;
+  readonly #requester: Requester;
   #name = '';
   #most = { key: 0, value: 0 };
   #finalizing: Promise<void> | undefined;
@@ -59,7 +59,7 @@ export class Pmi1Client implements AsyncDisposable {
     const { stream, rank, size } = connection;
     this.rank = rank;
     this.size = size;
-    this.#channel = new Channel(stream, (direction, line) => trace?.({ rank, direction, line }));
+    this.#requester = new Requester(stream, (direction, line) => trace?.({ rank, direction, line }));
   }
 
   /** Connects to the launcher. */
@@ -110,7 +110,7 @@ export class Pmi1Client implements AsyncDisposable {
   /** The value under a key; undefined when there is none. */
   async get(key: string): Promise<string | undefined> {
     const line = formatLine('get', { kvsname: this.#name, key: checkWord(key, 'A key', this.#most.key) });
-    const reply = await this.#channel.ask('get', line, 'get_result');
+    const reply = await this.#requester.ask('get', line, 'get_result');
     return succeeded(reply) ? (reply.get('value') ?? '') : undefined;
   }
 
@@ -128,7 +128,7 @@ export class Pmi1Client implements AsyncDisposable {
   /** The port of a service; undefined when the launcher gives none. */
   async lookup(service: string): Promise<string | undefined> {
     const line = formatLine('lookup_name', { service: checkService(service) });
-    const reply = await this.#channel.ask('lookup', line, 'lookup_result');
+    const reply = await this.#requester.ask('lookup', line, 'lookup_result');
     return succeeded(reply) ? reply.get('port') : undefined;
   }
 
@@ -156,7 +156,7 @@ export class Pmi1Client implements AsyncDisposable {
   async abort(status = 1, message = ''): Promise<void> {
     if (status !== (status | 0)) throw new RangeError(`The status takes an integer; got ${show(status)}`);
     const words = checkString(message, 'The message', limits.value);
-    await this.#channel.lastWords(
+    await this.#requester.sendLast(
       formatLine('abort', { exitcode: status, ...(words && { message: words }) }),
     );
   }
@@ -164,7 +164,7 @@ export class Pmi1Client implements AsyncDisposable {
   /** Tells the launcher that this rank is done, and closes the connection. Calling it again does nothing more. */
   finalize(): Promise<void> {
     return (this.#finalizing ??= this.#call('finalize', formatLine('finalize'), 'finalize_ack').then(() =>
-      this.#channel.close(),
+      this.#requester.close(),
     ));
   }
 
@@ -174,7 +174,7 @@ export class Pmi1Client implements AsyncDisposable {
   }
 
   async #call(operation: string, request: string, expected: string): Promise<Fields> {
-    const reply = await this.#channel.ask(operation, request, expected);
+    const reply = await this.#requester.ask(operation, request, expected);
     if (succeeded(reply)) return reply;
     throw new PmixError('PMIX_ERROR', {
       operation,

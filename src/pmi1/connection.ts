@@ -1,5 +1,6 @@
 // The server's side of the conversation with one rank.
-import { reasonOf, type Job } from './job.js';
+import { exitStatusOf } from '../base/signals.js';
+import { reasonOf, type Pmi1Job } from './job.js';
 import { SpawnReader, spawnStart } from './spawn.js';
 import {
   BadLine,
@@ -30,15 +31,12 @@ const failure = (reason: string): Parts => ({
 /** A PMI-2 message starts with its length and has no newline, so waiting for one would be a hang. */
 const pmi2Frame = /^(?= *\d)[ \d]{6}cmd=/;
 
-/** An exit status has 8 bits, and a failure must not turn into 0. */
-const statusOf = (code: number) => code & 0xff || (code === 0 ? 0 : 1);
-
 const unsupported = (what: string) => {
   throw new Error(`the launcher does not support ${what}`);
 };
 
-export class Connection implements Pmi1Connection {
-  readonly #job: Job;
+export class RankConnection implements Pmi1Connection {
+  readonly #job: Pmi1Job;
   readonly #rank: number;
   readonly #send: (text: string) => void;
   readonly #lines = new LineReader();
@@ -46,7 +44,7 @@ export class Connection implements Pmi1Connection {
   #unanswered = false;
   #spawn: SpawnReader | undefined;
 
-  constructor(job: Job, rank: number, send: (text: string) => void) {
+  constructor(job: Pmi1Job, rank: number, send: (text: string) => void) {
     this.#job = job;
     this.#rank = rank;
     this.#send = send;
@@ -75,7 +73,7 @@ export class Connection implements Pmi1Connection {
     if (this.#over) return;
     const [state, { unfinished }] = [this.#state, this.#lines];
     this.#state = 'closed';
-    const abort = (what: string) => this.#job.abort(this.#rank, statusOf(status) || 1, what);
+    const abort = (what: string) => this.#job.abort(this.#rank, exitStatusOf(status) || 1, what);
     if (unfinished) abort(`ended in the middle of a PMI-1 line: ${quote(unfinished)}`);
     else if (state === 'initialized' && !this.#job.options.recoverable)
       abort('ended without finalizing PMI-1, as MPI_Finalize does');
@@ -177,7 +175,7 @@ export class Connection implements Pmi1Connection {
     const words = request.get('message') ?? request.get('error_msg') ?? request.get('msg');
     // MPICH 5 sends the word "abort" whatever the cause.
     const reason = words && words !== 'abort' ? `: ${quote(words, limits.line)}` : '';
-    this.#job.abort(this.#rank, statusOf(code), `aborted with code ${code}${reason}`);
+    this.#job.abort(this.#rank, exitStatusOf(code), `aborted with code ${code}${reason}`);
   }
 
   #isOtherStore(request: Fields): boolean {

@@ -23,21 +23,15 @@ const defaults = {
 /** These describe one connection, so inherited ones belong to an outer launcher. */
 const ofConnection = /^PMI_(FD|PORT|ID|RANK|SIZE|SPAWNED)$/;
 
-/** `env` without the variables that lead to a PMI-1 server. */
-export function withoutPmi1(env: Readonly<Record<string, string | undefined>>): Record<string, string> {
-  const kept = (entry: [string, string | undefined]): entry is [string, string] =>
-    entry[1] !== undefined && !ofConnection.test(entry[0]);
-  return Object.fromEntries(Object.entries(env).filter(kept));
-}
-
 /** `env` with what a rank needs. Its own values win, except for those that describe the connection. */
 export function pmi1Environment(
   env: Readonly<Record<string, string | undefined>>,
   { fd, rank, size, spawned }: Pmi1Place,
 ): Record<string, string> {
+  const kept = Object.entries(env).filter(([name, value]) => value !== undefined && !ofConnection.test(name));
   return {
     ...defaults,
-    ...withoutPmi1(env),
+    ...Object.fromEntries(kept),
     PMI_FD: String(fd),
     PMI_RANK: String(rank),
     PMI_SIZE: String(size),

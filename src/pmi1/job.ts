@@ -11,8 +11,7 @@ const entryOverhead = 64;
 
 export const reasonOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
-export class Job {
-  readonly options: Pmi1ServerOptions;
+export class Pmi1Job {
   readonly #store = new Map<string, string>();
   readonly #unshared = new Map<string, string>();
   readonly #storedBy = new Map<number, number>();
@@ -20,8 +19,7 @@ export class Job {
   #firstToEnd: number | undefined;
   #aborted = false;
 
-  constructor(options: Pmi1ServerOptions) {
-    this.options = options;
+  constructor(readonly options: Pmi1ServerOptions) {
     const { size, nodes, values = {} } = options;
     const mapping = nodes ? encodeProcessMapping(nodes) : `(vector,(0,1,${size}))`;
     // MPICH 4 aborts when it reads an empty mapping, and finds the layout itself when there is none.

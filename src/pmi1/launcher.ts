@@ -1,17 +1,24 @@
 // What a PMI-1 server needs from its launcher, asked of a PMIx one.
-import { hasCode } from '../base/errors.js';
+import { absent } from '../base/errors.js';
 import { Proc } from '../base/proc.js';
+import { attempt } from '../base/procfs.js';
 import type { Client } from '../client/client.js';
 import type { Pmi1ServerOptions } from './options.js';
-import { locate } from './placement.js';
-import { limits } from './wire.js';
+import { resolveApp } from './spawn.js';
+import { limits, quote } from './wire.js';
 
 /** Tells the bridges of a spawned job what its store starts with, as JSON. */
 export const spawnedVariable = 'NODE_PMIX_PMI1_SPAWNED';
 
-const orMissing = (error: unknown): undefined => {
-  if (!hasCode(error, 'PMIX_ERR_NOT_FOUND')) throw error;
-};
+export function readSpawnedValues(text = '{}'): Record<string, string> {
+  const values = attempt((): unknown => JSON.parse(text));
+  const isObject = values instanceof Object && !Array.isArray(values);
+  if (isObject && Object.values(values).every((value) => typeof value === 'string'))
+    return values as Record<string, string>;
+  throw new Error(
+    `${spawnedVariable} is ${quote(text)}, and not the JSON object of strings that a spawn sets.`,
+  );
+}
 
 /** A namespace as one word. MPICH tells jobs apart by it. */
 const storeNameOf = (nspace: string): string => nspace.replace(/[^!-<>-[\]-~]/g, '_').slice(1 - limits.name);
@@ -20,8 +27,8 @@ const storeNameOf = (nspace: string): string => nspace.replace(/[^!-<>-[\]-~]/g,
 export async function describeJob(client: Client) {
   const { self, job, size } = client;
   const local = { PMIX_OPTIONAL: true };
-  const universeSize = await client.get(job, 'PMIX_UNIV_SIZE', local).catch(orMissing);
-  const appnum = await client.get(self, 'PMIX_APPNUM', local).catch(orMissing);
+  const universeSize = await client.get(job, 'PMIX_UNIV_SIZE', local).catch(absent);
+  const appnum = await client.get(self, 'PMIX_APPNUM', local).catch(absent);
   const hosts = await client.getMany(
     Array.from({ length: size }, (_, rank) => [new Proc(job.nspace, rank), 'PMIX_HOSTNAME'] as const),
   );
@@ -42,7 +49,7 @@ export function servicesOf(
 ): Pick<Pmi1ServerOptions, 'publish' | 'lookup' | 'unpublish' | 'spawn'> {
   const range = { PMIX_RANGE: 'PMIX_RANGE_SESSION' } as const;
   const lookup = async (service: string) => {
-    const found = await client.lookup(service, range).catch(orMissing);
+    const found = await client.lookup(service, range).catch(absent);
     return typeof found?.value === 'string' ? found.value : undefined;
   };
   return {
@@ -59,7 +66,7 @@ export function servicesOf(
     spawn: ({ apps, values }) =>
       client.spawn(
         apps.map((app) => {
-          const { command, cwd } = locate(app, { cwd: process.cwd(), env: process.env });
+          const { command, cwd } = resolveApp(app, { cwd: process.cwd(), env: process.env });
           const { host } = app.info;
           return {
             command: bridge,

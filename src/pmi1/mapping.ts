@@ -1,4 +1,5 @@
 // PMI_process_mapping: which node each rank runs on, as blocks of (first node, nodes, ranks per node).
+import { checkWhole } from '../base/programs.js';
 import { checkString, limits, quote } from './wire.js';
 
 export const mappingKey = 'PMI_process_mapping';
@@ -109,9 +110,7 @@ function groupsOf(mapping: string) {
 
 /** The node of each of `size` ranks; undefined for the empty mapping. */
 export function decodeProcessMapping(mapping: string, size: number): number[] | undefined {
-  if (!Number.isInteger(size) || size < 1 || size > mostRanks) {
-    throw new RangeError(`The size takes a whole number from 1 to ${mostRanks}; got ${size}`);
-  }
+  checkWhole(size, 'The size', 1, mostRanks);
   if (checkString(mapping, 'The mapping', limits.line) === '') return undefined;
   const groups = groupsOf(mapping);
   const firstOfNodeZero = groups.findIndex(({ blocks }) => blocks[0]!.first === 0);

@@ -1,26 +1,22 @@
 import type { Duplex } from 'node:stream';
-import { show } from '../base/show.js';
-import { Connection, type Pmi1Connection } from './connection.js';
-import { Job } from './job.js';
+import { afterReadyInput } from '../base/event-loop.js';
+import { checkWhole } from '../base/programs.js';
+import { RankConnection, type Pmi1Connection } from './connection.js';
+import { Pmi1Job } from './job.js';
 import type { Pmi1ServerOptions } from './options.js';
 import { checkWord, limits } from './wire.js';
 
-function checkRange(value: number, what: string, least: number, most: number): void {
-  if (Number.isInteger(value) && value >= least && value <= most) return;
-  throw new RangeError(`${what} takes a whole number from ${least} to ${most}; got ${show(value)}`);
-}
-
 /** The PMI-1.1 server of one job. It takes bytes and gives text, and knows nothing of sockets or processes. */
 export class Pmi1Server {
-  readonly #job: Job;
+  readonly #job: Pmi1Job;
   readonly #connected = new Set<number>();
 
   constructor(options: Pmi1ServerOptions) {
     const { name, size, nodes, localSize = size, universeSize = size } = options;
     checkWord(name, 'The name', limits.name - 1);
-    checkRange(size, 'The size', 1, 2 ** 31 - 1);
-    checkRange(universeSize, 'universeSize', 1, 2 ** 31 - 1);
-    checkRange(localSize, 'localSize', 1, size);
+    checkWhole(size, 'The size', 1);
+    checkWhole(universeSize, 'universeSize', 1);
+    checkWhole(localSize, 'localSize', 1, size);
     if (typeof options.abort !== 'function') throw new TypeError('The option abort takes a function');
     if (localSize < size && !options.exchange) {
       throw new TypeError('A server that has only some ranks of its job needs the option exchange');
@@ -28,15 +24,15 @@ export class Pmi1Server {
     if (nodes && nodes.length !== size) {
       throw new RangeError(`nodes takes the node of each of the ${size} ranks; got ${nodes.length}`);
     }
-    this.#job = new Job(options);
+    this.#job = new Pmi1Job(options);
   }
 
   /** Opens the line to a rank. `send` gets each reply, with its newline. */
   connect(rank: number, send: (text: string) => void): Pmi1Connection {
-    checkRange(rank, 'The rank', 0, this.#job.options.size - 1);
+    checkWhole(rank, 'The rank', 0, this.#job.options.size - 1);
     if (this.#connected.has(rank)) throw new RangeError(`Rank ${rank} is already connected`);
     this.#connected.add(rank);
-    return new Connection(this.#job, rank, send);
+    return new RankConnection(this.#job, rank, send);
   }
 }
 
@@ -57,8 +53,8 @@ export function serveStream(
   stream.on('error', () => {});
   return async (status) => {
     // The last words, such as an abort, can still be unread. The end of the stream may never come, because the
-    // rank's children share it. Two turns of the event loop have a poll between them.
-    for (let turn = 0; turn < 2; turn++) await new Promise(setImmediate);
+    // rank's children share it.
+    await afterReadyInput();
     stream.destroy();
     connection.close(status);
   };

@@ -16,7 +16,7 @@ const relayed = [
  * Launchers signal the whole group, child included, and a user may signal this process alone. Node cannot see
  * which it was, but another member of the group can: each of these signals kills `cat` before it can echo.
  */
-function startWitness() {
+function startProbe() {
   const cat = spawn('/bin/cat', { stdio: ['pipe', 'pipe', 'ignore'], env: {} });
   cat.stdin.on('error', () => {});
   const death = new Promise<NodeJS.Signals | null>((resolve) => {
@@ -24,14 +24,14 @@ function startWitness() {
   });
   return {
     /** The signal that it has died of, if any. */
-    testimony() {
+    fatalSignal() {
       cat.stdin.write('?');
       return Promise.race([
         death,
         new Promise<null>((resolve) => cat.stdout.once('data', () => resolve(null))),
       ]);
     },
-    dismiss() {
+    stop() {
       cat.kill('SIGKILL');
       return death;
     },
@@ -43,19 +43,19 @@ function startWitness() {
  * rank's status, and SIGUSR1 would open Node's debugger.
  */
 export function relaySignals(child: ChildProcess): () => Promise<unknown> {
-  let witness: ReturnType<typeof startWitness> | undefined = startWitness();
+  let probe: ReturnType<typeof startProbe> | undefined = startProbe();
   const relay = (signal: NodeJS.Signals) => {
-    const asked = witness;
-    witness &&= startWitness();
-    void asked?.testimony().then((seen) => {
+    const asked = probe;
+    probe &&= startProbe();
+    void asked?.fatalSignal().then((seen) => {
       if (seen !== signal) child.kill(signal);
-      return asked.dismiss();
+      return asked.stop();
     });
   };
   for (const signal of relayed) process.on(signal, relay);
   return async () => {
-    const last = witness;
-    witness = undefined;
-    await last?.dismiss();
+    const last = probe;
+    probe = undefined;
+    await last?.stop();
   };
 }

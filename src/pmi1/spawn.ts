@@ -1,4 +1,6 @@
 // The spawn request, the only message of many lines: for each program, a block from mcmd=spawn to endcmd.
+import { resolve } from 'node:path';
+import { checkWhole, mayExecute, pathsToTry } from '../base/programs.js';
 import { BadLine, checkString, checkWord, Fields, limits } from './wire.js';
 
 /** One program of a job that a rank asks for. */
@@ -103,12 +105,9 @@ function pairLines(prefix: string, pairs: Readonly<Record<string, string>>): str
 export function formatSpawn({ apps, values }: Pmi1Spawn): string[] {
   if (apps.length === 0) throw new TypeError('spawn takes at least one app');
   return apps.flatMap(({ command, args, count, info }, index) => {
-    if (count !== (count | 0) || count < 1) {
-      throw new RangeError(`apps[${index}].count takes a whole number of at least 1; got ${count}`);
-    }
     return [
       spawnStart,
-      `nprocs=${count}`,
+      `nprocs=${checkWhole(count, `apps[${index}].count`, 1)}`,
       `execname=${checkString(command, `apps[${index}].command`, longestText)}`,
       `totspawns=${apps.length}`,
       `spawnssofar=${index + 1}`,
@@ -119,4 +118,14 @@ export function formatSpawn({ apps, values }: Pmi1Spawn): string[] {
       spawnEnd,
     ];
   });
+}
+
+/** Applies the `MPI_Info` keys `wdir` and `path`, on top of the asking rank's own directory and `PATH`. */
+export function resolveApp(
+  { command, info }: Pick<Pmi1App, 'command' | 'info'>,
+  asker: { cwd: string; env: Readonly<Record<string, string | undefined>> },
+): { command: string; cwd: string } {
+  const cwd = resolve(asker.cwd, info['wdir'] ?? '.');
+  const paths = pathsToTry(command, cwd, info['path'], asker.env['PATH']);
+  return { command: paths.find((path) => mayExecute(path)) ?? command, cwd };
 }

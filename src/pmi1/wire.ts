@@ -58,12 +58,9 @@ export class LineReader {
 
 /** The named parts of one message. */
 export class Fields extends Map<string, string> {
-  /** What to show when a part is wrong. */
-  readonly line: string;
-
-  constructor(line: string) {
+  /** `line` is what to show when a part is wrong. */
+  constructor(readonly line: string) {
     super();
-    this.line = line;
   }
 
   text(name: string): string {

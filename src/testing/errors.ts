@@ -37,7 +37,7 @@ export class JobTimeoutError extends Error {
 JobTimeoutError.prototype.name = 'JobTimeoutError';
 
 /** The end of some output, for an error's message. */
-export function quote(title: string, text: string): string {
+export function excerpt(title: string, text: string): string {
   const limit = 4000;
   const tail = text.length > limit ? `…${text.slice(-limit)}` : text;
   return text.trim() === '' ? '' : `\n${title}:\n${tail.trimEnd().replace(/^/gm, '  | ')}`;

@@ -5,26 +5,29 @@ import type { AddressInfo } from 'node:net';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { checkFields } from '../base/fields.js';
+import { Mutex } from '../base/mutex.js';
+import { hasProgram } from '../base/procfs.js';
+import { checkEnvironment, checkWords } from '../base/programs.js';
 import { show } from '../base/show.js';
 import { withHome } from '../binding/home.js';
 import { Job } from './job.js';
-import type { Launcher, LauncherSettings } from './launchers/launcher.js';
+import type { LauncherSettings, TestLauncher } from './launchers/launcher.js';
 import { startLocal } from './launchers/local.js';
 import { startPrrte } from './launchers/prrte.js';
 import { startSlurm } from './launchers/slurm.js';
-import { checkTimeout, checkVariables, checkWords, planJob, type JobPlan } from './plan.js';
-import { isRunning, startSweeper, sweep } from './sweep.js';
+import { checkTimeout, planJob, type JobPlan } from './plan.js';
+import { startSweeper, sweep } from './sweep.js';
 import { Switchboard } from './switchboard.js';
 import type { HarnessOptions, JobOptions, LauncherName, RankFunction, TestApp } from './types.js';
-import { addressVariable, keyLength, writeAddress, type Address } from './wire.js';
+import { addressVariable, keyLength, writeAddress, type HarnessAddress } from './wire.js';
 
-const starters: Record<LauncherName, (settings: LauncherSettings) => Launcher | Promise<Launcher>> = {
+const starters: Record<LauncherName, (settings: LauncherSettings) => TestLauncher | Promise<TestLauncher>> = {
   local: startLocal,
   prrte: startPrrte,
   slurm: startSlurm,
 };
 
-type Settings = Pick<LauncherSettings, 'hosts' | 'args' | 'env'> & { timeout: number };
+type Settings = Omit<LauncherSettings, 'tmpdir'>;
 
 const newKey = () => randomBytes(keyLength / 2).toString('hex');
 
@@ -40,9 +43,9 @@ export class Harness implements AsyncDisposable {
   readonly #switchboard = new Switchboard(this.#jobs);
   readonly #path = join(this.tmpdir, 'harness');
   #stuck = false;
-  #starting: Promise<void> | undefined;
-  #tcp: Address['tcp'];
-  #launcher: Launcher | undefined;
+  readonly #restarts = new Mutex();
+  #tcp: HarnessAddress['tcp'];
+  #launcher: TestLauncher | undefined;
   #stopping: Promise<void> | undefined;
 
   private constructor(launcher: LauncherName, settings: Settings) {
@@ -62,12 +65,10 @@ export class Harness implements AsyncDisposable {
         `The options hosts and launcherArgs are for 'prrte', and the launcher is '${launcher}'`,
       );
     }
-    checkWords(hosts, 'hosts');
-    checkWords(args, 'launcherArgs');
     const harness = new Harness(launcher, {
-      hosts,
-      args,
-      env: checkVariables(options.env ?? {}, 'env'),
+      hosts: checkWords(hosts, 'hosts'),
+      args: checkWords(args, 'launcherArgs'),
+      env: checkEnvironment(options.env ?? {}, 'env'),
       timeout: checkTimeout(timeout),
     });
     try {
@@ -105,7 +106,7 @@ export class Harness implements AsyncDisposable {
     options: JobOptions = {},
   ): Promise<Job<Result>> {
     const plan = planJob(apps, options);
-    await this.#replaceBrokenLauncher();
+    await this.#restarts.run(() => this.#replaceBrokenLauncher());
     const { job, env } = this.#admit<Result>(plan, options);
     const launching = this.#launcher!.launch({
       programs: plan.programs,
@@ -130,31 +131,24 @@ export class Harness implements AsyncDisposable {
 
   async #startLauncher(): Promise<void> {
     const { tmpdir } = this;
-    const { hosts, args, timeout } = this.#settings;
     const inherited = withHome(process.env as Record<string, string>);
     const env = { ...inherited, TMPDIR: tmpdir, ...this.#settings.env, [this.#mark]: '1' };
-    const signal = AbortSignal.timeout(timeout);
-    this.#launcher = await starters[this.launcher]({ tmpdir, env, hosts, args, signal });
+    this.#launcher = await starters[this.launcher]({ ...this.#settings, tmpdir, env });
   }
 
   /** A job that fails can take the server with it, and the next test is not to blame for that. */
   async #replaceBrokenLauncher(): Promise<void> {
     for (const [key, job] of this.#jobs) if (job.ended) this.#jobs.delete(key);
-    const replace = async () => {
-      await sweep(this.#mark);
-      await this.#startLauncher();
-      this.#stuck = false;
-    };
-    const broken = this.pid !== undefined && (this.#stuck || !isRunning(this.pid));
-    if (broken && this.#jobs.size === 0 && !this.#stopping) {
-      this.#starting ??= replace().finally(() => (this.#starting = undefined));
-    }
-    await this.#starting;
+    const broken = this.pid !== undefined && (this.#stuck || !hasProgram(this.pid));
+    if (!broken || this.#jobs.size > 0 || this.#stopping) return;
+    await sweep(this.#mark);
+    await this.#startLauncher();
+    this.#stuck = false;
   }
 
   #admit<Result>(plan: JobPlan, options: JobOptions): { job: Job<Result>; env: Record<string, string> } {
     if (this.#stopping) throw new Error('This harness has been stopped. Start another.');
-    const address: Address = { path: this.#path, tcp: this.#tcp, key: newKey() };
+    const address: HarnessAddress = { path: this.#path, tcp: this.#tcp, key: newKey() };
     const job = new Job<Result>(plan.ranks, {
       key: address.key,
       timeout: checkTimeout(options.timeout ?? this.#settings.timeout),
@@ -169,8 +163,7 @@ export class Harness implements AsyncDisposable {
   async #stop(): Promise<void> {
     this.#switchboard.close();
     await Promise.all(Array.from(this.#jobs.values(), (job) => job.kill()));
-    await this.#starting?.catch(() => {});
-    await sweep(this.#mark);
+    await this.#restarts.run(() => sweep(this.#mark));
     rmSync(this.tmpdir, { recursive: true, force: true });
     this.#sweeper.kill('SIGKILL');
   }

@@ -1,19 +1,17 @@
 import { EventEmitter, once } from 'node:events';
 import { Deadline } from '../base/deadline.js';
 import { hasCode } from '../base/errors.js';
+import { statusOfSignal } from '../base/signals.js';
+import { atMost } from '../base/timers.js';
+import { delays } from '../base/upper-delays.js';
 import { waitFor } from '../runtime/waits.js';
-import { JobTimeoutError, quote, RankError } from './errors.js';
-import { shellStatus, type Launch } from './launchers/launcher.js';
+import { excerpt, JobTimeoutError, RankError } from './errors.js';
+import type { Launch } from './launchers/launcher.js';
 import { checkTimeout } from './plan.js';
 import { Rank, type RankLine, type RankPlan } from './rank.js';
 import { sweep } from './sweep.js';
 import type { JobOutcome } from './types.js';
 import type { Hello } from './wire.js';
-
-/** How long a launcher gets to notice that the ranks have been killed, and to forget their job. */
-const noticeMilliseconds = 3000;
-/** How long a launcher gets to take a job, however short the job's own limit. */
-const leastLaunchMilliseconds = 10_000;
 
 /** @internal */
 export interface JobSettings {
@@ -75,13 +73,9 @@ export class Job<Result = unknown> {
     const ranks = this.ranks.map((rank) => rank.outcome());
     // PRRTE 3's prun can end with 0 after a rank has failed.
     const failed = this.#failure && ranks[this.#failure.rank]!;
-    const own = failed ? (failed.signal ? shellStatus(null, failed.signal) : (failed.status ?? 1)) : 0;
-    return {
-      status: this.#status! || own || (this.#cutShort ? shellStatus(null, 'SIGKILL') : 0),
-      stdout,
-      stderr,
-      ranks,
-    };
+    const own = failed ? (failed.signal ? statusOfSignal(failed.signal) : (failed.status ?? 1)) : 0;
+    const status = this.#status! || own || (this.#cutShort ? statusOfSignal('SIGKILL') : 0);
+    return { status, stdout, stderr, ranks };
   }
 
   /** What each rank's function returned. The first rank to fail ends the job, and its `RankError` is thrown. */
@@ -114,10 +108,7 @@ export class Job<Result = unknown> {
   /** @internal Resolves when every rank has started, or the job has ended. */
   async follow(launching: Promise<Launch>): Promise<void> {
     const { timeout, onStuck } = this.#settings;
-    const launch = await waitFor(
-      launching,
-      new Deadline('launch', {}, undefined, Math.max(timeout, leastLaunchMilliseconds) / 1000),
-    ).catch((error: unknown) => {
+    const launch = await waitFor(launching, new Deadline('launch', {}, undefined, Math.max(timeout, delays.leastLaunch) / 1000)).catch((error: unknown) => {
       if (hasCode(error, 'PMIX_ERR_TIMEOUT')) onStuck();
       this.#status = 1;
       throw error;
@@ -161,18 +152,14 @@ export class Job<Result = unknown> {
       else for (const rank of this.ranks) rank.hangUp();
       const willNotice =
         this.#launch.endsRanksSafely ?? this.ranks.every((rank) => rank.ended || rank.connected);
-      const patience = willNotice ? noticeMilliseconds : 0;
-      const cancel = () => {
-        if (patience > 0) this.#settings.onStuck();
+      const ended = this.#until(() => this.ended).then(() => true);
+      if (!(await atMost(willNotice ? delays.killNotice : 0, ended))) {
+        if (willNotice) this.#settings.onStuck();
         for (const rank of this.ranks) rank.hangUp();
-        this.#launch!.cancel();
-      };
-      const timers = [
-        setTimeout(cancel, patience),
-        setTimeout(() => void this.#abandon(), patience + noticeMilliseconds),
-      ];
-      await this.#until(() => this.ended);
-      timers.forEach(clearTimeout);
+        this.#launch.cancel();
+      }
+      if (!(await atMost(delays.killNotice, ended))) await this.#abandon();
+      await ended;
     }
     await sweep(this.#settings.key);
   }
@@ -180,7 +167,7 @@ export class Job<Result = unknown> {
   async #abandon(): Promise<void> {
     this.#settings.onStuck();
     await sweep(this.#settings.key);
-    this.#status ??= shellStatus(null, 'SIGKILL');
+    this.#status ??= statusOfSignal('SIGKILL');
     this.#update();
   }
 
@@ -233,7 +220,7 @@ export class Job<Result = unknown> {
 
   #printed(): string {
     const own = this.#text('stdout') + this.#text('stderr');
-    return quote('The job printed', own) + quote('The server printed', this.#settings.serverLog());
+    return excerpt('The job printed', own) + excerpt('The server printed', this.#settings.serverLog());
   }
 
   #text(stream: 'stdout' | 'stderr'): string {

@@ -2,61 +2,39 @@
 import { join, resolve } from 'node:path';
 import { serialize } from 'node:v8';
 import { checkFields } from '../base/fields.js';
+import { checkEnvironment, checkWhole, checkWords, maxRanks } from '../base/programs.js';
 import { show } from '../base/show.js';
 import { checkText } from '../base/text.js';
-import type { Program } from './launchers/launcher.js';
+import type { Command, LaunchProgram } from './launchers/launcher.js';
 import type { RankPlan } from './rank.js';
 import { callerFiles, sourceOf } from './source.js';
-import { pack } from './transfer.js';
+import { transfer } from './transfer.js';
 import type { JobOptions, TestApp } from './types.js';
-import type { Command, Task } from './wire.js';
+import type { Task } from './wire.js';
 
-const maxRanks = 4096;
 const appFields = ['command', 'args', 'run', 'main', 'count', 'pset', 'env', 'cwd'];
 const jobFields = ['scope', 'env', 'timeout', 'recoverable', 'delays', 'direct', 'execArgv', 'launcherArgs'];
 
-function checkWhole(value: unknown, least: number, most: number, what: string): number {
-  if (typeof value === 'number' && Number.isInteger(value) && value >= least && value <= most) return value;
-  throw new RangeError(`${what} takes a whole number from ${least} to ${most}; got ${show(value)}`);
-}
-
-export const checkTimeout = (value: unknown): number =>
-  checkWhole(value, 1, 2 ** 31 - 1, 'The option timeout');
-
-export function checkWords(words: unknown, what: string): string[] {
-  if (!Array.isArray(words)) throw new TypeError(`${what} takes an array of strings; got ${show(words)}`);
-  return words.map((word, index) => checkText(word, `${what}[${index}]`));
-}
-
-export function checkVariables(env: unknown, what: string): Record<string, string> {
-  if (typeof env !== 'object' || env === null)
-    throw new TypeError(`${what} takes an object; got ${show(env)}`);
-  return Object.fromEntries(
-    Object.entries(env).map(([name, value]) => [checkText(name, what), checkText(value, `${what}.${name}`)]),
-  );
-}
+export const checkTimeout = (value: unknown): number => checkWhole(value, 'The option timeout', 1);
 
 const nodeProgram = (name: string, options: readonly string[] = []) => ({
   command: process.execPath,
   args: [...options, join(import.meta.dirname, 'rank', `${name}.js`)],
 });
 
-function packScope(
-  scope: NonNullable<JobOptions['scope']>,
-  files: string[],
-): Pick<Task, 'values' | 'functions'> {
+function packScope(scope: NonNullable<JobOptions['scope']>, files: string[]) {
   const values: Record<string, unknown> = {};
   const functions: Task['functions'] = {};
   for (const [name, value] of Object.entries(scope)) {
     if (typeof value === 'function') functions[name] = sourceOf(value, files);
-    else values[name] = pack(value);
+    else values[name] = transfer.pack(value);
   }
   serialize(values); // Refuses here what could not be sent later.
   return { values, functions };
 }
 
 export interface JobPlan {
-  programs: Program[];
+  programs: LaunchProgram[];
   ranks: RankPlan[];
 }
 
@@ -65,13 +43,13 @@ export function planJob(given: TestApp | readonly TestApp[], options: JobOptions
   const apps = [given].flat();
   const counts = apps.map((app, index) => {
     checkFields(app, appFields, `apps[${index}]`);
-    return checkWhole(app.count ?? 1, 1, maxRanks, `apps[${index}].count`);
+    return checkWhole(app.count ?? 1, `apps[${index}].count`, 1, maxRanks);
   });
   const total = counts.reduce((sum, count) => sum + count, 0);
-  const size = checkWhole(total, 1, maxRanks, "The job's size");
+  const size = checkWhole(total, "The job's size", 1, maxRanks);
   for (const [rank, delay] of Object.entries(options.delays ?? {})) {
-    checkWhole(Number(rank), 0, size - 1, 'A rank in the option delays');
-    checkWhole(delay, 0, 2 ** 31 - 1, `The option delays[${rank}]`);
+    checkWhole(Number(rank), 'A rank in the option delays', 0, size - 1);
+    checkWhole(delay, `The option delays[${rank}]`, 0);
   }
   const files = callerFiles();
   const scope = packScope(options.scope ?? {}, files);
@@ -99,7 +77,7 @@ export function planJob(given: TestApp | readonly TestApp[], options: JobOptions
         : nodeProgram('agent', execArgv);
     const command: Command = {
       ...program,
-      env: checkVariables({ ...options.env, ...app.env }, `${what}.env`),
+      env: checkEnvironment({ ...options.env, ...app.env }, `${what}.env`),
       cwd: resolve(app.cwd ?? '.'),
     };
     const started = options.direct ? command : { ...nodeProgram('watcher'), env: {}, cwd: process.cwd() };

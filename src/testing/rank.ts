@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { quote, RankError } from './errors.js';
-import { Inbox } from './inbox.js';
-import { signalIfAlive } from './sweep.js';
-import { pack, unpack } from './transfer.js';
+import { trySignal } from '../base/signals.js';
+import { Stream } from '../base/stream.js';
+import { atMost } from '../base/timers.js';
+import { delays } from '../base/upper-delays.js';
+import { excerpt, RankError } from './errors.js';
+import type { Command } from './launchers/launcher.js';
+import { transfer } from './transfer.js';
 import type { RankOutcome } from './types.js';
-import type { Command, FromRank, Hello, Line, Task, ToRank } from './wire.js';
+import type { FromRank, Hello, Line, Task, ToRank } from './wire.js';
 
 /** @internal */
 export type RankLine = Line<FromRank, ToRank>;
@@ -15,8 +18,6 @@ export interface RankPlan {
   task: Task | undefined;
   delay: number;
 }
-
-const answerMilliseconds = 2000;
 
 /** One process of a job that a harness has launched. */
 export class Rank<Result = unknown> {
@@ -33,13 +34,15 @@ export class Rank<Result = unknown> {
   readonly #onChange: () => void;
   readonly #lines: Partial<Record<Hello['part'], RankLine>> = {};
   readonly #unsent: ToRank[] = [];
-  readonly #inbox = new Inbox();
+  readonly #inbox = new Stream<unknown>();
   readonly #output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
   #openLines = 0;
   #exit: Pick<RankOutcome, 'status' | 'signal'> | undefined;
   #result: { type: 'returned' | 'threw'; value: unknown } | undefined;
   #lastSignal: NodeJS.Signals | undefined;
-  #onState: (text: string) => void = () => {};
+  /** Why no more messages come. */
+  #silence: Error | undefined;
+  readonly #stateAskers: Array<(text: string) => void> = [];
 
   /** @internal */
   constructor(rank: number, plan: RankPlan, onChange: () => void) {
@@ -60,12 +63,14 @@ export class Rank<Result = unknown> {
 
   /** Sends a value to the rank's function, which reads it with `context.receive()`. */
   send(message?: unknown): void {
-    this.tell({ type: 'message', value: pack(message) });
+    this.tell({ type: 'message', value: transfer.pack(message) });
   }
 
   /** The next value that the rank's function has sent. Rejects if none will come. */
-  receive(): Promise<unknown> {
-    return this.#inbox.next();
+  async receive(): Promise<unknown> {
+    const next = await this.#inbox.next();
+    if (next.done) throw this.#silence!;
+    return next.value;
   }
 
   /** Signals the process. `'SIGSTOP'` freezes it until `'SIGCONT'`. */
@@ -77,7 +82,7 @@ export class Rank<Result = unknown> {
     const { watcher, agent } = this.#lines;
     this.#lastSignal = signal;
     if (watcher) void watcher.send({ type: 'signal', signal });
-    else if (agent && agent.input.remoteAddress === undefined) signalIfAlive(this.pid!, signal);
+    else if (agent && agent.input.remoteAddress === undefined) trySignal(this.pid!, signal);
     else
       throw new TypeError('A direct rank on another node cannot be signalled. Leave out the option direct.');
   }
@@ -97,21 +102,9 @@ export class Rank<Result = unknown> {
     if (!this.#plan.task)
       return this.#plan.command ? 'is running' : 'is a direct command, so nothing is known';
     if (!this.#lines.agent) return 'is starting';
-    const earlier = this.#onState;
-    return new Promise((resolve) => {
-      const timer = setTimeout(
-        resolve,
-        answerMilliseconds,
-        'does not answer: its JavaScript thread is blocked',
-      );
-      this.#onState = (text) => {
-        this.#onState = () => {};
-        earlier(text);
-        clearTimeout(timer);
-        resolve(text);
-      };
-      this.tell({ type: 'state' });
-    });
+    const answer = new Promise<string>((resolve) => this.#stateAskers.push(resolve));
+    this.tell({ type: 'state' });
+    return (await atMost(delays.rankState, answer)) ?? 'does not answer: its JavaScript thread is blocked';
   }
 
   /** @internal Whether it can be signalled, or never will. */
@@ -191,7 +184,8 @@ export class Rank<Result = unknown> {
 
   /** @internal */
   closeInbox(reason: Error): void {
-    this.#inbox.close(reason);
+    this.#silence ??= reason;
+    this.#inbox.end();
   }
 
   /** @internal What is wrong with this rank so far. */
@@ -200,7 +194,7 @@ export class Rank<Result = unknown> {
     if (!this.ended || (this.#exit?.status === 0 && (this.#result || !this.#plan.task))) return undefined;
     return new RankError(
       this.rank,
-      `Rank ${this.rank} ${this.#howItEnded()}.${quote('stderr', String(this.stderr))}`,
+      `Rank ${this.rank} ${this.#howItEnded()}.${excerpt('stderr', String(this.stderr))}`,
     );
   }
 
@@ -229,9 +223,9 @@ export class Rank<Result = unknown> {
       case 'output':
         return void this.#output[message.stream].push(message.data);
       case 'message':
-        return this.#inbox.push(unpack(message.value));
+        return this.#inbox.push(transfer.unpack(message.value));
       case 'state':
-        return this.#onState(message.text);
+        return this.#stateAskers.splice(0).forEach((resolve) => resolve(message.text));
       case 'started':
         this.#pid = message.pid;
         break;
@@ -246,7 +240,7 @@ export class Rank<Result = unknown> {
       case 'returned':
       case 'threw':
         if (this.#result?.type !== 'threw')
-          this.#result = { type: message.type, value: unpack(message.value) };
+          this.#result = { type: message.type, value: transfer.unpack(message.value) };
     }
     this.#onChange();
   }

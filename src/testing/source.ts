@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { attempt } from '../base/procfs.js';
 import type { Source } from './wire.js';
 
 /** The files on the caller's stack, innermost first. */
@@ -11,21 +12,13 @@ export function callerFiles(): string[] {
   return [...new Set(files)].filter((file) => !file.startsWith(import.meta.dirname));
 }
 
-function textOf(file: string): string {
-  try {
-    return readFileSync(file, 'utf8');
-  } catch {
-    return '';
-  }
-}
-
 export function sourceOf(code: { toString(): string }, files: readonly string[]): Source {
   const text = code.toString();
   if (text.endsWith('{ [native code] }')) {
     throw new TypeError('A bound or built-in function has no source that could be sent to a rank');
   }
   for (const file of files) {
-    const whole = textOf(file);
+    const whole = attempt(() => readFileSync(file, 'utf8')) ?? '';
     const at = whole.indexOf(text);
     if (at < 0) continue;
     const before = whole.slice(0, at).split('\n');

@@ -1,4 +1,4 @@
-// Takes the calls of ranks' processes, and hands each line to its job.
+// Accepts the connections of ranks' processes, and hands each line to its job.
 import { once } from 'node:events';
 import { createServer, type ListenOptions, type Server, type Socket } from 'node:net';
 import type { Job } from './job.js';
@@ -7,15 +7,12 @@ import { greetingLength, keyLength, Line, toRank } from './wire.js';
 
 /** @internal */
 export class Switchboard {
-  readonly #jobs: ReadonlyMap<string, Job>;
   readonly #servers: Server[] = [];
   /** The socket that came first, by the name of its line. */
   readonly #unpaired = new Map<string, Socket>();
 
   /** `jobs` are by key. */
-  constructor(jobs: ReadonlyMap<string, Job>) {
-    this.#jobs = jobs;
-  }
+  constructor(private readonly jobs: ReadonlyMap<string, Job>) {}
 
   async listen(options: ListenOptions): Promise<ReturnType<Server['address']>> {
     const server = createServer((socket) => this.#greet(socket)).unref();
@@ -44,7 +41,7 @@ export class Switchboard {
 
   /** Nothing that a caller sends is decoded before it has given a job's key. */
   #pair(socket: Socket, greeting: string): void {
-    const job = this.#jobs.get(greeting.slice(0, keyLength));
+    const job = this.jobs.get(greeting.slice(0, keyLength));
     if (!job) return void socket.destroy();
     const name = greeting.slice(0, -1);
     const first = this.#unpaired.get(name);

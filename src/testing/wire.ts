@@ -2,11 +2,12 @@
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { deserialize, serialize } from 'node:v8';
+import type { Command } from './launchers/launcher.js';
 
-/** The variable that holds a job's `Address`. */
+/** The variable that holds a job's `HarnessAddress`. */
 export const addressVariable = 'NODE_PMIX_HARNESS';
 
-export interface Address {
+export interface HarnessAddress {
   path: string;
   /** For ranks on other nodes. */
   tcp: { host: string; port: number } | undefined;
@@ -21,14 +22,7 @@ export const greetingLength = keyLength + 36 + 1;
 export const [toRank, fromRank] = ['<', '>'];
 
 /** Launchers treat some punctuation in a variable as their own. The key stays readable, to find processes by. */
-export const writeAddress = (address: Address): string => encodeURIComponent(JSON.stringify(address));
-
-export interface Command {
-  command: string;
-  args: readonly string[];
-  env: Readonly<Record<string, string>>;
-  cwd: string;
-}
+export const writeAddress = (address: HarnessAddress): string => encodeURIComponent(JSON.stringify(address));
 
 /** A function as text, with its place in the test's file. */
 export interface Source {
@@ -113,7 +107,7 @@ export class Line<In, Out> {
   }
 }
 
-async function reach({ path, tcp }: Address): Promise<Socket> {
+async function reach({ path, tcp }: HarnessAddress): Promise<Socket> {
   const connected = (socket: Socket) => once(socket, 'connect').then(() => socket);
   try {
     return await connected(connect(path));
@@ -124,9 +118,9 @@ async function reach({ path, tcp }: Address): Promise<Socket> {
 }
 
 /** Connects a rank's process to the test. */
-export async function callHome(part: Hello['part']): Promise<Line<ToRank, FromRank>> {
+export async function connectToTest(part: Hello['part']): Promise<Line<ToRank, FromRank>> {
   const { [addressVariable]: text = '', PMIX_NAMESPACE: nspace = '', PMIX_RANK: rank } = process.env;
-  const address = JSON.parse(decodeURIComponent(text)) as Address;
+  const address = JSON.parse(decodeURIComponent(text)) as HarnessAddress;
   const [input, output] = await Promise.all([reach(address), reach(address)]);
   const line = new Line<ToRank, FromRank>(input, output);
   const name = address.key + crypto.randomUUID();

@@ -1,23 +1,30 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { constants } from 'node:os';
-import type { Command } from '../wire.js';
+import { shellStatus } from '../../base/signals.js';
 
 export interface LauncherSettings {
   tmpdir: string;
   env: Readonly<Record<string, string>>;
   hosts: readonly string[];
   args: readonly string[];
-  signal: AbortSignal;
+  /** Milliseconds for the start. */
+  timeout: number;
 }
 
-export interface Program extends Command {
+export interface Command {
+  command: string;
+  args: readonly string[];
+  env: Readonly<Record<string, string>>;
+  cwd: string;
+}
+
+export interface LaunchProgram extends Command {
   count: number;
   pset: string | undefined;
 }
 
-export interface Request {
-  programs: readonly Program[];
+export interface LaunchRequest {
+  programs: readonly LaunchProgram[];
   /** For all programs. It holds a secret, so it stays off command lines. */
   env: Readonly<Record<string, string>>;
   recoverable: boolean;
@@ -35,19 +42,19 @@ export interface Launch {
   endsRanksSafely?: true;
 }
 
-export interface Launcher {
+export interface TestLauncher {
   pid?: number | undefined;
   uri?: string | undefined;
-  launch(request: Request): Promise<Launch>;
+  launch(request: LaunchRequest): Promise<Launch>;
   /** What the server has printed. */
   log?(): string;
 }
 
-export const shellStatus = (status: number | null, signal: NodeJS.Signals): number =>
-  status ?? 128 + constants.signals[signal];
-
 /** Runs a command such as `prun`, which lasts as long as its job. */
-export async function launchWith({ command, args, env, cwd }: Command, request: Request): Promise<Launch> {
+export async function launchWith(
+  { command, args, env, cwd }: Command,
+  request: LaunchRequest,
+): Promise<Launch> {
   const child = spawn(command, args, { env, cwd, stdio: ['ignore', 'pipe', 'pipe'] });
   await once(child, 'spawn');
   for (const stream of ['stdout', 'stderr'] as const) {

@@ -1,8 +1,8 @@
 // This package's own host, which needs nothing but libpmix.
 import { LocalHost } from '../../host/index.js';
-import type { Launcher, LauncherSettings } from './launcher.js';
+import type { LauncherSettings, TestLauncher } from './launcher.js';
 
-export async function startLocal({ tmpdir, env }: LauncherSettings): Promise<Launcher> {
+export async function startLocal({ tmpdir, env }: LauncherSettings): Promise<TestLauncher> {
   const host = (await LocalHost.start({ tmpdir, env })).unref();
   return {
     pid: host.pid,

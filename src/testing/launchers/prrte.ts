@@ -2,9 +2,9 @@
 import { spawn } from 'node:child_process';
 import { closeSync, existsSync, openSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { PmixError } from '../../base/errors.js';
-import { launchWith, type Launcher, type LauncherSettings, type Program } from './launcher.js';
+import { poll } from '../../base/timers.js';
+import { launchWith, type LauncherSettings, type LaunchProgram, type TestLauncher } from './launcher.js';
 
 /** The DVM's default also holds for spawned jobs. PRRTE 5 renamed the parameter. */
 const oversubscribe = ['rmaps_default_mapping_policy', 'mapby'].flatMap((name) => [
@@ -31,7 +31,7 @@ function findFolder(path = ''): string {
   throw new PmixError('PMIX_ERR_NOT_AVAILABLE', { operation: 'Harness.start', detail });
 }
 
-function argumentsOf({ command, args, env, cwd, count, pset }: Program): string[] {
+function argumentsOf({ command, args, env, cwd, count, pset }: LaunchProgram): string[] {
   if (args.includes(':')) throw new TypeError('prun cannot pass the argument ":" to a direct command');
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
   return [
@@ -44,13 +44,8 @@ function argumentsOf({ command, args, env, cwd, count, pset }: Program): string[
   ];
 }
 
-export async function startPrrte({
-  tmpdir,
-  hosts,
-  args,
-  signal,
-  ...settings
-}: LauncherSettings): Promise<Launcher> {
+export async function startPrrte(settings: LauncherSettings): Promise<TestLauncher> {
+  const { tmpdir, hosts, args, timeout } = settings;
   const folder = findFolder(settings.env['PATH']);
   const env = {
     PRTE_ALLOW_RUN_AS_ROOT: '1',
@@ -74,11 +69,9 @@ export async function startPrrte({
   dvm.on('exit', (status, signal) => (failure = `it ended with ${signal ?? `status ${status}`}`));
   dvm.unref();
 
-  while (!log().includes('DVM ready')) {
-    if (signal.aborted) failure ??= 'it was not ready in time';
-    if (failure) throw new Error(`prte did not start: ${failure}.\n${log()}`);
-    await sleep(10);
-  }
+  const isReady = () => log().includes('DVM ready');
+  await poll(() => isReady() || failure !== undefined, timeout);
+  if (!isReady()) throw new Error(`prte did not start: ${failure ?? 'it was not ready in time'}.\n${log()}`);
   const uri = readFileSync(uriFile, 'utf8').split('\n')[0]!;
 
   return {
@@ -96,13 +89,8 @@ export async function startPrrte({
           ...argumentsOf(program),
         ]),
       ];
-      const prun = {
-        command: join(folder, 'prun'),
-        args: words,
-        env: { ...env, ...request.env },
-        cwd: tmpdir,
-      };
-      return launchWith(prun, request);
+      const variables = { ...env, ...request.env };
+      return launchWith({ command: join(folder, 'prun'), args: words, env: variables, cwd: tmpdir }, request);
     },
   };
 }

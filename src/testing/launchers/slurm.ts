@@ -1,11 +1,11 @@
 // An `srun` for each job: a step inside an allocation, or else an allocation of its own.
 import { isDeepStrictEqual } from 'node:util';
 import { PmixError } from '../../base/errors.js';
-import { launchWith, type Launcher, type LauncherSettings } from './launcher.js';
+import { launchWith, type LauncherSettings, type TestLauncher } from './launcher.js';
 
 const refuse = (detail: string) => new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation: 'launch', detail });
 
-export function startSlurm({ env }: LauncherSettings): Launcher {
+export function startSlurm({ env }: LauncherSettings): TestLauncher {
   return {
     async launch(request) {
       const { programs, recoverable } = request;

@@ -3,27 +3,28 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { compileFunction, constants } from 'node:vm';
+import { Stream } from '../../base/stream.js';
 import * as pmix from '../../index.js';
-import { Inbox } from '../inbox.js';
-import { pack, unpack } from '../transfer.js';
+import { transfer } from '../transfer.js';
 import type { RankContext } from '../types.js';
-import { callHome, type Source, type Task } from '../wire.js';
+import { connectToTest, type Source, type Task } from '../wire.js';
 
-const line = await callHome('agent');
-const [messages, barriers] = [new Inbox(), new Inbox()];
-let returned = false;
+const line = await connectToTest('agent');
+const [messages, barriers] = [new Stream<unknown>(), new Stream<void>()];
+const progress = { hasReturned: false };
 
 function state(): string {
-  if (returned) return `has returned, but is kept alive by ${process.getActiveResourcesInfo().join(', ')}`;
+  if (progress.hasReturned)
+    return `has returned, but is kept alive by ${process.getActiveResourcesInfo().join(', ')}`;
   const calls = pmix.pendingCalls();
-  if (messages.awaited) calls.push('context.receive');
-  if (barriers.awaited) calls.push('context.barrier');
+  if (messages.isAwaited) calls.push('context.receive');
+  if (barriers.isAwaited) calls.push('context.barrier');
   return calls.length > 0 ? `waits in ${calls.join(', ')}` : 'is in its function, but in no PMIx call';
 }
 
 function reportError(error: unknown): Promise<void> {
   try {
-    return line.send({ type: 'threw', value: pack(error) });
+    return line.send({ type: 'threw', value: transfer.pack(error) });
   } catch {
     return line.send({ type: 'threw', value: inspect(error) });
   }
@@ -43,14 +44,14 @@ function compile({ text, file, line, column }: Source, scope: object): (...args:
 }
 
 async function perform({ source, init, values, functions, size }: Task): Promise<unknown> {
-  const scope: Record<string, unknown> = { ...pmix, assert, sleep, ...(unpack(values) as object) };
+  const scope: Record<string, unknown> = { ...pmix, assert, sleep, ...(transfer.unpack(values) as object) };
   for (const [name, helper] of Object.entries(functions)) scope[name] = compile(helper, scope);
   const body = compile(source, scope);
   const context: RankContext = {
     rank: Number(process.env['PMIX_RANK']),
     size,
-    send: (message) => void line.send({ type: 'message', value: pack(message) }),
-    receive: () => messages.next(),
+    send: (message) => void line.send({ type: 'message', value: transfer.pack(message) }),
+    receive: async () => (await messages.next()).value as unknown,
     barrier: async () => void (await Promise.all([line.send({ type: 'barrier' }), barriers.next()])),
   };
   if (!init) return body(context);
@@ -63,8 +64,8 @@ async function perform({ source, init, values, functions, size }: Task): Promise
 async function run(task: Task, delay: number): Promise<void> {
   try {
     if (delay > 0) await sleep(delay);
-    await line.send({ type: 'returned', value: pack(await perform(task)) });
-    returned = true;
+    await line.send({ type: 'returned', value: transfer.pack(await perform(task)) });
+    progress.hasReturned = true;
     line.input.unref();
   } catch (error) {
     await reportError(error);
@@ -74,8 +75,8 @@ async function run(task: Task, delay: number): Promise<void> {
 
 line.onMessage = (message) => {
   if (message.type === 'task') void run(message.task, message.delay);
-  else if (message.type === 'message') messages.push(unpack(message.value));
-  else if (message.type === 'barrier') barriers.push(undefined);
+  else if (message.type === 'message') messages.push(transfer.unpack(message.value));
+  else if (message.type === 'barrier') barriers.push();
   else if (message.type === 'state') void line.send({ type: 'state', text: state() });
 };
 line.input.on('close', () => process.kill(process.pid, 'SIGKILL'));

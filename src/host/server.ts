@@ -1,0 +1,87 @@
+import { procStates } from '../base/generated/constants.js';
+import type { Proc } from '../base/proc.js';
+import type { StatusName } from '../base/statuses.js';
+import { atMost } from '../base/timers.js';
+import { delays } from '../base/upper-delays.js';
+import type { DirectiveObject } from '../codec/attributes.js';
+import type { Handlers } from '../server/handlers.js';
+import { Server } from '../server/server.js';
+import type { HostJob } from './job.js';
+import type { HostNode } from './node.js';
+import type { HostRank } from './rank.js';
+
+/** The host's PMIx server, with the events that it sends and the work that has to be done before it is finalized. */
+export class HostServer {
+  /** Set by `start`, whose handlers need the host's other parts to exist already. */
+  pmix!: Server;
+  readonly #background = new Set<Promise<unknown>>();
+
+  async start(handlers: Handlers, { name, hostname, directory }: HostNode): Promise<void> {
+    this.pmix = await Server.start(handlers, {
+      PMIX_SERVER_NSPACE: `${name}@0`,
+      PMIX_SERVER_RANK: 0,
+      PMIX_HOSTNAME: hostname,
+      PMIX_NODEID: 0,
+      PMIX_SERVER_TMPDIR: directory,
+      PMIX_SYSTEM_TMPDIR: directory,
+      PMIX_SERVER_TOOL_SUPPORT: true,
+      PMIX_SERVER_SHARE_TOPOLOGY: true,
+      PMIX_SERVER_ENABLE_MONITORING: true,
+      PMIX_ALLOW_CLIENT_CLONES: true,
+      PMIX_IOF_LOCAL_OUTPUT: false,
+    });
+  }
+
+  /** For work that nobody waits for but `stop`. A failure in it is worth a warning, and not the jobs' lives. */
+  inBackground(work: Promise<unknown>): void {
+    const watched = work
+      .catch((error: Error) => process.emitWarning(error))
+      .finally(() => this.#background.delete(watched));
+    this.#background.add(watched);
+  }
+
+  /** To everyone or to `targets`. Never to default handlers, which in many programs take any event for a fault. */
+  announce(code: StatusName, info: DirectiveObject, targets?: Proc[]): void {
+    this.inBackground(
+      this.pmix.notifyEvent(code, targets ? 'PMIX_RANGE_CUSTOM' : 'PMIX_RANGE_LOCAL', {
+        ...info,
+        PMIX_EVENT_CUSTOM_RANGE: targets,
+        PMIX_EVENT_NON_DEFAULT: true,
+        PMIX_EVENT_TIMESTAMP: Math.floor(Date.now() / 1000),
+      }),
+    );
+  }
+
+  announceJob(job: HostJob, code: StatusName): void {
+    const failure = job.failures[0];
+    this.announce(code, {
+      PMIX_EVENT_AFFECTED_PROC: job.proc,
+      PMIX_NSPACE: job.nspace,
+      ...(code === 'PMIX_EVENT_JOB_END' && {
+        PMIX_JOB_TERM_STATUS: job.termination,
+        PMIX_EXIT_CODE: job.status,
+        PMIX_PROCID: failure?.proc,
+        PMIX_EVENT_TEXT_MESSAGE: failure?.message,
+      }),
+    });
+  }
+
+  announceRank({ proc, status, state, connections }: HostRank): void {
+    const wentWell = state === procStates.PMIX_PROC_STATE_TERMINATED;
+    const info = {
+      PMIX_EVENT_AFFECTED_PROC: proc,
+      PMIX_EXIT_CODE: status,
+      PMIX_PROC_STATE_STATUS: state,
+      PMIX_PROC_TERM_STATUS: wentWell ? 'PMIX_SUCCESS' : 'PMIX_ERR_PROC_ABORTED',
+      // libpmix keeps 512 events for late subscribers, and one large job would push out all others.
+      PMIX_EVENT_DO_NOT_CACHE: wentWell,
+    } as const;
+    this.announce('PMIX_EVENT_PROC_TERMINATED', info);
+    if (connections > 0) this.announce('PMIX_ERR_PROC_TERM_WO_SYNC', info);
+  }
+
+  async stop(): Promise<void> {
+    const finalized = Promise.all(this.#background).then(() => this.pmix.finalize());
+    await atMost(delays.hostFinalize, finalized);
+  }
+}
