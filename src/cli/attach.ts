@@ -3,7 +3,7 @@ import { PmixError } from '../base/errors.js';
 import { Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { statusOfSignal } from '../base/signals.js';
-import { delays } from '../base/upper-delays.js';
+import { delays } from '../base/delays.js';
 import { Tool } from '../tool/tool.js';
 import { exitOnClosedPipe, printLine } from './print.js';
 import { UsageError } from './usage.js';

@@ -1,4 +1,4 @@
-import { delays } from '../base/upper-delays.js';
+import { delays } from '../base/delays.js';
 
 /**
  * Lets the command end by itself, and ends it soon otherwise. On Node 26, `process.exit` straight after work can wait

@@ -5,7 +5,7 @@ import { hasCode } from '../base/errors.js';
 import { statusOf } from '../base/procfs.js';
 import { statusOfSignal } from '../base/signals.js';
 import { after, poll } from '../base/timers.js';
-import { delays } from '../base/upper-delays.js';
+import { delays } from '../base/delays.js';
 import { Host } from '../host/host.js';
 import { defaultGraceSeconds, type HostJob } from '../host/job.js';
 import type { LocalOutputChunk } from '../host/types.js';

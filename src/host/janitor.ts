@@ -1,7 +1,7 @@
 // A host that is killed outright cannot clean up, so a small process waits to do that for it.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { delays } from '../base/upper-delays.js';
+import { delays } from '../base/delays.js';
 
 // Each line of input lists the ranks' process groups.
 const script = `

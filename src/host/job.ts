@@ -6,7 +6,7 @@ import { Proc } from '../base/proc.js';
 import { statusOfSignal } from '../base/signals.js';
 import type { StatusName } from '../base/statuses.js';
 import { after } from '../base/timers.js';
-import { delays } from '../base/upper-delays.js';
+import { delays } from '../base/delays.js';
 import { forOpenMpi4 } from '../quirks/open-mpi.js';
 import type { Program } from './programs.js';
 import { HostRank } from './rank.js';

@@ -1,5 +1,5 @@
 import { Writable } from 'node:stream';
-import { checkOptions, type CallOptions } from '../base/deadline.js';
+import { Deadline, type CallOptions } from '../base/deadline.js';
 import { Proc } from '../base/proc.js';
 import { signalNumber } from '../base/signals.js';
 import { Stream } from '../base/stream.js';

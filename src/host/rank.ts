@@ -9,7 +9,7 @@ import type { Proc } from '../base/proc.js';
 import { allPids, statusOf } from '../base/procfs.js';
 import { shellStatus, trySignal } from '../base/signals.js';
 import { atMost, poll } from '../base/timers.js';
-import { delays } from '../base/upper-delays.js';
+import { delays } from '../base/delays.js';
 import { openPipes, PipeReader } from './pipes.js';
 import type { Program } from './programs.js';
 import type { LocalOutputChunk } from './types.js';

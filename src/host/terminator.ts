@@ -2,7 +2,7 @@
 import { Mutex } from '../base/mutex.js';
 import { trySignal } from '../base/signals.js';
 import { atMost, poll } from '../base/timers.js';
-import { delays } from '../base/upper-delays.js';
+import { delays } from '../base/delays.js';
 import type { HostRank } from './rank.js';
 import type { HostServer } from './server.js';
 import { lossesMustBeApart } from './tuning.js';

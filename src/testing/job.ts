@@ -3,7 +3,7 @@ import { Deadline } from '../base/deadline.js';
 import { hasCode } from '../base/errors.js';
 import { statusOfSignal } from '../base/signals.js';
 import { atMost } from '../base/timers.js';
-import { delays } from '../base/upper-delays.js';
+import { delays } from '../base/delays.js';
 import { waitFor } from '../runtime/waits.js';
 import { excerpt, JobTimeoutError, RankError } from './errors.js';
 import type { Launch } from './launchers/launcher.js';
@@ -108,7 +108,10 @@ export class Job<Result = unknown> {
   /** @internal Resolves when every rank has started, or the job has ended. */
   async follow(launching: Promise<Launch>): Promise<void> {
     const { timeout, onStuck } = this.#settings;
-    const launch = await waitFor(launching, new Deadline('launch', {}, undefined, Math.max(timeout, delays.leastLaunch) / 1000)).catch((error: unknown) => {
+    const launch = await waitFor(
+      launching,
+      new Deadline('launch', {}, undefined, Math.max(timeout, delays.leastLaunch) / 1000),
+    ).catch((error: unknown) => {
       if (hasCode(error, 'PMIX_ERR_TIMEOUT')) onStuck();
       this.#status = 1;
       throw error;

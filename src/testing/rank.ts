@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { trySignal } from '../base/signals.js';
 import { Stream } from '../base/stream.js';
 import { atMost } from '../base/timers.js';
-import { delays } from '../base/upper-delays.js';
+import { delays } from '../base/delays.js';
 import { excerpt, RankError } from './errors.js';
 import type { Command } from './launchers/launcher.js';
 import { transfer } from './transfer.js';
