@@ -1,9 +1,9 @@
 // What the commands that attach to a server share: their options, and choosing the server, job and ranks.
+import { delays } from '../base/delays.js';
 import { PmixError } from '../base/errors.js';
 import { Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { statusOfSignal } from '../base/signals.js';
-import { delays } from '../base/delays.js';
 import { Tool } from '../tool/tool.js';
 import { exitOnClosedPipe, printLine } from './print.js';
 import { UsageError } from './usage.js';

@@ -1,6 +1,6 @@
 // The session, its jobs, their applications and their processes.
-import { PmixError } from '../base/errors.js';
 import { delays } from '../base/delays.js';
+import { PmixError } from '../base/errors.js';
 import type { JobInfo, ProcessInfo } from '../tool/inspect.js';
 import type { Tool } from '../tool/tool.js';
 import { printable } from './print.js';

@@ -1,11 +1,11 @@
 // `pmix run`: this process becomes the host of one job.
 import { constants } from 'node:os';
 import { isatty } from 'node:tty';
+import { delays } from '../base/delays.js';
 import { hasCode } from '../base/errors.js';
 import { statusOf } from '../base/procfs.js';
 import { statusOfSignal } from '../base/signals.js';
 import { after, poll } from '../base/timers.js';
-import { delays } from '../base/delays.js';
 import { Host } from '../host/host.js';
 import { defaultGraceSeconds, type HostJob } from '../host/job.js';
 import type { LocalOutputChunk } from '../host/types.js';

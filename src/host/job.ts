@@ -1,12 +1,12 @@
 // A job's fate: judging how each of its ranks ends, and ending the rest when one fails.
 import { availableParallelism, constants } from 'node:os';
 import { basename } from 'node:path';
+import { delays } from '../base/delays.js';
 import { procStates } from '../base/generated/constants.js';
 import { Proc } from '../base/proc.js';
 import { statusOfSignal } from '../base/signals.js';
 import type { StatusName } from '../base/statuses.js';
 import { after } from '../base/timers.js';
-import { delays } from '../base/delays.js';
 import { forOpenMpi4 } from '../quirks/open-mpi.js';
 import type { Program } from './programs.js';
 import { HostRank } from './rank.js';

@@ -1,8 +1,8 @@
 // The parent's end of the connection to a host's process.
 import { fork, type ChildProcess } from 'node:child_process';
 import { join } from 'node:path';
-import { PmixError } from '../base/errors.js';
 import { delays } from '../base/delays.js';
+import { PmixError } from '../base/errors.js';
 import { hostTransfer, type Calls, type HostReply } from './protocol.js';
 import type { Environment, LocalOutputChunk } from './types.js';
 
@@ -52,7 +52,10 @@ export class Link {
     return this.hold(this.callUnheld(name, ...args));
   }
 
-  async callUnheld<Name extends keyof Calls>(name: Name, ...args: Parameters<Calls[Name]>): Promise<Answer<Name>> {
+  async callUnheld<Name extends keyof Calls>(
+    name: Name,
+    ...args: Parameters<Calls[Name]>
+  ): Promise<Answer<Name>> {
     const id = ++this.#lastId;
     const reply = await new Promise<HostReply | undefined>((resolve) => {
       if (this.#fate) return resolve(undefined);

@@ -1,8 +1,8 @@
+import { delays } from '../base/delays.js';
 import { procStates } from '../base/generated/constants.js';
 import type { Proc } from '../base/proc.js';
 import type { StatusName } from '../base/statuses.js';
 import { atMost } from '../base/timers.js';
-import { delays } from '../base/delays.js';
 import type { DirectiveObject } from '../codec/attributes.js';
 import type { Handlers } from '../server/handlers.js';
 import { Server } from '../server/server.js';

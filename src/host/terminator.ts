@@ -1,8 +1,8 @@
 // Sends ranks the signal that ends them, in a way that libpmix survives.
+import { delays } from '../base/delays.js';
 import { Mutex } from '../base/mutex.js';
 import { trySignal } from '../base/signals.js';
 import { atMost, poll } from '../base/timers.js';
-import { delays } from '../base/delays.js';
 import type { HostRank } from './rank.js';
 import type { HostServer } from './server.js';
 import { lossesMustBeApart } from './tuning.js';

@@ -2,9 +2,9 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { delays } from '../base/delays.js';
 import { statusOfSignal } from '../base/signals.js';
 import { atMost } from '../base/timers.js';
-import { delays } from '../base/delays.js';
 import { Client } from '../client/client.js';
 import { pmi1Environment } from './environment.js';
 import { describeJob, readSpawnedValues, servicesOf, spawnedVariable } from './launcher.js';

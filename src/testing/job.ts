@@ -1,9 +1,9 @@
 import { EventEmitter, once } from 'node:events';
 import { Deadline } from '../base/deadline.js';
+import { delays } from '../base/delays.js';
 import { hasCode } from '../base/errors.js';
 import { statusOfSignal } from '../base/signals.js';
 import { atMost } from '../base/timers.js';
-import { delays } from '../base/delays.js';
 import { waitFor } from '../runtime/waits.js';
 import { excerpt, JobTimeoutError, RankError } from './errors.js';
 import type { Launch } from './launchers/launcher.js';

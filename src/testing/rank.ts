@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { delays } from '../base/delays.js';
 import { trySignal } from '../base/signals.js';
 import { Stream } from '../base/stream.js';
 import { atMost } from '../base/timers.js';
-import { delays } from '../base/delays.js';
 import { excerpt, RankError } from './errors.js';
 import type { Command } from './launchers/launcher.js';
 import { transfer } from './transfer.js';

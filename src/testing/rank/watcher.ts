@@ -1,7 +1,7 @@
 // The program that a launcher starts for a rank. It runs the real one and reports its output and its end.
 import { spawn, type ChildProcess } from 'node:child_process';
-import { shellStatus } from '../../base/signals.js';
 import { delays } from '../../base/delays.js';
+import { shellStatus } from '../../base/signals.js';
 import type { Command } from '../launchers/launcher.js';
 import { connectToTest } from '../wire.js';
 
