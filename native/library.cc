@@ -15,7 +15,6 @@ namespace {
 
 std::mutex loading;
 std::atomic<void*> handle{nullptr};
-unsigned loadedMajor = 0;
 
 Loaded describe(void* opened) {
   void* getVersion = dlsym(opened, "PMIx_Get_version");
@@ -24,14 +23,12 @@ Loaded describe(void* opened) {
   return {file.dli_fname, reinterpret_cast<const char* (*)()>(getVersion)()};
 }
 
-// Returns the major version.
-unsigned requireSupported(const std::string& version) {
+void requireSupported(const std::string& version) {
   unsigned major = 0, minor = 0;
   sscanf(version.c_str(), "%*[^0-9]%u.%u", &major, &minor);
   if (major < 4 || (major == 4 && minor < 2)) {
     throw std::runtime_error("it is " + version + ", and 4.2 or later is needed");
   }
-  return major;
 }
 
 // libpmix 4 to 6 crash at init for a uid with no passwd entry and no HOME (test/upstream/no-home.c). It loads
@@ -53,7 +50,7 @@ Loaded load(const std::string& name) {
   if (!opened) throw std::runtime_error(dlerror());
   try {
     Loaded found = describe(opened);
-    loadedMajor = requireSupported(found.version);
+    requireSupported(found.version);
     ensureHome();
     handle = opened;
     return found;
@@ -69,7 +66,6 @@ std::optional<Loaded> loaded() {
 }
 
 bool isLoaded() { return handle != nullptr; }
-unsigned majorVersion() { return loadedMajor; }
 
 void* symbol(const char* name) { return handle ? dlsym(handle, name) : nullptr; }
 

@@ -19,7 +19,6 @@ struct Loaded {
 Loaded load(const std::string& name);
 std::optional<Loaded> loaded();
 bool isLoaded();
-unsigned majorVersion();
 
 // A function of libpmix or of a library that it links to, or null.
 void* symbol(const char* name);

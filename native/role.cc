@@ -1,7 +1,6 @@
 #include "role.h"
 
 #include <atomic>
-#include <cstring>
 #include <future>
 #include <mutex>
 #include <set>
@@ -94,8 +93,6 @@ OPERATION(release, kLifecycle) {
 }
 
 bool isActive() { return active; }
-
-bool isOwnJob(const pmix_proc_t& proc) { return !strcmp(proc.nspace, state.self.nspace); }
 
 std::shared_lock<std::shared_mutex> delayFinalize() { return std::shared_lock(state.callers); }
 

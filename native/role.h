@@ -23,9 +23,6 @@ Start acquire(Args& args, Definition definition);
 
 bool isActive();
 
-// Only while the role is active.
-bool isOwnJob(const pmix_proc_t& proc);
-
 // For a thread that calls into libpmix: take this, then ask isActive. No finalize starts while it is held.
 [[nodiscard]] std::shared_lock<std::shared_mutex> delayFinalize();
 

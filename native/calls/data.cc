@@ -1,7 +1,7 @@
 // Packing and compressing data, and storing it for this process alone.
 #include <algorithm>
 
-#include "../role.h"
+#include "../operation.h"
 #include "../trial.h"
 
 namespace {
@@ -12,10 +12,8 @@ constexpr int32_t kMaxElements = 1 << 20;
 // The processor time of a trial: at least ten times what valid bytes take.
 std::chrono::seconds cpuLimitFor(size_t bytes) { return std::chrono::seconds(2 + bytes / 500'000); }
 
-// PMIX_ERR_NOT_FOUND for a peer that must not be named to libpmix, since it would ask its thread about it. Up
-// to 6.0 that is a get which finds nothing usable and can wait for ever; 6.1 frees the record that it finds.
+// PMIX_ERR_NOT_FOUND for a peer that libpmix would have to ask its thread about.
 pmix_status_t checkPeer(const pmix_proc_t* peer) {
-  if (!peer || role::isOwnJob(*peer) || library::majorVersion() >= 7) return PMIX_SUCCESS;
   auto lookUp = [peer] {
     pmix_data_buffer_t empty{};
     int32_t none = 0;
@@ -73,10 +71,11 @@ OPERATION(storeInternal, kInOrder) {
 // Each array is one call of pack.
 OPERATION(dataPack, kComputing) {
   pmix_proc_t* target = args.proc();
+  bool checksPeer = args.flag();
   auto arrays = args.array<pmix_data_array_t>(PMIX_DATA_ARRAY);
   return blocking([=]() -> Result {
     pmix_data_buffer_t buffer{};
-    pmix_status_t status = checkPeer(target);
+    pmix_status_t status = checksPeer ? checkPeer(target) : PMIX_SUCCESS;
     for (size_t index = 0; index < arrays.size && status == PMIX_SUCCESS; index++) {
       const pmix_data_array_t& array = arrays.data[index];
       // libpmix refuses a null pointer, even to no elements.
@@ -90,6 +89,7 @@ OPERATION(dataPack, kComputing) {
 // Completes with the elements for each type, as far as it came.
 OPERATION(dataUnpack, kComputing) {
   pmix_proc_t* peer = args.proc();
+  bool checksPeer = args.flag();
   auto* buffer = args.one<pmix_data_buffer_t>(PMIX_DATA_BUFFER);
   auto wanted = args.array<pmix_data_type_t>(PMIX_DATA_TYPE);
   bool needsTrial = args.flag();
@@ -104,7 +104,7 @@ OPERATION(dataUnpack, kComputing) {
     return {PMIX_SUCCESS, std::move(arrays)};
   };
   return blocking([=]() -> Result {
-    pmix_status_t status = checkPeer(peer);
+    pmix_status_t status = checksPeer ? checkPeer(peer) : PMIX_SUCCESS;
     // Our own format then, which the releases since 4 share.
     const pmix_proc_t* source = status == PMIX_SUCCESS ? peer : nullptr;
     if (status == PMIX_ERR_NOT_FOUND) status = PMIX_SUCCESS;

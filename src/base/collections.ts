@@ -15,3 +15,7 @@ export function memoized<Value, Key = void>(compute: (key: Key) => Value): (key:
   const known = new Map<Key, Value>();
   return (key) => entryFor(known, key, compute);
 }
+
+/** The distinct names in an answer. The Standard says an array, and launchers give one string with commas. */
+export const namesIn = (answer: string | readonly string[] | null | undefined): string[] =>
+  [...new Set([answer ?? []].flat().flatMap((text) => text.split(',')))].filter(Boolean);

@@ -1,6 +1,6 @@
+import { checkList, checkText } from './checks.js';
 import { limits, ranks } from './generated/constants.js';
 import { show } from './show.js';
-import { checkText } from './text.js';
 
 /** A process as it crosses to the addon. */
 export type WireProc = readonly [nspace: string, rank: number];
@@ -55,17 +55,6 @@ export function encodeProc(proc: unknown, what = 'The process'): WireProc {
     throw new RangeError(`${what} takes a whole rank from 0 to 4294967295; got ${show(rank)}`);
   }
   return [checkText(nspace, `${what}'s nspace`, limits.PMIX_MAX_NSLEN), rank];
-}
-
-/** The longest list that a call takes. */
-export const maxElements = 2 ** 20;
-
-export function checkList(value: unknown, what: string, of: string): readonly unknown[] {
-  if (!Array.isArray(value)) throw new TypeError(`${what} takes an array of ${of}; got ${show(value)}`);
-  if (value.length > maxElements) {
-    throw new RangeError(`${what} takes at most ${maxElements} elements; got ${value.length}`);
-  }
-  return value;
 }
 
 export const encodeProcs = (procs: unknown, what = 'procs'): WireProc[] =>

@@ -1,3 +1,4 @@
+import { Writable } from 'node:stream';
 import { onAbort } from './abort.js';
 import { PmixError } from './errors.js';
 
@@ -101,3 +102,10 @@ export class Stream<Item> implements AsyncIterableIterator<Item>, AsyncDisposabl
     return this.close();
   }
 }
+
+/** A process's standard input. `write` gets no bytes at its end. */
+export const inputStream = (write: (data: Uint8Array) => Promise<void>): Writable =>
+  new Writable({
+    write: (data: Buffer, _, done) => (data.length > 0 ? void write(data).then(() => done(), done) : done()),
+    final: (done) => void write(new Uint8Array()).then(() => done(), done),
+  });

@@ -10,10 +10,11 @@ export const after = (milliseconds: number, action: () => void): NodeJS.Timeout 
     Math.min(Math.max(milliseconds, 0), longestTimer),
   );
 
-/** Settles as `work` does, or resolves to undefined when the time is up. The timer does not keep Node alive. */
-export function atMost<T>(milliseconds: number, work: Promise<T>): Promise<T | undefined> {
+/** Settles as `work` does, or resolves to undefined when the time is up. With `ref` the timer keeps Node alive. */
+export function atMost<T>(milliseconds: number, work: Promise<T>, ref = false): Promise<T | undefined> {
   return new Promise((resolve, reject) => {
-    const timer = after(milliseconds, () => resolve(undefined)).unref();
+    const timer = after(milliseconds, () => resolve(undefined));
+    if (!ref) timer.unref();
     void work.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }
@@ -31,3 +32,7 @@ export async function poll(
   }
   return true;
 }
+
+/** Resolves once Node has read the input that is ready now: two turns of its loop have a poll between them. */
+export const afterReadyInput = (): Promise<void> =>
+  new Promise((resolve) => setImmediate(() => setImmediate(resolve)));

@@ -1,9 +1,10 @@
 // Which libpmix a program would load, found without running it.
 import { spawnSync } from 'node:child_process';
-import { accessSync, constants, readFileSync, realpathSync } from 'node:fs';
+import { readFileSync, realpathSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { delays } from '../base/delays.js';
 import { attempt } from '../base/procfs.js';
+import { mayExecute } from '../base/programs.js';
 
 /** A program, with what the dynamic linker's choice depends on. */
 export interface Executable {
@@ -44,9 +45,7 @@ export function linksOf({ executable, cwd = '.', env }: Executable): Links {
 /** Looks only in absolute folders: nobody has asked for this program to be taken from the working directory. */
 export function onPath(name: string, env: Executable['env'] = process.env): string | undefined {
   const folders = (env['PATH'] ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
-  return folders
-    .map((folder) => join(folder, name))
-    .find((path) => attempt(() => accessSync(path, constants.X_OK) ?? true));
+  return folders.map((folder) => join(folder, name)).find((path) => mayExecute(path));
 }
 
 /** A program that links what the programs of the Open MPI on PATH do. `mpirun` may be another MPI's. */

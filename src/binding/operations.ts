@@ -37,6 +37,8 @@ type Answer = WireInfo[] | null;
 type Bytes = Uint8Array;
 type Get = [proc: WireProc, key: string, Entries];
 type Admission = [otherUsers: boolean, otherNodes: boolean];
+/** Whose format to pack in, and whether a forked copy has to find out first if libpmix knows that. */
+export type WirePeer = [peer: WireProc | null, trial: boolean];
 export type Initialised = [self: WireProc, generation: number];
 /** The addon's upcall for each slot of libpmix's server module, and where their requests go. */
 export type WireModule = [target: number, upcalls: Array<string | null>, answersOnLibraryThread: boolean];
@@ -99,8 +101,8 @@ export const operations = {
   fabricRegister: takes<[Entries], WireFabric>({ sent }),
   fabricUpdate: takes<[index: number], WireFabric>(),
   fabricDeregister: takes<[index: number]>(),
-  dataPack: takes<[peer: WireProc | null, WireArray[]], Bytes>(),
-  dataUnpack: takes<[peer: WireProc | null, Bytes, types: number[], trial: boolean], unknown[][] | null>(),
+  dataPack: takes<[...WirePeer, WireArray[]], Bytes>(),
+  dataUnpack: takes<[...WirePeer, Bytes, types: number[], trial: boolean], unknown[][] | null>(),
   dataCompress: takes<[Bytes], Bytes | null>(),
   dataDecompress: takes<[Bytes], Bytes | null>(),
 

@@ -1,9 +1,10 @@
 // Whether programs fit the libpmix that a host would run.
 import { linksOf, openMpiOnPath, type Executable } from '../binding/linked.js';
 import type { Library } from '../binding/loader.js';
-import { describeMismatch, programBehind } from '../host/library.js';
+import { programBehind } from '../host/library.js';
 import type { Program } from '../host/programs.js';
 import type { HostApp } from '../host/types.js';
+import { describeMismatch } from '../quirks/features.js';
 
 interface Findings {
   problems: string[];

@@ -1,5 +1,6 @@
 // `pmix doctor`: what is installed and running here, and whether it fits together. It attaches to nothing.
 import { parseArgs } from 'node:util';
+import { Deadline } from '../base/deadline.js';
 import { libraryOfProcess, type LibrarySource } from '../binding/candidates.js';
 import { loadLibrary, versionOf, type Library } from '../binding/loader.js';
 import { loadHostLibrary } from '../host/library.js';
@@ -97,7 +98,9 @@ async function examine(target: ReturnType<typeof targetOf>, app: HostApp | undef
   const [{ live, stale, foreign }, found, named] = await Promise.all([
     survey(),
     findLaunchers(),
-    isNamed ? locate(target, 'attach').catch((error: Error) => void problems.push(error.message)) : undefined,
+    isNamed
+      ? locate(target, new Deadline('attach')).catch((error: Error) => void problems.push(error.message))
+      : undefined,
   ]);
   const library = chooseLibrary(named?.pid, app, problems);
   const own = {

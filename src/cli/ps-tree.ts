@@ -1,4 +1,5 @@
 // The session, its jobs, their applications and their processes.
+import { entryFor } from '../base/collections.js';
 import { delays } from '../base/delays.js';
 import { PmixError } from '../base/errors.js';
 import type { JobInfo, ProcessInfo } from '../tool/inspect.js';
@@ -31,9 +32,8 @@ export async function treeOf(tool: Tool, jobs: JobInfo[]) {
     const applications = new Map<number, Application>();
     (await appnumsOf(tool, job)).forEach((appnum, at) => {
       const row = job.processes[at]!;
-      if (!applications.has(appnum))
-        applications.set(appnum, { appnum, executable: row.executable, processes: [] });
-      applications.get(appnum)!.processes.push(row);
+      const application = () => ({ appnum, executable: row.executable, processes: [] });
+      entryFor<number, Application>(applications, appnum, application).processes.push(row);
     });
     return { nspace: job.nspace, kind: job.kind, applications: [...applications.values()] };
   });

@@ -1,5 +1,6 @@
 // `pmix query`: any of PMIx's queries.
 import { parseArgs } from 'node:util';
+import { entryFor } from '../base/collections.js';
 import { hasCode } from '../base/errors.js';
 import { Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
@@ -55,10 +56,8 @@ function withRepeats(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withRepeats);
   if (!isInfo(value)) return value;
   const byKey = new Map<string, unknown[]>();
-  for (const [key, entry] of typedEntries(value)) {
-    if (!byKey.has(key)) byKey.set(key, []);
-    byKey.get(key)!.push(withRepeats(entry.value));
-  }
+  for (const [key, entry] of typedEntries(value))
+    entryFor(byKey, key, () => []).push(withRepeats(entry.value));
   return Object.fromEntries(Array.from(byKey, ([key, all]) => [key, all.length === 1 ? all[0] : all]));
 }
 

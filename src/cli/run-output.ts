@@ -1,7 +1,7 @@
 // Merges the ranks' output into one stream, a line at a time where it can, without changing a byte.
 import type { Writable } from 'node:stream';
 import { delays } from '../base/delays.js';
-import { afterReadyInput } from '../base/event-loop.js';
+import { afterReadyInput } from '../base/timers.js';
 import type { LocalOutputChunk } from '../host/types.js';
 
 const newline = 0x0a;

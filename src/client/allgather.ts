@@ -2,12 +2,13 @@
 // rounds ahead of a reader, because the fence in between needs that reader.
 import { hash } from 'node:crypto';
 import { hostname } from 'node:os';
+import { checkKey } from '../base/checks.js';
+import { namesIn } from '../base/collections.js';
 import type { CallOptions, Deadline } from '../base/deadline.js';
 import { PmixError } from '../base/errors.js';
 import { scopes } from '../base/generated/constants.js';
 import { decodeProc, encodeProc, type Proc, type ProcLike, type WireProc } from '../base/proc.js';
 import { show } from '../base/show.js';
-import { checkKey, namesIn } from '../base/text.js';
 import { native, type WireInfo, type WireValue } from '../binding/addon.js';
 import { payloadOf } from '../binding/operations.js';
 import type { Directives } from '../codec/attributes.js';

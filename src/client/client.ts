@@ -1,9 +1,9 @@
+import { checkOwnKey, checkText } from '../base/checks.js';
 import type { CallOptions } from '../base/deadline.js';
 import { scopes } from '../base/generated/constants.js';
 import { statusTable } from '../base/generated/statuses.js';
 import { decodeProc, encodeProc, Proc, ranksOf, type ProcLike } from '../base/proc.js';
 import { show } from '../base/show.js';
-import { checkOwnKey, checkText } from '../base/text.js';
 import { native } from '../binding/addon.js';
 import { loadLibrary } from '../binding/loader.js';
 import { start } from '../binding/operations.js';
@@ -182,8 +182,7 @@ export class Client extends Requester {
 
   /** Has the launcher treat `procs` as one job, once all have called: they learn of each other and fail together. */
   async connect(procs: readonly ProcLike[], directives?: Directives, options?: CallOptions): Promise<void> {
-    const [members, info] = [participants(this, procs, 'connect'), encodeDirectives(directives)];
-    await changeConnection(this.runtime, 'connect', members, info, this.begin('connect', info, options));
+    await changeConnection(this, 'connect', procs, directives, options);
   }
 
   /** Undoes the `connect` of the same processes, once all have called. */
@@ -192,14 +191,7 @@ export class Client extends Requester {
     directives?: Directives,
     options?: CallOptions,
   ): Promise<void> {
-    const [members, info] = [participants(this, procs, 'disconnect'), encodeDirectives(directives)];
-    await changeConnection(
-      this.runtime,
-      'disconnect',
-      members,
-      info,
-      this.begin('disconnect', info, options),
-    );
+    await changeConnection(this, 'disconnect', procs, directives, options);
   }
 
   /** Asks the launcher to end `procs`, by default this job, with `status`. It may never return. */

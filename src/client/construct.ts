@@ -146,7 +146,7 @@ async function construct(
     }),
   );
   if (status !== 0 && status !== statusTable.PMIX_ERR_PARTIAL_SUCCESS) {
-    throw new PmixError(status, { operation, detail: failures[status] });
+    throw given.error(status, failures[status]);
   }
   return payload ?? [];
 }
@@ -165,7 +165,7 @@ async function constructNatively(client: Member, request: Request): Promise<Grou
   let members = await waitFor(expandWildcards(client, named, operation), deadline);
   if (!members.some((member) => member.equals(client.self))) {
     const detail = `The group ${show(id)} formed without this process: no leader added it.`;
-    throw new PmixError('PMIX_ERR_NOT_FOUND', { operation, detail });
+    throw deadline.error('PMIX_ERR_NOT_FOUND', detail);
   }
   const isCollective = procs && leaders === undefined && members.length <= procs.length;
   const method: GroupMethod = isCollective ? 'collective' : 'bootstrap';
@@ -206,18 +206,9 @@ async function constructPortably(client: Member, request: Request): Promise<Grou
       ? await construct(client, request, members, collectingNothing(info), gather)
       : await construct(client, request, members, info);
     const contextId = contextIdOf(results);
-    if (contextId === undefined)
-      throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail: noGroups });
-    const method = 'portable-bootstrap';
-    return new Group(client, {
-      id,
-      method,
-      members,
-      contextId,
-      results: decodeInfo(results),
-      onEnd: close,
-      info: gathered,
-    });
+    if (contextId === undefined) throw deadline.error('PMIX_ERR_NOT_SUPPORTED', noGroups);
+    const formed = { id, members, contextId, results: decodeInfo(results), onEnd: close, info: gathered };
+    return new Group(client, { ...formed, method: 'portable-bootstrap' });
   } catch (error) {
     close();
     throw error;
@@ -247,9 +238,7 @@ export async function constructGroup(
     );
     const request = asBootstrap(client, explicit);
     const isBootstrap = !request.procs || request.leaders !== undefined;
-    return (isBootstrap && serverHas('lacksBootstrap') ? constructPortably : constructNatively)(
-      client,
-      request,
-    );
+    if (isBootstrap && serverHas('lacksBootstrap')) return constructPortably(client, request);
+    return constructNatively(client, request);
   });
 }

@@ -1,13 +1,15 @@
-import type { Deadline } from '../base/deadline.js';
+import type { CallOptions, Deadline } from '../base/deadline.js';
 import { statusTable } from '../base/generated/statuses.js';
 import { canonicalProcs, type WireProc } from '../base/proc.js';
 import type { WireInfo } from '../binding/addon.js';
 import { payloadOf, type Outcome } from '../binding/operations.js';
 import { without, withTimeLeft } from '../codec/directives.js';
+import { encodeDirectives } from '../codec/encode.js';
 import { serverHas } from '../quirks/index.js';
 import type { Needs } from '../runtime/calls.js';
 import { laneOfProcs } from '../runtime/lanes.js';
 import type { Runtime } from '../runtime/runtime.js';
+import { participants, type Member } from './members.js';
 import { SlurmFences } from './slurm-fence.js';
 
 /** The processes of a fence, ready to be used again. */
@@ -46,13 +48,18 @@ export async function fence(
 }
 
 export async function changeConnection(
-  { calls, lanes, puts }: Runtime,
+  client: Member,
   operation: 'connect' | 'disconnect',
-  procs: WireProc[],
-  given: WireInfo[],
-  deadline: Deadline,
+  procs: unknown,
+  directives: unknown,
+  options: CallOptions | undefined,
 ): Promise<void> {
-  const members = canonicalProcs(procs);
+  const { calls, lanes, puts } = client.runtime;
+  const [members, given] = [
+    canonicalProcs(participants(client, procs, operation)),
+    encodeDirectives(directives),
+  ];
+  const deadline = client.begin(operation, given, options);
   const info = serverHas('connectTimerOutlivesRequest') ? without(given, 'PMIX_TIMEOUT') : given;
   const { status } = await lanes.collective(`connect ${laneOfProcs(members)}`, deadline, async () => {
     await puts.commitIfNeeded(operation);

@@ -2,7 +2,6 @@
 // info and a context id, and its fence spreads what they have put. libpmix never hears of the group.
 import { hash } from 'node:crypto';
 import type { Deadline } from '../base/deadline.js';
-import { PmixError } from '../base/errors.js';
 import { compareProcs, inOrder, type Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { native, type WireInfo } from '../binding/addon.js';
@@ -33,10 +32,10 @@ export async function constructByFences(
   { id, procs, order, info, deadline }: Request,
 ): Promise<Group> {
   const { self } = client;
-  const { operation } = deadline;
   // Each of Slurm's job steps has a server of its own, which knows no other.
   const stranger = procs.find(({ nspace }) => nspace !== self.nspace);
-  if (stranger) throw needsGroups(`a group with a member of another job (${String(stranger)})`, operation);
+  if (stranger)
+    throw needsGroups(`a group with a member of another job (${String(stranger)})`, deadline.operation);
 
   const sorted = expandOwnJob(client, procs).sort(compareProcs);
   const members = inOrder(sorted, expandOwnJob(client, order));
@@ -49,7 +48,7 @@ export async function constructByFences(
   const odd = answers.findIndex((answer) => answer['order'] !== ownOrder);
   if (odd >= 0) {
     const detail = `${String(sorted[odd])} gave another PMIX_GROUP_FINAL_MEMBERSHIP_ORDER for the group ${show(id)}.`;
-    throw new PmixError('PMIX_ERR_BAD_PARAM', { operation, detail });
+    throw deadline.error('PMIX_ERR_BAD_PARAM', detail);
   }
   const contextId = BigInt(answers[0]!['context'] as string);
   return new Group(client, {

@@ -1,7 +1,7 @@
 // The directives that each version of libpmix needs for groups.
+import { namesIn } from '../base/collections.js';
 import type { Deadline } from '../base/deadline.js';
 import { canonicalProcs, encodeProcs, jobsOf, Proc } from '../base/proc.js';
-import { namesIn } from '../base/text.js';
 import type { WireInfo } from '../binding/addon.js';
 import { attributeKey } from '../codec/attributes.js';
 import { filledIn, replacing, split, without, withTimeLeft } from '../codec/directives.js';
@@ -40,10 +40,7 @@ export function forConstruct(given: readonly WireInfo[], deadline: Deadline): re
 export const forDestruct = (info: readonly WireInfo[], deadline: Deadline): readonly WireInfo[] =>
   withSafeTimeout(mayNotWaitForOtherNodes() ? filledIn(info, { PMIX_EMBED_BARRIER: true }) : info, deadline);
 
-/**
- * libpmix 4 and 5 number the data that a construct collects by the jobs that have processes on their node. So
- * where the members' jobs are not on the same nodes, it has to collect nothing. All members find the same.
- */
+/** Whether the construct has to collect nothing, since the jobs are not on the same nodes. All members find the same. */
 export async function constructMisfilesData(client: Member, members: readonly Proc[]): Promise<boolean> {
   const jobs = jobsOf(members);
   if (jobs.length === 1 || !launcherHas('fetchesFromOtherNodes') || !serverHas('constructMisfilesData'))

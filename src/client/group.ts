@@ -1,9 +1,9 @@
+import { checkNspace } from '../base/checks.js';
 import type { CallOptions, Deadline } from '../base/deadline.js';
 import { PmixError, unlessFinalized } from '../base/errors.js';
 import { statusTable } from '../base/generated/statuses.js';
 import { decodeProc, encodeProc, encodeProcs, type Proc, type ProcLike } from '../base/proc.js';
 import { show } from '../base/show.js';
-import { checkNspace } from '../base/text.js';
 import type { WireInfo } from '../binding/addon.js';
 import type { CheckedKey, Directives, Info, ValueOfKey } from '../codec/attributes.js';
 import { encodeDirectives } from '../codec/encode.js';
@@ -46,25 +46,18 @@ export class Group implements AsyncDisposable {
   /** Everything that the launcher answered. */
   readonly results: Info;
   readonly #client: Member;
-  readonly #onEnd: (() => void) | undefined;
-  readonly #ownDestruct: Formed['ownDestruct'];
-  readonly #info: InfoReader | undefined;
+  readonly #formed: Formed;
   #members: readonly Proc[];
   #ended = false;
 
   /** @internal */
   constructor(client: Member, formed: Formed) {
     this.#client = client;
-    this.#onEnd = formed.onEnd;
-    this.id = formed.id;
-    this.method = formed.method;
-    this.#members = Object.freeze([...formed.members]);
-    this.contextId = formed.contextId;
-    this.results = formed.results;
-    this.#ownDestruct = formed.ownDestruct;
+    this.#formed = formed;
     const { id, contextId } = formed;
-    this.#info = formed.info;
-    if (contextId !== undefined) this.#info ??= client.runtime.part(GroupInfo).reader(client, id, contextId);
+    [this.id, this.method, this.contextId, this.results] = [id, formed.method, contextId, formed.results];
+    this.#members = Object.freeze([...formed.members]);
+    if (contextId !== undefined) formed.info ??= client.runtime.part(GroupInfo).reader(client, id, contextId);
     client.runtime.groups.add(id, this.#members);
   }
 
@@ -94,7 +87,7 @@ export class Group implements AsyncDisposable {
     if (!this.members.some((other) => other.equals(proc))) {
       throw new RangeError(`${String(proc)} is not a member of the group ${show(this.id)}`);
     }
-    return (await this.#info?.(proc, key, options)) as ValueOfKey<Key> | undefined;
+    return (await this.#formed.info?.(proc, key, options)) as ValueOfKey<Key> | undefined;
   }
 
   /** Waits until all members have called. */
@@ -122,7 +115,7 @@ export class Group implements AsyncDisposable {
     const info = encodeDirectives(directives);
     const deadline = this.#client.begin('destruct', info, options, this.id);
     this.end();
-    if (this.#ownDestruct) return void (await this.#ownDestruct(deadline));
+    if (this.#formed.ownDestruct) return void (await this.#formed.ownDestruct(deadline));
     // An invited group may be on no list, or only on the server's, whose host may have no groups.
     const isUnrecorded = this.method === 'invite' && libraryHas('nobodyRecordsInvitedGroup');
     const isServersOwn = this.method === 'invite' && serverHas('serverRecordsInvitedGroup');
@@ -145,7 +138,7 @@ export class Group implements AsyncDisposable {
     this.#checkOpen('leave');
     const info = encodeDirectives(directives);
     const deadline = this.#client.begin('leave', info, options, this.id);
-    if (this.#ownDestruct) throw needsGroups('leaving a group', 'leave');
+    if (this.#formed.ownDestruct) throw needsGroups('leaving a group', 'leave');
     requireCall('groupLeave');
     this.end();
     await this.#client.runtime.calls.run('groupLeave', [this.id, info], deadline);
@@ -162,7 +155,7 @@ export class Group implements AsyncDisposable {
     this.#ended = true;
     this.#client.runtime.groups.members.delete(this.id);
     this.#client.runtime.part(GroupInfo).forget(this.id);
-    this.#onEnd?.();
+    this.#formed.onEnd?.();
   }
 
   #fence(info: WireInfo[], deadline: Deadline): Promise<void> {

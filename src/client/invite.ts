@@ -1,10 +1,10 @@
 // Forming a group by invitation: the leader invites, and each of the others joins or declines.
+import { checkNspace } from '../base/checks.js';
 import type { Deadline } from '../base/deadline.js';
 import { deferred } from '../base/deferred.js';
 import { statusTable } from '../base/generated/statuses.js';
 import { copyProcs, decodeProc, encodeProc, type Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
-import { checkNspace } from '../base/text.js';
 import type { WireInfo } from '../binding/addon.js';
 import { originOf } from '../codec/decode.js';
 import { withTimeLeft } from '../codec/directives.js';

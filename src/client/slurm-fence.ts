@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
+import { namesIn } from '../base/collections.js';
 import { delays } from '../base/delays.js';
 import { ranks, scopes } from '../base/generated/constants.js';
 import { statusTable } from '../base/generated/statuses.js';
 import type { WireProc } from '../base/proc.js';
-import { namesIn } from '../base/text.js';
 import { atMost, poll } from '../base/timers.js';
 import { native } from '../binding/addon.js';
 import type { Outcome } from '../binding/operations.js';
@@ -20,9 +20,8 @@ const hasWildcard = (procs: readonly WireProc[]) =>
   procs.some(([, rank]) => rank === ranks.PMIX_RANK_WILDCARD);
 
 /**
- * Between nodes, Slurm garbles a fence over a list of processes (test/upstream/slurm-listed-fence.c). A list of the
- * whole job becomes the wildcard. For part of a job, each member puts a mark and asks for the others' until they
- * are there.
+ * Where Slurm garbles a fence over a list, one of the whole job becomes the wildcard. For part of a job, each member
+ * puts a mark and asks for the others' until they are there.
  */
 export class SlurmFences {
   /** Undefined unless this is a job step on several nodes. */

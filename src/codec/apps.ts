@@ -1,6 +1,4 @@
-import { checkFields } from '../base/fields.js';
-import { checkList } from '../base/proc.js';
-import { show } from '../base/show.js';
+import { checkEnvironment, checkFields, checkList } from '../base/checks.js';
 import type { WireApp } from '../binding/addon.js';
 import type { Directives } from './attributes.js';
 import type { Encoder } from './encode.js';
@@ -21,16 +19,10 @@ export interface App {
   directives?: Directives | undefined;
 }
 
-export function encodeEnv(encoder: Encoder, env: unknown, what: string): string[] {
-  if (typeof env !== 'object' || env === null || Symbol.iterator in env) {
-    throw new TypeError(`${what} takes an object of strings; got ${show(env)}`);
-  }
-  return Object.entries(env).flatMap(([name, value]) => {
-    if (name === '' || name.includes('='))
-      throw new TypeError(`${what} cannot have a variable named ${show(name)}`);
-    return value === undefined ? [] : `${encoder.text(name, what)}=${encoder.text(value, `${what}.${name}`)}`;
-  });
-}
+export const encodeEnv = (encoder: Encoder, env: NonNullable<App['env']>, what: string): string[] =>
+  Object.entries(checkEnvironment(env, what, true)).flatMap(([name, value]) =>
+    value === undefined ? [] : encoder.text(`${name}=${value}`, what),
+  );
 
 /** From C's `NAME=value` texts. One without `=` is no variable, and is left out. */
 export function decodeEnv(variables: readonly string[]): Record<string, string> {

@@ -1,9 +1,9 @@
 // The attributes of PMIx by name and by key, and the types of the objects that hold them.
+import { checkKey } from '../base/checks.js';
 import { memoized } from '../base/collections.js';
 import { attributeTable, olderKeys } from '../base/generated/attributes.js';
 import { show } from '../base/show.js';
 import { olderNames } from '../base/statuses.js';
-import { checkKey } from '../base/text.js';
 import type { Flagged, Input, InputOfType, Typed, Value, ValueOfType } from './values.js';
 
 type Table = typeof attributeTable;

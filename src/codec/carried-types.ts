@@ -1,5 +1,4 @@
-// The data types that libpmix cannot carry inside a value. It loses or garbles them, or crashes, in the
-// client or in the launcher. test/upstream/types.c shows it.
+// The data types that libpmix cannot carry inside a value (test/upstream/types.c).
 import { PmixError } from '../base/errors.js';
 import { show } from '../base/show.js';
 import { eitherHas } from '../quirks/index.js';

@@ -1,8 +1,8 @@
 // From users' values to the addon's positional form. All checking of values happens here.
 import { types as valueKinds } from 'node:util';
-import { checkList, encodeProc, maxElements, Proc } from '../base/proc.js';
+import { checkCpuList, checkList, checkText, maxElements } from '../base/checks.js';
+import { encodeProc, Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
-import { checkCpuList, checkText } from '../base/text.js';
 import type { WireArray, WireCpuset, WireInfo, WireValue } from '../binding/addon.js';
 import { attributeOf, unknownAttribute, type Attribute } from './attributes.js';
 import { checkCarried, checkRegex } from './carried-types.js';

@@ -1,7 +1,7 @@
 // What a launcher has, and what runs on it now.
+import { namesIn } from '../base/collections.js';
 import type { Deadline } from '../base/deadline.js';
 import { show } from '../base/show.js';
-import { namesIn } from '../base/text.js';
 import { Client } from '../client/client.js';
 import { attributeKey, type Info } from '../codec/attributes.js';
 import { typedEntries } from '../codec/decode.js';

@@ -76,7 +76,7 @@ export class ComputeSet {
     const allocation = await surveyAllocation(pmix, deadline);
     if ((await launcherSet(pmix, name)).length > 0) {
       const detail = `There is already a process set ${show(name)}. Wait until its job has ended, or use another name.`;
-      throw new PmixError('PMIX_ERR_EXISTS', { operation, detail });
+      throw deadline.error('PMIX_ERR_EXISTS', detail);
     }
     const { nodes, hold } = pmix.runtime
       .part(HeldNodes)

@@ -1,11 +1,10 @@
 // The launching process tells two blocks a port by event, until it hears that they have met there.
 import { randomUUID } from 'node:crypto';
+import { checkKey, checkList, checkNspace } from '../base/checks.js';
 import { Deadline, type CallOptions } from '../base/deadline.js';
 import { delays } from '../base/delays.js';
-import { PmixError } from '../base/errors.js';
-import { checkList, Proc } from '../base/proc.js';
+import { Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
-import { checkKey, checkNspace } from '../base/text.js';
 import { native } from '../binding/addon.js';
 import { Protocol } from '../role/protocol.js';
 import { waitFor } from '../runtime/waits.js';
@@ -64,14 +63,14 @@ export function requestCoupling(
   return pmix.runtime.lanes.inTurn('couplings', deadline, ask);
 }
 
-async function nextRequest({ client }: Session, options: CallOptions | undefined): Promise<Message> {
-  for await (const event of client.events(coupling.code, undefined, options)) {
+async function nextRequest({ client }: Session, deadline: Deadline): Promise<Message> {
+  for await (const event of client.events(coupling.code, undefined, { signal: deadline.signal })) {
     const message = coupling.read(event);
     if (message?.kind !== 'request' || !message.jobs.includes(client.job.nspace)) continue;
     // A request is repeated until it has been answered.
     if (native.count(`requests ${message.port}`, 1) === 1) return message;
   }
-  throw new PmixError('PMIX_ERR_INIT', { operation: 'acceptCoupling' });
+  throw deadline.error('PMIX_ERR_INIT');
 }
 
 /**
@@ -85,7 +84,7 @@ export async function acceptCoupling(session: Session, options?: CallOptions): P
   const deadline = new Deadline('acceptCoupling', options);
   const own = await session.communicator(await session.group('mpi://WORLD', options), 'coupling', options);
   return own.usedFor(async () => {
-    const heard = own.rank === 0 ? await waitFor(nextRequest(session, options), deadline) : undefined;
+    const heard = own.rank === 0 ? await waitFor(nextRequest(session, deadline), deadline) : undefined;
     const request = await own.broadcast(heard, options);
     const [first, second] = request.jobs.map((nspace) => new Proc(nspace)) as [Proc, Proc];
     const both = await (first.equals(client.job)

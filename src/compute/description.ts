@@ -1,5 +1,4 @@
-import { checkFields } from '../base/fields.js';
-import { checkList } from '../base/proc.js';
+import { checkFields, checkList } from '../base/checks.js';
 import { show } from '../base/show.js';
 import { encodeApps, type App } from '../codec/apps.js';
 import { Encoder } from '../codec/encode.js';

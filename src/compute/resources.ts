@@ -1,8 +1,6 @@
+import { checkFields, checkList, checkText } from '../base/checks.js';
 import type { CallOptions } from '../base/deadline.js';
-import { checkFields } from '../base/fields.js';
-import { checkList } from '../base/proc.js';
 import { show } from '../base/show.js';
-import { checkText } from '../base/text.js';
 import type { Client } from '../client/client.js';
 import { waitFor } from '../runtime/waits.js';
 import type { Tool } from '../tool/tool.js';

@@ -1,10 +1,16 @@
 // Checks what users give the host, before anything is started.
 import { resolve } from 'node:path';
-import { checkFields } from '../base/fields.js';
-import { checkList } from '../base/proc.js';
-import { checkEnvironment, checkWhole, checkWords, maxRanks } from '../base/programs.js';
+import {
+  checkEnvironment,
+  checkFields,
+  checkList,
+  checkListedName,
+  checkText,
+  checkWhole,
+  checkWords,
+} from '../base/checks.js';
+import { maxRanks } from '../base/programs.js';
 import { show } from '../base/show.js';
-import { checkNspace, checkText } from '../base/text.js';
 import type { Environment, HostApp, LocalLaunchOptions } from './types.js';
 
 /** A Node timer's limit. */
@@ -18,12 +24,6 @@ export interface CheckedApp extends HostApp {
   cwd: string;
 }
 
-export function checkPsetName(name: unknown, what = "A process set's name"): string {
-  const text = checkNspace(name, what);
-  if (!text.includes(',')) return text;
-  throw new TypeError(`${what} cannot hold a comma, which PMIx puts between names; got ${show(text)}`);
-}
-
 function checkApp(app: HostApp, what: string): CheckedApp {
   checkFields(app, ['command', 'args', 'count', 'pset', 'env', 'cwd'], what);
   const { command, args = [], count = 1, pset = [], env = {}, cwd = '.' } = app;
@@ -33,7 +33,7 @@ function checkApp(app: HostApp, what: string): CheckedApp {
     command,
     args: checkWords(args, `${what}.args`),
     count: checkWhole(count, `${what}.count`, 1),
-    pset: [...new Set(Array.from(names, (name) => checkPsetName(name)))],
+    pset: [...new Set(Array.from(names, (name) => checkListedName(name)))],
     env: checkEnvironment(env, `${what}.env`, true),
     cwd: resolve(checkText(cwd, `${what}.cwd`)),
   };

@@ -1,13 +1,14 @@
 // One attempt at forming a group. libpmix counts the members of an ordinary construct, and none of a bootstrap.
+import { deferred } from '../base/deferred.js';
 import { PmixError } from '../base/errors.js';
 import { compareProcs, inOrder, type Proc } from '../base/proc.js';
 import type { Status } from '../base/statuses.js';
 import { after } from '../base/timers.js';
 import type { AttributeName, AttributeValue } from '../codec/attributes.js';
-import type { GroupRequest, GroupResult, WithDirectives } from '../server/requests.js';
+import { libraryHas } from '../quirks/index.js';
+import type { GroupRequest, GroupResult, WithDirectives } from '../server/handlers.js';
 import type { HostServer } from './server.js';
 import type { ProcessTable } from './table.js';
-import { addedMembersCall } from './tuning.js';
 
 /** Every value of a directive. In an ordinary construct each member may have given one. */
 export const valuesOf = <Name extends AttributeName>({ rawDirectives }: WithDirectives, name: Name) =>
@@ -18,9 +19,7 @@ export const callerOf = ({ directives }: GroupRequest): Proc | undefined =>
   (directives.PMIX_GROUP_INFO ?? directives.PMIX_PROC_INFO_ARRAY)?.PMIX_PROCID ?? directives.PMIX_PROCID;
 
 export class Construction {
-  readonly #result: Promise<GroupResult>;
-  #resolve!: (result: GroupResult) => void;
-  #reject!: (error: PmixError) => void;
+  readonly #result = deferred<GroupResult>();
   readonly #leaders = new Set<Proc>();
   readonly #added = new Set<Proc>();
   readonly #arrived = new Set<Proc>();
@@ -42,9 +41,7 @@ export class Construction {
     private readonly server: HostServer,
     private readonly newContextId: () => number,
     private readonly onEnd: (members: Proc[] | undefined) => void,
-  ) {
-    this.#result = new Promise((resolve, reject) => ([this.#resolve, this.#reject] = [resolve, reject]));
-  }
+  ) {}
 
   /** All callers get one answer, because libpmix hands the first that it gets to all of them. */
   join(request: GroupRequest): Promise<GroupResult> {
@@ -56,7 +53,7 @@ export class Construction {
       if (!(error instanceof PmixError)) throw error;
       this.#refuse(error.status);
     }
-    return this.#result;
+    return this.#result.promise;
   }
 
   memberGone(proc: Proc): void {
@@ -71,7 +68,7 @@ export class Construction {
   }
 
   fail(status: Status): void {
-    if (this.#end(undefined)) this.#reject(new PmixError(status));
+    if (this.#end(undefined)) this.#result.reject(new PmixError(status));
   }
 
   /** Whether this member, or for `undefined` any, has yet to hear that the attempt was refused. */
@@ -125,7 +122,7 @@ export class Construction {
   }
 
   #missing(): Proc[] {
-    if (!addedMembersCall()) return [];
+    if (libraryHas('lacksBootstrap')) return [];
     return this.#members().filter((member) => !this.#leaders.has(member) && !this.#arrived.has(member));
   }
 
@@ -136,7 +133,7 @@ export class Construction {
     const all = this.#isBootstrap ? this.#members().sort(compareProcs) : this.#members();
     const members = inOrder(all, this.#order);
     if (!this.#end(members)) return;
-    this.#resolve({ members, ...(this.#needsContextId && { contextId: this.newContextId() }) });
+    this.#result.resolve({ members, ...(this.#needsContextId && { contextId: this.newContextId() }) });
   }
 
   #refuse(status: Status): void {

@@ -5,7 +5,7 @@ import { procStates } from '../base/generated/constants.js';
 import { show } from '../base/show.js';
 import { exitStatusOf } from '../base/signals.js';
 import type { Info } from '../codec/attributes.js';
-import type { AbortRequest, JobControlRequest, PushStdinRequest } from '../server/requests.js';
+import type { AbortRequest, JobControlRequest, PushStdinRequest } from '../server/handlers.js';
 import type { ProcessSets } from './psets.js';
 import type { HostRank } from './rank.js';
 import type { ProcessTable } from './table.js';

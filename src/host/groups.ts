@@ -2,11 +2,11 @@
 import { PmixError } from '../base/errors.js';
 import { statusTable } from '../base/generated/statuses.js';
 import type { Proc } from '../base/proc.js';
-import type { GroupRequest, GroupResult, NotifyEventRequest, WithDirectives } from '../server/requests.js';
+import { libraryHas } from '../quirks/index.js';
+import type { GroupRequest, GroupResult, NotifyEventRequest, WithDirectives } from '../server/handlers.js';
 import { callerOf, Construction } from './construction.js';
 import type { HostServer } from './server.js';
 import type { ProcessTable } from './table.js';
-import { checkBootstrapWorks } from './tuning.js';
 
 /** Throws the status with which libpmix reports that a participant was lost. */
 export function checkParticipants({ directives }: WithDirectives): void {
@@ -69,9 +69,10 @@ export class Groups {
   #construct(request: GroupRequest): GroupResult | Promise<GroupResult> {
     const { id, procs, directives } = request;
     const isAdded = procs.length === 0;
-    if (directives.PMIX_GROUP_BOOTSTRAP !== undefined) checkBootstrapWorks();
+    const leads = directives.PMIX_GROUP_BOOTSTRAP !== undefined;
+    if (leads && libraryHas('lacksBootstrap')) throw new PmixError('PMIX_ERR_NOT_SUPPORTED');
     checkParticipants(request);
-    if (this.members.has(id) && (isAdded || directives.PMIX_GROUP_BOOTSTRAP !== undefined)) {
+    if (this.members.has(id) && (isAdded || leads)) {
       throw new PmixError(isAdded ? 'PMIX_ERR_NOT_FOUND' : 'PMIX_ERR_EXISTS');
     }
     if (isAdded) this.#refused.get(id)?.answerLateMember(callerOf(request));

@@ -3,8 +3,7 @@ import { constants, tmpdir } from 'node:os';
 import { PmixError } from '../base/errors.js';
 import { procStates } from '../base/generated/constants.js';
 import { Proc } from '../base/proc.js';
-import type { Handlers } from '../server/handlers.js';
-import type { CollectiveRequest } from '../server/requests.js';
+import type { CollectiveRequest, Handlers } from '../server/handlers.js';
 import { checkLaunch } from './checks.js';
 import { abortJobs, controlJobs, pushStdin } from './control.js';
 import { checkParticipants, Groups } from './groups.js';
@@ -20,11 +19,10 @@ import { PublishedValues } from './published.js';
 import { answerQueries } from './queries.js';
 import type { HostRank } from './rank.js';
 import { JobRegistry } from './registry.js';
-import { HostServer } from './server.js';
+import { HostServer, tuneServer } from './server.js';
 import { Spawner } from './spawn.js';
 import { ProcessTable } from './table.js';
 import { Terminator } from './terminator.js';
-import { tuneServer } from './tuning.js';
 import type { HostApp, LocalLaunchOptions, LocalOutputChunk } from './types.js';
 
 /** Makes the parts, routes libpmix's requests to them, and tells them when ranks and jobs come and go. */

@@ -1,6 +1,7 @@
 // A job's fate: judging how each of its ranks ends, and ending the rest when one fails.
 import { availableParallelism, constants } from 'node:os';
 import { basename } from 'node:path';
+import { deferred } from '../base/deferred.js';
 import { delays } from '../base/delays.js';
 import { procStates } from '../base/generated/constants.js';
 import { Proc } from '../base/proc.js';
@@ -46,10 +47,10 @@ export class HostJob {
   isOver = false;
   /** The last signal that was sent to end it. */
   endingSignal: number | undefined;
+  readonly #result = deferred<LocalJobResult>();
   /** Settles once the jobs that it spawned have ended too, and all output has been delivered. */
-  readonly finished: Promise<LocalJobResult>;
+  readonly finished = this.#result.promise;
   readonly #timers: NodeJS.Timeout[] = [];
-  #finish!: (result: LocalJobResult) => void;
   #hasCollapsed = false;
   #absentee: HostRank | undefined;
   #absenceTimer: NodeJS.Timeout | undefined;
@@ -67,7 +68,6 @@ export class HostJob {
         this.ranks.push(new HostRank(own, program, appNumber, appRank, nodeRanks[own.rank]!));
       }
     }
-    this.finished = new Promise((resolve) => (this.#finish = resolve));
     options.parent?.children.add(this);
   }
 
@@ -230,7 +230,7 @@ export class HostJob {
     for (const child of this.children) await child.finished;
     for (const timer of this.#timers) clearTimeout(timer);
     this.options.parent?.children.delete(this);
-    this.#finish({ status: this.status, failures: this.failures });
+    this.#result.resolve({ status: this.status, failures: this.failures });
   }
 }
 

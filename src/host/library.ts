@@ -1,10 +1,11 @@
 // A host has to run the libpmix of its programs: group messages differ even between 4.2.2 and 4.2.8.
 import { basename } from 'node:path';
-import { attempt, family, hasMapped, statusOf } from '../base/procfs.js';
+import { attempt, family, statusOf } from '../base/procfs.js';
 import { show } from '../base/show.js';
 import { libraryOfProcess } from '../binding/candidates.js';
-import { releaseOfFile } from '../binding/linked.js';
-import { library, loadLibrary, versionOf, type Library } from '../binding/loader.js';
+import { library, loadLibrary, type Library } from '../binding/loader.js';
+import { describeMismatch } from '../quirks/features.js';
+import { neverFormsGroups } from '../quirks/open-mpi.js';
 import { checkLaunch } from './checks.js';
 import { findProgram, outerLauncherVariable, type Program } from './programs.js';
 import type { HostRank } from './rank.js';
@@ -54,19 +55,6 @@ function wrappedProgram(program: Program): Program {
 export const programBehind = (app: HostApp): Program =>
   wrappedProgram(findProgram(checkLaunch([app], {}).apps[0]!, process.env));
 
-/** What to say of a program whose libpmix is the file `path`. Undefined if that is the host's release. */
-export function describeMismatch(who: string, path: string, host: Library): string | undefined {
-  const release = releaseOfFile(path);
-  if (release === versionOf(host)) return undefined;
-  const remedy = host.passedOver.some((one) => one.path === path)
-    ? `The host cannot load ${path}, so link the program to ${host.path}.`
-    : `Start the host with NODE_PMIX_LIBRARY=${path}, or link the program to ${host.path}.`;
-  return (
-    `${who} uses libpmix ${release ?? 'of another release'} and the host ${versionOf(host)}. ` +
-    `Groups, and so MPI sessions, can fail between them. ${remedy}`
-  );
-}
-
 /**
  * Warns of ranks whose libpmix the host could not know of when it started. They are not refused, since put, get
  * and fence work between releases.
@@ -82,8 +70,7 @@ export class LibraryWatch {
       const path = libraryOfProcess(member);
       if (!path) continue;
       this.#programs.add(program);
-      // Open MPI 4, which loads libpmix through this plugin, has no use for groups.
-      if (this.#libraries.has(path) || hasMapped(member, '/mca_pmix_')) return;
+      if (this.#libraries.has(path) || neverFormsGroups(member)) return;
       this.#libraries.add(path);
       const who = show(statusOf(member)?.program ?? '');
       const warning = describeMismatch(who, path, library());

@@ -1,10 +1,8 @@
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
-import { checkFields } from '../base/fields.js';
+import { checkEnvironment, checkFields, checkListedName, checkText } from '../base/checks.js';
 import { copyProcs, type ProcLike } from '../base/proc.js';
-import { checkEnvironment } from '../base/programs.js';
-import { checkText } from '../base/text.js';
-import { checkLaunch, checkPsetName } from './checks.js';
+import { checkLaunch } from './checks.js';
 import { Link } from './link.js';
 import { JobOutput, LocalJob } from './local-job.js';
 import type { Environment, HostApp, LocalLaunchOptions } from './types.js';
@@ -70,12 +68,12 @@ export class LocalHost implements AsyncDisposable {
 
   /** Names a set of running processes, until it is deleted or their jobs have ended. */
   async defineProcessSet(members: readonly ProcLike[], name: string): Promise<void> {
-    await this.#link.call('defineProcessSet', checkPsetName(name), copyProcs(members, 'members'));
+    await this.#link.call('defineProcessSet', checkListedName(name), copyProcs(members, 'members'));
   }
 
   /** Removes a process set. Its members are not affected. */
   async deleteProcessSet(name: string): Promise<void> {
-    await this.#link.call('deleteProcessSet', checkPsetName(name));
+    await this.#link.call('deleteProcessSet', checkListedName(name));
   }
 
   /** Kills the jobs that still run, removes the host's files and ends its process. */

@@ -1,8 +1,8 @@
-import { Writable } from 'node:stream';
+import type { Writable } from 'node:stream';
 import { Deadline, type CallOptions } from '../base/deadline.js';
 import { Proc } from '../base/proc.js';
 import { signalNumber } from '../base/signals.js';
-import { Stream } from '../base/stream.js';
+import { inputStream, Stream } from '../base/stream.js';
 import { waitFor } from '../runtime/waits.js';
 import type { Link } from './link.js';
 import { outputWindow, type StartedJob } from './protocol.js';
@@ -80,15 +80,9 @@ export class LocalJob extends Proc {
     this.output = output.read();
     this.#link = link;
     this.#number = number;
-    const write = (data: Uint8Array) => link.call('writeInput', number, data);
-    const refusal = "No rank reads this job's input. Launch it with { stdin: 0 } or { stdin: 'all' }";
-    this.stdin = new Writable({
-      write(data: Buffer, _encoding, done) {
-        if (data.length === 0) done();
-        else if (readsInput) write(data).then(() => done(), done);
-        else done(new TypeError(refusal));
-      },
-      final: (done) => void write(new Uint8Array()).then(() => done(), done),
+    this.stdin = inputStream(async (data) => {
+      if (readsInput || data.length === 0) return link.call('writeInput', number, data);
+      throw new TypeError("No rank reads this job's input. Launch it with { stdin: 0 } or { stdin: 'all' }");
     });
     this.#result = link.callUnheld('wait', number);
     void this.#result

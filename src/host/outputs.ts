@@ -1,6 +1,6 @@
 import { PmixError } from '../base/errors.js';
 import { Proc } from '../base/proc.js';
-import type { IofChannel, IofPullRequest, LogRequest } from '../server/requests.js';
+import type { IofChannel, IofPullRequest, LogRequest } from '../server/handlers.js';
 import type { HostJob } from './job.js';
 import type { HostServer } from './server.js';
 import type { ProcessTable } from './table.js';

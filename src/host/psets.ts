@@ -1,8 +1,8 @@
 // Process sets. One lasts until it is deleted or all of its members' jobs have ended.
+import { checkListedName } from '../base/checks.js';
 import { PmixError } from '../base/errors.js';
 import type { Proc, ProcLike } from '../base/proc.js';
 import { show } from '../base/show.js';
-import { checkPsetName } from './checks.js';
 import type { HostJob } from './job.js';
 import type { HostServer } from './server.js';
 import type { ProcessTable } from './table.js';
@@ -23,7 +23,7 @@ export class ProcessSets {
 
   async define(name: string, procs: readonly ProcLike[]): Promise<void> {
     const operation = 'defineProcessSet';
-    this.checkFree(checkPsetName(name), operation);
+    this.checkFree(checkListedName(name), operation);
     const members = this.table.ranksOf(procs, operation).map(({ proc }) => proc);
     if (!this.#anyRuns(members)) {
       const detail = 'A process set needs at least one member in a running job.';

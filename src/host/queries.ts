@@ -2,7 +2,7 @@
 import type { Proc } from '../base/proc.js';
 import { attributeKey, type AttributeName, type DirectivePairs, type Info } from '../codec/attributes.js';
 import { typed } from '../codec/values.js';
-import type { QueryRequest } from '../server/requests.js';
+import type { QueryRequest } from '../server/handlers.js';
 import type { HostJob } from './job.js';
 import type { HostNode } from './node.js';
 import { spawnDirectives } from './spawn.js';

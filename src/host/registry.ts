@@ -1,16 +1,18 @@
 import { mkdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { availableParallelism, totalmem } from 'node:os';
+import { deferred } from '../base/deferred.js';
+import { delays } from '../base/delays.js';
 import { atMost } from '../base/timers.js';
 import type { DirectiveObject, DirectivePairs } from '../codec/attributes.js';
 import { typed } from '../codec/values.js';
 import { encodeProcessMapping } from '../pmi1/mapping.js';
+import { libraryHas } from '../quirks/index.js';
 import type { HostJob } from './job.js';
 import type { HostNode } from './node.js';
 import type { HostRank } from './rank.js';
 import type { HostServer } from './server.js';
 import type { ProcessTable } from './table.js';
-import { lossMilliseconds } from './tuning.js';
 
 /** How many ended jobs stay known, so that others can still read their data and exit status. */
 const keptJobs = 64;
@@ -52,8 +54,7 @@ function rankData(node: HostNode, job: HostJob, rank: HostRank, offset: number):
 export class JobRegistry {
   readonly #registered = new Set<HostJob>();
   readonly #ended: HostJob[] = [];
-  #noteClosed!: () => void;
-  readonly #closed = new Promise<void>((resolve) => (this.#noteClosed = resolve));
+  readonly #closed = deferred();
   #ranksRegistered = 0;
 
   constructor(
@@ -91,7 +92,7 @@ export class JobRegistry {
   }
 
   close(): void {
-    this.#noteClosed();
+    this.#closed.resolve();
     for (const job of this.#ended.splice(0)) this.#release(job);
   }
 
@@ -152,9 +153,10 @@ export class JobRegistry {
 
   #release(job: HostJob): void {
     if (!this.#registered.delete(job)) return;
-    const pause = job.ranks.some(({ connections }) => connections > 0) ? lossMilliseconds() : 0;
+    const hasLosses = job.ranks.some(({ connections }) => connections > 0);
     const release = async () => {
-      if (pause > 0) await atMost(pause, this.#closed);
+      if (hasLosses && libraryHas('removedClientStaysInFence'))
+        await atMost(delays.lostRank, this.#closed.promise);
       await this.server.pmix.deregisterNspace(job.nspace);
       await rm(this.node.directoryOf(job.proc), { recursive: true, force: true });
     };

@@ -10,6 +10,16 @@ import type { HostJob } from './job.js';
 import type { HostNode } from './node.js';
 import type { HostRank } from './rank.js';
 
+/** Sets the parameters of libpmix that a host needs, unless the user has. */
+export function tuneServer(survivesRanks: boolean): void {
+  // The stores in shared memory need clients of the server's version, and a free address range in each.
+  process.env['PMIX_MCA_gds'] ??= 'hash';
+  // libpmix keeps a million pieces of output for a pull that has ended, and does not tell the host which one did.
+  process.env['PMIX_MCA_pmix_max_iof_cache'] ??= '4096';
+  // Left to itself, libpmix counts a dead member out and reports success.
+  if (survivesRanks) process.env['PMIX_MCA_pmix_server_fence_localonly_opt'] ??= '0';
+}
+
 /** The host's PMIx server, with the events that it sends and the work that has to be done before it is finalized. */
 export class HostServer {
   /** Set by `start`, whose handlers need the host's other parts to exist already. */

@@ -3,7 +3,7 @@ import { PmixError } from '../base/errors.js';
 import type { AttributeName } from '../codec/attributes.js';
 import type { Envar } from '../codec/structs.js';
 import { resolveApp, type Pmi1Spawn } from '../pmi1/spawn.js';
-import type { SpawnApp, SpawnRequest, WithDirectives } from '../server/requests.js';
+import type { SpawnApp, SpawnRequest, WithDirectives } from '../server/handlers.js';
 import { valuesOf } from './construction.js';
 import type { HostJob, JobOrigin } from './job.js';
 import type { HostNode } from './node.js';

@@ -3,7 +3,7 @@ import { PmixError } from '../base/errors.js';
 import { ranks as specialRanks } from '../base/generated/constants.js';
 import { Proc, type ProcLike } from '../base/proc.js';
 import { show } from '../base/show.js';
-import type { ToolRequest } from '../server/requests.js';
+import type { ToolRequest } from '../server/handlers.js';
 import type { HostJob } from './job.js';
 import type { HostRank } from './rank.js';
 

@@ -3,9 +3,9 @@ import { delays } from '../base/delays.js';
 import { Mutex } from '../base/mutex.js';
 import { trySignal } from '../base/signals.js';
 import { atMost, poll } from '../base/timers.js';
+import { libraryHas } from '../quirks/index.js';
 import type { HostRank } from './rank.js';
 import type { HostServer } from './server.js';
-import { lossesMustBeApart } from './tuning.js';
 
 function deliver(rank: HostRank, signal: number): void {
   rank.signal(signal);
@@ -23,7 +23,8 @@ export class Terminator {
     const anyConnected = living.some((rank) => rank.connections > 0);
     // Until its turn comes, a rank must not see the others go and run on.
     if (anyConnected) for (const rank of living) rank.signal('SIGSTOP');
-    if (anyConnected && lossesMustBeApart()) await this.#turns.run(() => this.#sendInTurn(living, signal));
+    if (anyConnected && libraryHas('twoLossesCrash'))
+      await this.#turns.run(() => this.#sendInTurn(living, signal));
     else for (const rank of living) deliver(rank, signal);
   }
 

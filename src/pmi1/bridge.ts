@@ -2,6 +2,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { deferred } from '../base/deferred.js';
 import { delays } from '../base/delays.js';
 import { statusOfSignal } from '../base/signals.js';
 import { atMost } from '../base/timers.js';
@@ -46,8 +47,7 @@ function endOf(child: ChildProcess, command: string): Promise<{ status: number; 
 /** The server for this rank alone. `aborted` resolves when the job has to end. */
 async function startServer(client: Client, peers: Peers, given: Partial<Pmi1ServerOptions>) {
   const { rank } = client.self;
-  let abort!: (reason: Pmi1Abort) => void;
-  const aborted = new Promise<Pmi1Abort>((resolve) => (abort = resolve));
+  const { promise: aborted, resolve: abort } = deferred<Pmi1Abort>();
   const abortFor = (gone: Departure, what: string) =>
     abort({ rank: gone.rank, status: gone.status || 1, message: `rank ${gone.rank} ${what}` });
   let [inUse, hasBeenInUse] = [false, false];

@@ -36,22 +36,19 @@ const unsupported = (what: string) => {
 };
 
 export class RankConnection implements Pmi1Connection {
-  readonly #job: Pmi1Job;
-  readonly #rank: number;
-  readonly #send: (text: string) => void;
   readonly #lines = new LineReader();
   #state: 'new' | 'initialized' | 'finalized' | 'closed' = 'new';
   #unanswered = false;
   #spawn: SpawnReader | undefined;
 
-  constructor(job: Pmi1Job, rank: number, send: (text: string) => void) {
-    this.#job = job;
-    this.#rank = rank;
-    this.#send = send;
-  }
+  constructor(
+    private readonly job: Pmi1Job,
+    private readonly rank: number,
+    private readonly send: (text: string) => void,
+  ) {}
 
   get #over(): boolean {
-    return this.#job.aborted || this.#state === 'closed';
+    return this.job.aborted || this.#state === 'closed';
   }
 
   receive(bytes: Uint8Array): void {
@@ -65,7 +62,7 @@ export class RankConnection implements Pmi1Connection {
       if (pmi2Frame.test(unfinished)) throw new BadLine('PMI-2, but only PMI-1.1 is served', unfinished);
     } catch (error) {
       if (!(error instanceof BadLine)) throw error;
-      this.#job.abort(this.#rank, 1, `broke the PMI-1 protocol. It sent ${error.message}`);
+      this.job.abort(this.rank, 1, `broke the PMI-1 protocol. It sent ${error.message}`);
     }
   }
 
@@ -73,15 +70,15 @@ export class RankConnection implements Pmi1Connection {
     if (this.#over) return;
     const [state, { unfinished }] = [this.#state, this.#lines];
     this.#state = 'closed';
-    const abort = (what: string) => this.#job.abort(this.#rank, exitStatusOf(status) || 1, what);
+    const abort = (what: string) => this.job.abort(this.rank, exitStatusOf(status) || 1, what);
     if (unfinished) abort(`ended in the middle of a PMI-1 line: ${quote(unfinished)}`);
-    else if (state === 'initialized' && !this.#job.options.recoverable)
+    else if (state === 'initialized' && !this.job.options.recoverable)
       abort('ended without finalizing PMI-1, as MPI_Finalize does');
-    else this.#job.rankEnded(this.#rank);
+    else this.job.rankEnded(this.rank);
   }
 
   #take(line: string): void {
-    this.#job.options.trace?.({ rank: this.#rank, direction: 'request', line });
+    this.job.options.trace?.({ rank: this.rank, direction: 'request', line });
     if (this.#spawn || line.trim() === spawnStart) return this.#takeSpawn(line);
     const request = parseLine(line);
     const command = request.text('cmd');
@@ -100,8 +97,8 @@ export class RankConnection implements Pmi1Connection {
   }
 
   #serve(command: string, request: Fields): void {
-    const { options } = this.#job;
-    const rank = this.#rank;
+    const { options } = this.job;
+    const rank = this.rank;
     switch (command) {
       case 'init':
         if (request.integer('pmi_version') < 1) throw new BadLine('a version before 1', request.line);
@@ -127,7 +124,7 @@ export class RankConnection implements Pmi1Connection {
       case 'barrier_in':
         if (request.has('group'))
           throw new BadLine('a barrier over a group, which needs PMI-1.2', request.line);
-        return this.#job.enterBarrier(rank, () => this.#reply('barrier_out'));
+        return this.job.enterBarrier(rank, () => this.#reply('barrier_out'));
       case 'finalize':
         this.#state = 'finalized';
         options.finalized?.(rank);
@@ -166,7 +163,7 @@ export class RankConnection implements Pmi1Connection {
     this.#unanswered = true;
     // No errcodes: they would all be 0, which is the default, and could overflow the client's line.
     this.#replyAfter('spawn_result', async () => {
-      await (this.#job.options.spawn ?? unsupported('spawn'))(request, this.#rank);
+      await (this.job.options.spawn ?? unsupported('spawn'))(request, this.rank);
     });
   }
 
@@ -175,11 +172,11 @@ export class RankConnection implements Pmi1Connection {
     const words = request.get('message') ?? request.get('error_msg') ?? request.get('msg');
     // MPICH 5 sends the word "abort" whatever the cause.
     const reason = words && words !== 'abort' ? `: ${quote(words, limits.line)}` : '';
-    this.#job.abort(this.#rank, exitStatusOf(code), `aborted with code ${code}${reason}`);
+    this.job.abort(this.rank, exitStatusOf(code), `aborted with code ${code}${reason}`);
   }
 
   #isOtherStore(request: Fields): boolean {
-    const { name } = this.#job.options;
+    const { name } = this.job.options;
     return (request.get('kvsname') ?? name) !== name;
   }
 
@@ -189,12 +186,12 @@ export class RankConnection implements Pmi1Connection {
     if (key === '' || Buffer.byteLength(key) > limits.key)
       return failure(`a key has 1 to ${limits.key} bytes`);
     if (Buffer.byteLength(value) > limits.value) return failure(`a value has at most ${limits.value} bytes`);
-    if (this.#job.put(this.#rank, key, value)) return {};
+    if (this.job.put(this.rank, key, value)) return {};
     return failure(`a rank may store at most ${limits.storedPerRank} bytes`);
   }
 
   #get(request: Fields): Parts {
-    const value = this.#job.get(request.text('key'));
+    const value = this.job.get(request.text('key'));
     if (this.#isOtherStore(request)) return failure('unknown kvsname');
     return value === undefined ? failure('key not found') : { value };
   }
@@ -210,7 +207,7 @@ export class RankConnection implements Pmi1Connection {
     if (this.#over) return;
     const line = formatLine(command, { rc: 0, ...parts });
     this.#unanswered = false;
-    this.#job.options.trace?.({ rank: this.#rank, direction: 'reply', line });
-    this.#send(`${line}\n`);
+    this.job.options.trace?.({ rank: this.rank, direction: 'reply', line });
+    this.send(`${line}\n`);
   }
 }

@@ -1,5 +1,5 @@
 // PMI_process_mapping: which node each rank runs on, as blocks of (first node, nodes, ranks per node).
-import { checkWhole } from '../base/programs.js';
+import { checkWhole } from '../base/checks.js';
 import { checkString, limits, quote } from './wire.js';
 
 export const mappingKey = 'PMI_process_mapping';

@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream';
-import { afterReadyInput } from '../base/event-loop.js';
-import { checkWhole } from '../base/programs.js';
+import { checkWhole } from '../base/checks.js';
+import { afterReadyInput } from '../base/timers.js';
 import { RankConnection, type Pmi1Connection } from './connection.js';
 import { Pmi1Job } from './job.js';
 import type { Pmi1ServerOptions } from './options.js';

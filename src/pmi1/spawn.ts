@@ -1,6 +1,7 @@
 // The spawn request, the only message of many lines: for each program, a block from mcmd=spawn to endcmd.
 import { resolve } from 'node:path';
-import { checkWhole, mayExecute, pathsToTry } from '../base/programs.js';
+import { checkWhole } from '../base/checks.js';
+import { mayExecute, pathsToTry } from '../base/programs.js';
 import { BadLine, checkString, checkWord, Fields, limits } from './wire.js';
 
 /** One program of a job that a rank asks for. */

@@ -1,5 +1,7 @@
 // What each launcher can do with each libpmix, for `pmix doctor`.
 import type { ProcLike } from '../base/proc.js';
+import { releaseOfFile } from '../binding/linked.js';
+import { versionOf, type Library } from '../binding/loader.js';
 import { majorOf, releaseOf } from '../binding/release.js';
 import { libpmix, shareGroupMessages } from './libpmix.js';
 import { isOwnHost, isPrrte } from './prrte.js';
@@ -49,3 +51,16 @@ export const adviceByKind: Partial<Record<LauncherKind, string>> = {
 
 export const kindOfServer = (server: ProcLike): LauncherKind =>
   isPrrte(server) ? 'prrte' : isOwnHost(server.nspace) ? 'pmix-run' : 'other';
+
+/** What to say of a program whose libpmix is the file `path`. Undefined if that is the host's release. */
+export function describeMismatch(who: string, path: string, host: Library): string | undefined {
+  const release = releaseOfFile(path);
+  if (release === versionOf(host)) return undefined;
+  const remedy = host.passedOver.some((one) => one.path === path)
+    ? `The host cannot load ${path}, so link the program to ${host.path}.`
+    : `Start the host with NODE_PMIX_LIBRARY=${path}, or link the program to ${host.path}.`;
+  return (
+    `${who} uses libpmix ${release ?? 'of another release'} and the host ${versionOf(host)}. ` +
+    `Groups, and so MPI sessions, can fail between them. ${remedy}`
+  );
+}

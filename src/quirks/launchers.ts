@@ -1,7 +1,9 @@
 // Telling launchers apart by their names and variables, and what to say about those that lack something.
+import type { Deadline } from '../base/deadline.js';
 import { PmixError } from '../base/errors.js';
 import type { ProcLike } from '../base/proc.js';
-import { currentServer } from './index.js';
+import { variableOf } from '../base/procfs.js';
+import { currentServer, launcherHas, serverHas } from './index.js';
 import { isOwnHost } from './prrte.js';
 import { isSlurmStep } from './slurm.js';
 
@@ -70,3 +72,24 @@ export const setsLackApplications = (job: string): boolean => /@\d+$/.test(job) 
 
 /** PRRTE leaves the keys by which it steers an event among the event's own. */
 export const isLaunchersRouting = (key: string): boolean => key.startsWith('prte.notify.');
+
+/** This package's own servers do without the plugin that crashes. */
+export function checkEventsReachHost(deadline: Deadline): void {
+  if (!serverHas('eventCrashesInAllocation') || !launcherHas('loadsAllocationPlugins')) return;
+  const { pid } = currentServer();
+  const variable = (name: string) => (pid ? variableOf(pid, name) : process.env[name]);
+  const isAllocated = ['SLURM_JOBID', 'PBS_JOBID', 'COBALT_JOBID'].some(
+    (name) => variable(name) !== undefined,
+  );
+  if (!isAllocated || variable('PMIX_MCA_prm') === 'default') return;
+  const detail =
+    'Inside an allocation, an event crashes a PRRTE with PMIx 5.0.2 to 5.0.4, and the bootstrap method needs ' +
+    'events. Start PRRTE with PMIX_MCA_prm=default in its environment.';
+  throw deadline.error('PMIX_ERR_NOT_SUPPORTED', detail);
+}
+
+/** Whether fences that collect more and more would abort the server. */
+export const collectingCanOverflow = (): boolean =>
+  launcherHas('fetchesFromOtherNodes') &&
+  serverHas('collectingOverflowsStore') &&
+  /shmem/.test(process.env['PMIX_GDS_MODULE'] ?? '');

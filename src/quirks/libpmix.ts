@@ -24,6 +24,8 @@ export const libpmix = new Table({
     symptom: 'There is no parser for a map that starts with "pmix[", which then crashes.' },
   unpackTrustsLengths: { in: before('7'), see: 'bfrop_base_unpack.c',
     symptom: 'Unpacking crashes on wrong lengths and type codes in the bytes.' },
+  packingForStrangerHangs: { in: before('7'), see: 'find_peer',
+    symptom: 'Asking how an unknown process of another job packs can wait for ever, and in 6.1 frees its record.' },
   comparingNullTextCrashes: { in: before('5.0.3'), see: 'cmp_proc_info',
     symptom: 'Comparing a description of a process that lacks a text crashes.' },
   neverCompresses: { in: [...before('5.0.10'), ...between('6', '6.1')], see: 'zlib_compress',

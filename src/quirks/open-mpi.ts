@@ -1,4 +1,5 @@
 // Open MPI 4, whose mpirun is not PRRTE.
+import { hasMapped } from '../base/procfs.js';
 import { always, Table } from './table.js';
 
 /** The variable alone could be inherited from an mpirun that started another launcher. */
@@ -12,3 +13,6 @@ export const openMpi4 = new Table({
 
 /** Its programs otherwise look for their own launcher, and make each rank a job of one. */
 export const forOpenMpi4 = { OMPI_MCA_schizo: '^orte' };
+
+/** Its programs load libpmix through this plugin. */
+export const neverFormsGroups = (pid: number): boolean => hasMapped(pid, '/mca_pmix_');

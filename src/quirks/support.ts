@@ -3,6 +3,7 @@ import { PmixError } from '../base/errors.js';
 import { show } from '../base/show.js';
 import { native, type RoleName } from '../binding/addon.js';
 import { library, libraryRelease } from '../binding/loader.js';
+import type { OperationName } from '../binding/operations.js';
 import { majorOf, showRelease } from '../binding/release.js';
 import { libraryHas, serverRelease } from './index.js';
 import { libpmix, shareGroupMessages, type LibpmixQuirk } from './libpmix.js';
@@ -40,8 +41,10 @@ export function needsVersion(quirk: LibpmixQuirk, what: string, operation?: stri
   return new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail: `${detail} ${advice}`.trim() });
 }
 
-export function requireCall(call: OptionalCall): void {
-  if (!supports(call)) throw needsVersion(quirksByCall[call], 'It', call);
+/** Refuses a call that the loaded library lacks. */
+export function requireCall(call: OptionalCall | OperationName): void {
+  const quirk = (quirksByCall as Partial<Record<string, LibpmixQuirk>>)[call];
+  if (quirk && libraryHas(quirk)) throw needsVersion(quirk, 'It', call);
 }
 
 /** Which versions a quirk of the library or the server leaves, in words; undefined where neither has it. */

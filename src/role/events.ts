@@ -1,7 +1,8 @@
 // Events as users see them: handlers, subscriptions and streams.
+import { checkList } from '../base/checks.js';
 import type { CallOptions, Deadline } from '../base/deadline.js';
 import { ranks } from '../base/generated/constants.js';
-import { checkList, decodeProc, Proc } from '../base/proc.js';
+import { decodeProc, Proc } from '../base/proc.js';
 import { statusName, statusNumber, type Status, type StatusName } from '../base/statuses.js';
 import { Stream } from '../base/stream.js';
 import type { WireInfo } from '../binding/addon.js';

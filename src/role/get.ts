@@ -1,9 +1,10 @@
 // Reading values: one, or many in one crossing to libpmix.
+import { checkList } from '../base/checks.js';
 import { entryFor, memoized } from '../base/collections.js';
 import { PmixError } from '../base/errors.js';
 import { infoFlags, ranks } from '../base/generated/constants.js';
 import { statusTable } from '../base/generated/statuses.js';
-import { checkList, decodeProc, encodeProc, Proc, type WireProc } from '../base/proc.js';
+import { decodeProc, encodeProc, Proc, type WireProc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import type { WireInfo, WireValue } from '../binding/addon.js';
 import type { Outcome } from '../binding/operations.js';

@@ -1,10 +1,10 @@
 // Processors, devices and fabrics.
+import { checkCpuList, checkText } from '../base/checks.js';
 import type { CallOptions, Deadline } from '../base/deadline.js';
 import { PmixError, unlessFinalized } from '../base/errors.js';
 import { bindEnvelopes } from '../base/generated/constants.js';
 import { statusTable } from '../base/generated/statuses.js';
 import { show } from '../base/show.js';
-import { checkCpuList, checkText } from '../base/text.js';
 import type { WireFabric, WireInfo } from '../binding/addon.js';
 import type { Info } from '../codec/attributes.js';
 import { decodeInfo, decodeItems, decodeStruct } from '../codec/decode.js';

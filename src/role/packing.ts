@@ -1,10 +1,12 @@
 // Values as bytes, in the form that PMIx_Data_pack and PMIx_Data_compress give a C program.
 import { promisify } from 'node:util';
 import { deflate } from 'node:zlib';
+import { checkList } from '../base/checks.js';
 import type { CallOptions, Deadline } from '../base/deadline.js';
-import { checkList, type ProcLike, type WireProc } from '../base/proc.js';
+import type { ProcLike } from '../base/proc.js';
 import { show } from '../base/show.js';
 import type { WireArray } from '../binding/addon.js';
+import type { WirePeer } from '../binding/operations.js';
 import { checkPacked } from '../codec/carried-types.js';
 import { decodeItems, decodePayload } from '../codec/decode.js';
 import { Encoder, inferType, maxBytes } from '../codec/encode.js';
@@ -28,12 +30,7 @@ export type Unpacked<Types extends readonly TypeName[]> = {
 
 const bytesOf = (value: unknown, what: string) => new Encoder({ copyBytes: false }).bytes(value, what);
 
-export function pack(
-  calls: Calls,
-  values: unknown,
-  peer: WireProc | null,
-  deadline: Deadline,
-): Promise<Uint8Array> {
+export function pack(calls: Calls, values: unknown, peer: WirePeer, deadline: Deadline): Promise<Uint8Array> {
   const encoder = new Encoder();
   const arrays = Array.from(checkList(values, 'dataPack', 'values'), (value, index): WireArray => {
     const what = `values[${index}]`;
@@ -45,7 +42,7 @@ export function pack(
     const items = many ? encoder.bare(`${layout.name}[]`, given, what) : [encoder.bare(type, given, what)];
     return unroundedToPack([layout.code, items]);
   });
-  return calls.run('dataPack', [peer, arrays], deadline);
+  return calls.run('dataPack', [...peer, arrays], deadline);
 }
 
 function formToUnpack(type: unknown, index: number): Form {
@@ -61,7 +58,7 @@ export async function unpack(
   calls: Calls,
   bytes: unknown,
   types: unknown,
-  peer: WireProc | null,
+  peer: WirePeer,
   deadline: Deadline,
 ): Promise<Value[]> {
   const forms = Array.from(checkList(types, 'types', 'type names'), formToUnpack);
@@ -70,7 +67,7 @@ export async function unpack(
   const needsTrial =
     libraryHas('unpackTrustsLengths') &&
     forms.some(({ layout }) => !isNumeric(layout) || layout.kind === 'float');
-  const started = calls.start('dataUnpack', [peer, bytesOf(bytes, 'dataUnpack'), codes, needsTrial]);
+  const started = calls.start('dataUnpack', [...peer, bytesOf(bytes, 'dataUnpack'), codes, needsTrial]);
   const { status, payload } = await waitFor(started, deadline);
   if (status !== 0) {
     const detail = payload && `The bytes end before types[${payload.length}], or hold another type there.`;

@@ -1,9 +1,9 @@
 // The launcher's store of published values, where jobs that know nothing of each other can meet.
+import { checkList, checkOwnKey } from '../base/checks.js';
 import type { Deadline } from '../base/deadline.js';
 import { statusTable } from '../base/generated/statuses.js';
-import { checkList, decodeProc } from '../base/proc.js';
+import { decodeProc } from '../base/proc.js';
 import { show } from '../base/show.js';
-import { checkOwnKey } from '../base/text.js';
 import type { WireInfo, WirePublished } from '../binding/addon.js';
 import { decodeTyped } from '../codec/decode.js';
 import { directive, without } from '../codec/directives.js';

@@ -1,6 +1,6 @@
+import { checkList } from '../base/checks.js';
 import type { Deadline } from '../base/deadline.js';
 import { hasCode } from '../base/errors.js';
-import { checkList } from '../base/proc.js';
 import type { WireQuery } from '../binding/addon.js';
 import {
   attributeKey,

@@ -1,8 +1,9 @@
 // What clients and tools can both ask of a launcher.
+import { checkKey } from '../base/checks.js';
+import { namesIn } from '../base/collections.js';
 import type { CallOptions } from '../base/deadline.js';
 import { Proc, type ProcLike } from '../base/proc.js';
 import { show } from '../base/show.js';
-import { checkKey, namesIn } from '../base/text.js';
 import { payloadOf } from '../binding/operations.js';
 import { encodeApps, type App } from '../codec/apps.js';
 import type { Directives, Info } from '../codec/attributes.js';
@@ -10,7 +11,6 @@ import { decodeInfo } from '../codec/decode.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
 import { encodeNamed } from '../codec/scalars.js';
 import type { Input, InputOfType } from '../codec/values.js';
-import { requireCall } from '../quirks/support.js';
 import { waitFor } from '../runtime/waits.js';
 import { encodeKeys, encodePublished, lookup, type Published } from './publish.js';
 import { encodeQueries, inAnswerTurn, listIn, queryInfo, queryOne, type Query } from './queries.js';
@@ -114,7 +114,6 @@ export abstract class Requester extends Role {
     directives?: Directives,
     options?: CallOptions,
   ): Promise<void> {
-    requireCall('resourceBlock');
     const info = encodeDirectives(directives);
     const number = encodeNamed('resourceBlockDirective', action, 'The action');
     const block = [
@@ -127,7 +126,6 @@ export abstract class Requester extends Role {
   /** Creates, pauses, signals, extends or ends a session. */
   async sessionControl(id: number, directives: Directives, options?: CallOptions): Promise<Info> {
     const [number, info] = [encodeNamed('uint32', id, "The session's id"), encodeDirectives(directives)];
-    requireCall('sessionControl');
     return decodeInfo(await this.call('sessionControl', [number, info], options, info));
   }
 

@@ -5,7 +5,6 @@ import { PmixError } from '../base/errors.js';
 import { ranges } from '../base/generated/constants.js';
 import { statusTable } from '../base/generated/statuses.js';
 import { encodeProc, type Proc, type ProcLike } from '../base/proc.js';
-import { variableOf } from '../base/procfs.js';
 import { show } from '../base/show.js';
 import { statusNumber, type Status } from '../base/statuses.js';
 import type { WireInfo, WireValue } from '../binding/addon.js';
@@ -22,7 +21,8 @@ import { deadlineOf, directive, replacing } from '../codec/directives.js';
 import { encodeDirectives } from '../codec/encode.js';
 import { encodeNamed } from '../codec/scalars.js';
 import type { InputOfType, Typed, Value } from '../codec/values.js';
-import { currentServer, launcherHas, libraryHas, serverHas } from '../quirks/index.js';
+import { launcherHas, libraryHas } from '../quirks/index.js';
+import { checkEventsReachHost } from '../quirks/launchers.js';
 import { releaseRole } from '../runtime/runtime.js';
 import { waitFor } from '../runtime/waits.js';
 import {
@@ -52,21 +52,6 @@ const fromOwnStore = (info: WireInfo[]) =>
   directive(info, 'PMIX_DATA_SCOPE') === undefined
     ? replacing(info, { PMIX_DATA_SCOPE: 'PMIX_INTERNAL' })
     : info;
-
-/** This package's own servers do without the plugin that crashes. */
-export function checkEventsReachHost(deadline: Deadline): void {
-  if (!serverHas('eventCrashesInAllocation') || !launcherHas('loadsAllocationPlugins')) return;
-  const { pid } = currentServer();
-  const variable = (name: string) => (pid ? variableOf(pid, name) : process.env[name]);
-  const isAllocated = ['SLURM_JOBID', 'PBS_JOBID', 'COBALT_JOBID'].some(
-    (name) => variable(name) !== undefined,
-  );
-  if (!isAllocated || variable('PMIX_MCA_prm') === 'default') return;
-  const detail =
-    'Inside an allocation, an event crashes a PRRTE with PMIx 5.0.2 to 5.0.4, and the bootstrap method needs ' +
-    'events. Start PRRTE with PMIX_MCA_prm=default in its environment.';
-  throw deadline.error('PMIX_ERR_NOT_SUPPORTED', detail);
-}
 
 /** What `Client`, `Tool` and `Server` share. */
 export abstract class Role extends Services implements AsyncDisposable {

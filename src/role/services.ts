@@ -1,19 +1,20 @@
 // What libpmix does for any role, by itself or with the host's help.
 import { hostname } from 'node:os';
+import { checkKey, checkNspace } from '../base/checks.js';
+import { namesIn } from '../base/collections.js';
 import type { CallOptions, Deadline } from '../base/deadline.js';
 import { PmixError } from '../base/errors.js';
-import { decodeProc, encodeProc, type Proc, type ProcLike, type WireProc } from '../base/proc.js';
+import { decodeProc, encodeProc, type Proc, type ProcLike } from '../base/proc.js';
 import { statusNumber, type Status } from '../base/statuses.js';
-import { checkKey, checkNspace, namesIn } from '../base/text.js';
 import type { WireInfo } from '../binding/addon.js';
-import type { ArgumentsOf, OperationName } from '../binding/operations.js';
+import type { ArgumentsOf, OperationName, WirePeer } from '../binding/operations.js';
 import { attributeOf, type CheckedKey, type Directives, type Info } from '../codec/attributes.js';
 import { decodeInfo, decodeStruct } from '../codec/decode.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
 import type { Cpuset, DeviceDistance, Topology } from '../codec/structs.js';
 import type { Input, TypeName } from '../codec/values.js';
 import { libraryHas, serverHas } from '../quirks/index.js';
-import { needsVersion } from '../quirks/support.js';
+import { needsVersion, requireCall } from '../quirks/support.js';
 import type { Calls } from '../runtime/calls.js';
 import type { Runtime } from '../runtime/runtime.js';
 import {
@@ -82,21 +83,15 @@ export abstract class Services {
 
   /** The processes on a node, by default this one. Without `nspace`, those of every job known here. */
   async resolvePeers(node?: string | null, nspace?: string | null, options?: CallOptions): Promise<Proc[]> {
-    return resolvePeers(
-      this.runtime.calls,
-      node == null ? null : checkKey(node, "The node's name"),
-      nspace == null ? '' : checkNspace(nspace),
-      this.begin('resolvePeers', [], options),
-    );
+    const name = node == null ? null : checkKey(node, "The node's name");
+    const job = nspace == null ? '' : checkNspace(nspace);
+    return resolvePeers(this.runtime.calls, name, job, this.begin('resolvePeers', [], options));
   }
 
   /** The nodes of a job. Without `nspace`, those of every job known here. */
   async resolveNodes(nspace?: string | null, options?: CallOptions): Promise<string[]> {
-    return resolveNodes(
-      this.runtime.calls,
-      nspace == null ? '' : checkNspace(nspace),
-      this.begin('resolveNodes', [], options),
-    );
+    const job = nspace == null ? '' : checkNspace(nspace);
+    return resolveNodes(this.runtime.calls, job, this.begin('resolveNodes', [], options));
   }
 
   /** Writes to the channels that `data` names, such as `{ PMIX_LOG_STDERR: 'text\n' }`. */
@@ -193,12 +188,8 @@ export abstract class Services {
 
   /** Packs each value as one `PMIx_Data_pack` would; an array as that many of its elements. */
   async dataPack(values: readonly Input[], options?: PackOptions): Promise<Uint8Array> {
-    return pack(
-      this.runtime.calls,
-      values,
-      this.#peer(options, 'dataPack'),
-      this.begin('dataPack', [], options),
-    );
+    const [peer, deadline] = [this.#peer(options, 'dataPack'), this.begin('dataPack', [], options)];
+    return pack(this.runtime.calls, values, peer, deadline);
   }
 
   /** Reads packed values. The bytes do not record their types, so `types` has to name the same ones. */
@@ -228,15 +219,15 @@ export abstract class Services {
     options?: CallOptions,
     info: readonly WireInfo[] = [],
   ) {
+    requireCall(name);
     return this.runtime.calls.run(name, args, this.begin(name, info, options));
   }
 
-  #peer(options: PackOptions | undefined, operation: string): WireProc | null {
-    if (options?.peer === undefined) return null;
-    const peer = encodeProc(options.peer, 'The option peer');
+  #peer(options: PackOptions | undefined, operation: string): WirePeer {
+    const peer = options?.peer === undefined ? null : encodeProc(options.peer, 'The option peer');
+    const isStranger = peer !== null && peer[0] !== this.self.nspace;
     // A client of libpmix 4 that has no server crashes when it looks up how another job packs.
-    if (this.runtime.isAlone && peer[0] !== this.self.nspace)
-      throw new PmixError('PMIX_ERR_NOT_FOUND', { operation });
-    return peer;
+    if (isStranger && this.runtime.isAlone) throw new PmixError('PMIX_ERR_NOT_FOUND', { operation });
+    return [peer, isStranger && libraryHas('packingForStrangerHangs')];
   }
 }

@@ -14,9 +14,8 @@ import type { Runtime } from '../runtime/runtime.js';
 const fewestPlaces = 32;
 
 /**
- * Starts a spawn. PRRTE 3 and 4 answer it twice, and the second answer drops whichever request has the same place
- * in the daemon's table by then (test/upstream/repeated-spawn-answer.c). There, waiting lookups fill the front of
- * the table meanwhile, so that the spawn gets a place that other requests hardly reach.
+ * Where a spawn is answered twice, waiting lookups fill the front of the daemon's table of requests meanwhile. So the
+ * spawn gets a place that other requests hardly reach, and the second answer drops none of them.
  */
 export async function startSpawn({ calls }: Runtime, args: ArgumentsOf<'spawn'>): Promise<Outcome<string>> {
   if (launcherHas('freesEndedChildren')) {

@@ -1,4 +1,3 @@
-// From PMIx 6.1 on, a message past a set size ends the connection, and with it usually the job.
 import { serverHas } from '../quirks/index.js';
 
 const variable = 'PMIX_MCA_ptl_base_max_msg_size';

@@ -1,7 +1,7 @@
 // Checks on the arguments of the server's calls, many of which libpmix takes on trust.
+import { checkText } from '../base/checks.js';
 import { statusTable } from '../base/generated/statuses.js';
 import { show } from '../base/show.js';
-import { checkText } from '../base/text.js';
 import type { WireCpuset } from '../binding/addon.js';
 import { Encoder } from '../codec/encode.js';
 import { encodeNamed } from '../codec/scalars.js';

@@ -1,6 +1,6 @@
 import { iofChannels } from '../base/generated/constants.js';
 import { show } from '../base/show.js';
-import type { IofChannel } from './requests.js';
+import type { IofChannel } from './handlers.js';
 
 const bits = new Map<IofChannel, number>([
   ['stdin', iofChannels.PMIX_FWD_STDIN_CHANNEL],

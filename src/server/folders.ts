@@ -1,5 +1,4 @@
-// Before 5.0.6 libpmix can take the folder of a rendezvous file for its own making, and at finalize deletes it with
-// everything in it: if it had to widen the mode to 755, as for a user's private TMPDIR, and from 5.0.2 on always.
+// Keeps libpmix from deleting a user's TMPDIR, with everything in it, at finalize.
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { WireInfo } from '../binding/addon.js';

@@ -1,7 +1,8 @@
 // The group upcall. The requests of one round share one answer, which carries the data of them all.
 import { deserialize, serialize } from 'node:v8';
+import { checkList } from '../base/checks.js';
 import { groupOperations } from '../base/generated/constants.js';
-import { checkList, decodeProc, type WireProc } from '../base/proc.js';
+import { decodeProc, type WireProc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import type { WireInfo } from '../binding/addon.js';
 import { payloadOf, start } from '../binding/operations.js';
@@ -9,7 +10,7 @@ import { attributeKey } from '../codec/attributes.js';
 import { split } from '../codec/directives.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
 import { libraryHas } from '../quirks/index.js';
-import type { GroupRequest, GroupResult } from './requests.js';
+import type { GroupRequest, GroupResult } from './handlers.js';
 import { withDirectives, type Reply } from './upcalls.js';
 
 /** The round is null for a cancellation, which stands alone. */

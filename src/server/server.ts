@@ -1,7 +1,7 @@
+import { checkKey, checkList, checkNspace, checkText } from '../base/checks.js';
 import { Deadline, type CallOptions } from '../base/deadline.js';
 import { PmixError } from '../base/errors.js';
-import { checkList, encodeProc, encodeProcs, type ProcLike } from '../base/proc.js';
-import { checkKey, checkNspace } from '../base/text.js';
+import { encodeProc, encodeProcs, type ProcLike } from '../base/proc.js';
 import type { WireInfo } from '../binding/addon.js';
 import { loadLibrary } from '../binding/loader.js';
 import { start } from '../binding/operations.js';
@@ -20,7 +20,6 @@ import { encodeNamed } from '../codec/scalars.js';
 import type { Cpuset, Regex2 } from '../codec/structs.js';
 import { typed, type Typed } from '../codec/values.js';
 import { libraryHas } from '../quirks/index.js';
-import { requireCall } from '../quirks/support.js';
 import { Role } from '../role/role.js';
 import { acquireRole, type Runtime } from '../runtime/runtime.js';
 import { admissionPolicy, admitsOthers, refuseJobControlForOthers } from './admission.js';
@@ -36,9 +35,8 @@ import {
 import { encodeChannel } from './channels.js';
 import { Dispatcher } from './dispatcher.js';
 import { sparingFolders } from './folders.js';
-import type { Handlers } from './handlers.js';
+import type { Handlers, IofChannel } from './handlers.js';
 import { encodeRegistration } from './registration.js';
-import type { IofChannel } from './requests.js';
 import { avoidAllocationPlugins, checkCanPrint, withServerDefaults } from './start.js';
 
 /** Whom a client has to run as. Each is this process's own by default. */
@@ -111,17 +109,12 @@ export class Server extends Role {
 
   /** Describes an allocation, before or apart from its jobs. Needs libpmix 7. */
   async registerSession(sessionId: number, info?: Directives, options?: CallOptions): Promise<void> {
-    requireCall('registerSession');
-    await this.call(
-      'registerSession',
-      [encodeNamed('uint32', sessionId, 'The session id'), encodeRegistration(info)],
-      options,
-    );
+    const id = encodeNamed('uint32', sessionId, 'The session id');
+    await this.call('registerSession', [id, encodeRegistration(info)], options);
   }
 
   /** Forgets an allocation. Needs libpmix 7. */
   async deregisterSession(sessionId: number, options?: CallOptions): Promise<void> {
-    requireCall('deregisterSession');
     await this.call('deregisterSession', [encodeNamed('uint32', sessionId, 'The session id')], options);
   }
 
@@ -145,11 +138,8 @@ export class Server extends Role {
   /** Lets a process connect, if it runs as `identity`. Register all of a job's local processes before starting the first. */
   async registerClient(proc: ProcLike, identity?: ClientIdentity, options?: CallOptions): Promise<void> {
     const { uid = process.geteuid!(), gid = process.getegid!() } = identity ?? {};
-    const [client, user, group] = [
-      encodeProc(proc),
-      encodeNamed('uint32', uid, 'uid'),
-      encodeNamed('uint32', gid, 'gid'),
-    ];
+    const client = encodeProc(proc);
+    const [user, group] = [encodeNamed('uint32', uid, 'uid'), encodeNamed('uint32', gid, 'gid')];
     if (this.#hasJobControl && user !== process.geteuid!()) refuseJobControlForOthers('registerClient');
     await this.call('registerClient', [client, user, group], options);
   }
@@ -184,13 +174,8 @@ export class Server extends Role {
 
   /** Tells the local clients of a new process set, with the event `PMIX_PROCESS_SET_DEFINE`. */
   async defineProcessSet(members: readonly ProcLike[], name: string, options?: CallOptions): Promise<void> {
-    await this.#changeSets(
-      this.call(
-        'defineProcessSet',
-        [someOf(encodeProcs(members, 'members'), 'members'), checkKey(name, "A set's name")],
-        options,
-      ),
-    );
+    const procs = someOf(encodeProcs(members, 'members'), 'members');
+    await this.#changeSets(this.call('defineProcessSet', [procs, checkKey(name, "A set's name")], options));
   }
 
   /** Tells the local clients that a set is gone, with the event `PMIX_PROCESS_SET_DELETE`. */
@@ -213,21 +198,18 @@ export class Server extends Role {
 
   /** Makes either map in the form of libpmix 7, which it needs. */
   async generateRegex2(list: string, directives?: Directives, options?: CallOptions): Promise<Regex2> {
-    requireCall('generateRegex2');
-    return decodeStruct(
-      'regex2',
-      await this.call('generateRegex2', [checkNodeList(list), encodeDirectives(directives)], options),
+    const regex = await this.call(
+      'generateRegex2',
+      [checkNodeList(list), encodeDirectives(directives)],
+      options,
     );
+    return decodeStruct('regex2', regex);
   }
 
   /** The list that `generateRegex2` was given. Needs libpmix 7. */
   async parseRegex2(regex: Regex2, directives?: Directives, options?: CallOptions): Promise<string> {
-    requireCall('parseRegex2');
-    return this.call(
-      'parseRegex2',
-      [new Encoder().bare('regex2', regex, 'The regex'), encodeDirectives(directives)],
-      options,
-    );
+    const encoded = new Encoder().bare('regex2', regex, 'The regex');
+    return this.call('parseRegex2', [encoded, encodeDirectives(directives)], options);
   }
 
   /** `env` with the variables by which this process finds the server. Start the process with the result. */
@@ -236,9 +218,8 @@ export class Server extends Role {
     env: Readonly<Record<string, string | undefined>> = {},
     options?: CallOptions,
   ): Promise<Record<string, string>> {
-    return decodeEnv(
-      await this.call('setupFork', [encodeProc(proc), encodeEnv(new Encoder(), env, 'env')], options),
-    );
+    const variables = encodeEnv(new Encoder(), env, 'env');
+    return decodeEnv(await this.call('setupFork', [encodeProc(proc), variables], options));
   }
 
   /** Asks libpmix's network and programming-model plugins what a job needs. Once, where it is launched from. */
@@ -279,10 +260,8 @@ export class Server extends Role {
 
   /** The processors that a text such as `'hwloc:0-3'` names. */
   async generateCpuset(text: string, options?: CallOptions): Promise<Cpuset> {
-    return decodeStruct(
-      'cpuset',
-      await this.call('generateCpuset', [new Encoder().text(text, 'The cpuset')], options),
-    );
+    const cpuset = await this.call('generateCpuset', [checkText(text, 'The cpuset')], options);
+    return decodeStruct('cpuset', cpuset);
   }
 
   /** What a local process has committed, for another node's `directModex` handler. Waits for the commit. */
@@ -292,7 +271,6 @@ export class Server extends Role {
 
   /** The data of these processes' jobs, for another server to register as `PMIX_GROUP_JOB_INFO`. Needs libpmix 7. */
   async collectJobInfo(procs: readonly ProcLike[], options?: CallOptions): Promise<Uint8Array> {
-    requireCall('collectJobInfo');
     return this.call('collectJobInfo', [someOf(encodeProcs(procs), 'procs')], options);
   }
 
@@ -317,18 +295,9 @@ export class Server extends Role {
     directives?: Directives,
     options?: CallOptions,
   ): Promise<void> {
-    requireCall('iofFlowControl');
     const flag = new Encoder().bare('bool', paused, 'paused');
-    await this.call(
-      'iofFlowControl',
-      [
-        source === null ? null : encodeProc(source),
-        encodeChannel(channel),
-        flag,
-        encodeDirectives(directives),
-      ],
-      options,
-    );
+    const [tool, info] = [source === null ? null : encodeProc(source), encodeDirectives(directives)];
+    await this.call('iofFlowControl', [tool, encodeChannel(channel), flag, info], options);
   }
 
   async #changeSets(change: Promise<unknown>): Promise<void> {

@@ -1,13 +1,10 @@
+// What a server, or a tool that takes connections, has to mind when it starts.
 import { native, type WireInfo } from '../binding/addon.js';
 import { directive, filledIn, replacing } from '../codec/directives.js';
 import { libraryHas } from '../quirks/index.js';
 import { needsVersion } from '../quirks/support.js';
 
-// What a server, or a tool that takes connections, has to mind when it starts.
-/**
- * libpmix prints what `iofDeliver` is given unless told otherwise, but before 7 only a gateway has the means,
- * and any other server crashes. So only a gateway prints by default, and a server that is to print is one.
- */
+/** libpmix prints what `iofDeliver` is given by default. Here only a gateway does, and one that is to print is one. */
 export function withServerDefaults(info: readonly WireInfo[]): WireInfo[] {
   const prints = directive(info, 'PMIX_IOF_LOCAL_OUTPUT');
   if (directive(info, 'PMIX_SERVER_GATEWAY')) return [...info];
@@ -22,17 +19,9 @@ export function avoidAllocationPlugins(): void {
 
 /** Refuses a job that asks a server to print that, before 7, has not the means. */
 export function checkCanPrint(job: readonly WireInfo[], server: readonly WireInfo[]): void {
-  if (
-    !libraryHas('onlyGatewayCanPrint') ||
-    !directive(job, 'PMIX_IOF_LOCAL_OUTPUT') ||
-    directive(server, 'PMIX_SERVER_GATEWAY')
-  )
-    return;
+  const cannotPrint = libraryHas('onlyGatewayCanPrint') && !directive(server, 'PMIX_SERVER_GATEWAY');
+  if (!cannotPrint || !directive(job, 'PMIX_IOF_LOCAL_OUTPUT')) return;
   const what = "A job's PMIX_IOF_LOCAL_OUTPUT on a server that is no gateway";
-  throw needsVersion(
-    'onlyGatewayCanPrint',
-    what,
-    'registerNspace',
-    'Start the server with PMIX_SERVER_GATEWAY.',
-  );
+  const advice = 'Start the server with PMIX_SERVER_GATEWAY.';
+  throw needsVersion('onlyGatewayCanPrint', what, 'registerNspace', advice);
 }

@@ -1,9 +1,9 @@
 // For each upcall: from the addon's positional form to the request, and from the handler's result back.
+import { checkKey, checkList, checkNspace } from '../base/checks.js';
 import { PmixError } from '../base/errors.js';
 import { fabricOperations } from '../base/generated/constants.js';
 import { statusTable } from '../base/generated/statuses.js';
-import { checkList, decodeProc, encodeProc, Proc, type WireProc } from '../base/proc.js';
-import { checkKey, checkNspace } from '../base/text.js';
+import { decodeProc, encodeProc, Proc, type WireProc } from '../base/proc.js';
 import type { WireApp, WireInfo, WireQuery } from '../binding/addon.js';
 import { decodeEnv } from '../codec/apps.js';
 import { attributeName } from '../codec/attributes.js';
@@ -13,14 +13,14 @@ import type { ResourceUnit } from '../codec/structs.js';
 import { typeCodes } from '../codec/types.js';
 import { libraryHas } from '../quirks/index.js';
 import { channelsOf } from './channels.js';
-import type { Handlers } from './handlers.js';
 import type {
   ClientRequest,
   CredentialResult,
+  Handlers,
   PublishedValue,
   SpawnApp,
   WithDirectives,
-} from './requests.js';
+} from './handlers.js';
 
 /** A status, and the data that its callback takes. */
 export type Reply = readonly [status: number, ...data: unknown[]];

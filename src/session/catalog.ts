@@ -1,6 +1,6 @@
 // The process sets that exist now, from the four places that know of them.
+import { namesIn } from '../base/collections.js';
 import { compareProcs, distinctProcs, jobsOf, Proc } from '../base/proc.js';
-import { namesIn } from '../base/text.js';
 import type { Client } from '../client/client.js';
 import { expandWildcards } from '../client/members.js';
 import { listIn } from '../role/queries.js';

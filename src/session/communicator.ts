@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { checkKey, checkList } from '../base/checks.js';
 import type { CallOptions } from '../base/deadline.js';
 import { hasCode, PmixError, unlessFinalized } from '../base/errors.js';
-import { checkList, Proc } from '../base/proc.js';
+import { Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
-import { checkKey } from '../base/text.js';
 import type { App } from '../codec/apps.js';
 import type { DirectiveObject } from '../codec/attributes.js';
 import { withDefaults } from '../codec/directives.js';
@@ -119,12 +119,8 @@ export class Communicator implements AsyncDisposable {
       for (;;) {
         const members = stayed.filter((member) => !deaths.has(member));
         try {
-          return await this.#derive(
-            'shrink',
-            nextId(this.tag, this.#lineage, members),
-            members,
-            this.#lineage,
-          );
+          const id = nextId(this.tag, this.#lineage, members);
+          return await this.#derive('shrink', id, members, this.#lineage);
         } catch (error) {
           if (!hasCode(error, 'PMIX_GROUP_MEMBER_FAILED') || !members.some(deaths.has)) throw error;
         }
@@ -189,7 +185,7 @@ export class Communicator implements AsyncDisposable {
     const deadline = this.#context.handles.client.begin(operation, [], options, this.id);
     if (!this.#freeing) return waitFor(work(this.#context), deadline);
     const detail = `The communicator ${show(this.id)} has been freed.`;
-    throw new PmixError('PMIX_ERR_NOT_FOUND', { operation, detail });
+    throw deadline.error('PMIX_ERR_NOT_FOUND', detail);
   }
 
   async #derive(operation: string, id: string, members: readonly Proc[], lineage?: string) {
@@ -230,14 +226,9 @@ export class Communicator implements AsyncDisposable {
   ): Promise<Communicator> {
     const sides = await meet(this.#context, side, port, operation, awaited, signal);
     const members = [...sides.accept, ...sides.connect];
-    const context = await new Context(this.#context.handles, nextId(port, port, members), members).open(
-      operation,
-    );
-    return new Communicator(
-      context,
-      port,
-      new ProcessGroup(side === 'accept' ? sides.connect : sides.accept),
-    );
+    const context = new Context(this.#context.handles, nextId(port, port, members), members);
+    const remote = new ProcessGroup(side === 'accept' ? sides.connect : sides.accept);
+    return new Communicator(await context.open(operation), port, remote);
   }
 
   async #launch(apps: readonly App[], directives: DirectiveObject | undefined): Promise<Launch> {

@@ -1,10 +1,11 @@
 // Questions to a launcher that may have no answer to them.
 import type { Deadline } from '../base/deadline.js';
-import { hasCode, PmixError } from '../base/errors.js';
+import { hasCode } from '../base/errors.js';
 import type { Client } from '../client/client.js';
 import type { AttributeName, DirectiveObject } from '../codec/attributes.js';
 import { launcherHas, noServer } from '../quirks/index.js';
 import { queryOne } from '../role/queries.js';
+import { lacksServer } from '../tool/connection.js';
 import { parseUri } from '../tool/discover.js';
 import { Inspection, type ProcessInfo } from '../tool/inspect.js';
 import { serverAt } from '../tool/locate.js';
@@ -39,7 +40,7 @@ class OwnServer {
 export async function inspectionOf(pmix: Handle, deadline: Deadline): Promise<Inspection> {
   const server = 'server' in pmix ? pmix.server : await pmix.runtime.part(OwnServer).info;
   if (server) return new Inspection(pmix, server, deadline);
-  throw new PmixError('PMIX_ERR_UNREACH', { detail: 'This tool has no server. Call attachToServer.' });
+  throw lacksServer(deadline.operation);
 }
 
 /** Empty for a job of which the launcher has no table. */

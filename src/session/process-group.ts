@@ -1,5 +1,6 @@
+import { checkList } from '../base/checks.js';
 import { ranks } from '../base/generated/constants.js';
-import { checkList, copyProcs, decodeProc, encodeProc, type Proc, type ProcLike } from '../base/proc.js';
+import { copyProcs, decodeProc, encodeProc, type Proc, type ProcLike } from '../base/proc.js';
 import { show } from '../base/show.js';
 
 /** The same members in the same order, the same members in another order, or other members. */

@@ -5,12 +5,14 @@
 import { deserialize, serialize } from 'node:v8';
 import { entryFor } from '../base/collections.js';
 import { Deadline } from '../base/deadline.js';
+import { deferred } from '../base/deferred.js';
 import { delays } from '../base/delays.js';
 import { compareProcs, type Proc } from '../base/proc.js';
+import { atMost } from '../base/timers.js';
 import { allgather, gatheringOf } from '../client/allgather.js';
 import type { Client } from '../client/client.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
-import { launcherHas, serverHas } from '../quirks/index.js';
+import { collectingCanOverflow } from '../quirks/launchers.js';
 import { unlessEnded } from './endings.js';
 
 /** One member's share of a call. */
@@ -40,7 +42,7 @@ class Rounds {
   readonly #seen = new Map<string, Map<string, Part>>();
   #unsent: Part[] = [];
   #running = false;
-  #wake = () => {};
+  #given = deferred();
 
   constructor(
     private readonly members: readonly Proc[],
@@ -50,7 +52,7 @@ class Rounds {
   give(part: Part, waiter: Waiter): () => void {
     this.#unsent.push(part);
     this.#waiters.set(part.call, waiter);
-    this.#wake();
+    this.#given.resolve();
     if (!this.#running) void this.#run();
     return () => {
       this.#waiters.delete(part.call);
@@ -67,7 +69,8 @@ class Rounds {
       for (let waiter = this.#wanted(); waiter; waiter = this.#wanted()) {
         const news = await this.#take(await this.#round(waiter.client));
         pause = news ? 1 : Math.min(pause * 2, delays.longestPause);
-        if (!news && this.#unsent.length === 0) await this.#sleep(pause);
+        // Every member waits for a call that another has yet to make, so rounds would follow each other at once.
+        if (!news && this.#unsent.length === 0) await atMost(pause, (this.#given = deferred()).promise, true);
       }
     } catch (error) {
       this.#seen.clear();
@@ -90,11 +93,7 @@ class Rounds {
     if (members.length === 1) return [parts];
     const value = new Encoder().value(serialize(parts), 'The value');
     const gathering = gatheringOf(client.runtime, members);
-    const canOverflow =
-      launcherHas('fetchesFromOtherNodes') &&
-      serverHas('collectingOverflowsStore') &&
-      /shmem/.test(process.env['PMIX_GDS_MODULE'] ?? '');
-    const info = encodeDirectives({ PMIX_COLLECT_DATA: canOverflow ? false : undefined });
+    const info = encodeDirectives({ PMIX_COLLECT_DATA: collectingCanOverflow() ? false : undefined });
     const all = await unlessEnded(client, members, 'allgather', (signal) =>
       allgather(gathering, 'node.pmix.session.1', value, info, new Deadline('allgather', { signal })),
     );
@@ -106,8 +105,8 @@ class Rounds {
     const complete: string[] = [];
     for (const [index, parts] of round.entries()) {
       for (const part of parts) {
-        const seen = this.#seen.get(part.call) ?? new Map<string, Part>();
-        this.#seen.set(part.call, seen.set(String(this.members[index]), part));
+        const seen = entryFor(this.#seen, part.call, () => new Map<string, Part>());
+        seen.set(String(this.members[index]), part);
         if (seen.size === this.members.length) complete.push(part.call);
       }
     }
@@ -118,17 +117,6 @@ class Rounds {
       await waiter?.complete(parts!);
     }
     return round.some((parts) => parts.length > 0);
-  }
-
-  /** Every member waits for a call that another has yet to make, so rounds would follow each other at once. */
-  #sleep(milliseconds: number): Promise<void> {
-    return new Promise((resolve) => {
-      const timer = setTimeout(resolve, milliseconds);
-      this.#wake = () => {
-        clearTimeout(timer);
-        resolve();
-      };
-    });
   }
 }
 

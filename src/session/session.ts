@@ -1,7 +1,6 @@
+import { checkKey } from '../base/checks.js';
 import { Deadline, type CallOptions } from '../base/deadline.js';
-import { PmixError } from '../base/errors.js';
 import { show } from '../base/show.js';
-import { checkKey } from '../base/text.js';
 import { native } from '../binding/addon.js';
 import { Client, type InitOptions } from '../client/client.js';
 import { participants } from '../client/members.js';
@@ -60,7 +59,7 @@ export class Session implements AsyncDisposable {
     const set = await waitFor(this.#catalog.find(name), deadline);
     if (set) return set;
     const detail = `There is no process set ${show(name)}. psets() lists those that exist.`;
-    throw new PmixError('PMIX_ERR_NOT_FOUND', { operation: 'pset', detail });
+    throw deadline.error('PMIX_ERR_NOT_FOUND', detail);
   }
 
   /** The members of a process set. */
@@ -76,12 +75,12 @@ export class Session implements AsyncDisposable {
   /** The process set with this name, once it exists. */
   async waitForPset(name: string, options?: WatchOptions): Promise<ProcessSet> {
     checkKey(name, 'The name');
-    const operation = 'waitForPset';
+    const deadline = new Deadline('waitForPset', undefined, name);
     const search = async (watch: ProcessSetWatch) => {
       for await (const { set } of watch) if (set.name === name) return set;
-      throw new PmixError('PMIX_ERR_INIT', { operation });
+      throw deadline.error('PMIX_ERR_INIT');
     };
-    return waitFor(search(this.watch(options)), new Deadline(operation, undefined, name));
+    return waitFor(search(this.watch(options)), deadline);
   }
 
   /**
@@ -94,7 +93,7 @@ export class Session implements AsyncDisposable {
     const deadline = this.client.begin(operation, [], options, checkKey(tag, 'The tag'));
     if (!group.has(this.client.self)) {
       const detail = `Only members make a communicator, and ${String(this.client.self)} is not in the group.`;
-      throw new PmixError('PMIX_ERR_BAD_PARAM', { operation, detail });
+      throw deadline.error('PMIX_ERR_BAD_PARAM', detail);
     }
     participants(this.client, members, operation);
     const key = digest(tag, members.map(String));

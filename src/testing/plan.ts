@@ -1,10 +1,9 @@
 // Turns a test's applications into what the launcher starts and what each rank is told.
 import { join, resolve } from 'node:path';
 import { serialize } from 'node:v8';
-import { checkFields } from '../base/fields.js';
-import { checkEnvironment, checkWhole, checkWords, maxRanks } from '../base/programs.js';
+import { checkEnvironment, checkFields, checkText, checkWhole, checkWords } from '../base/checks.js';
+import { maxRanks } from '../base/programs.js';
 import { show } from '../base/show.js';
-import { checkText } from '../base/text.js';
 import type { Command, LaunchProgram } from './launchers/launcher.js';
 import type { RankPlan } from './rank.js';
 import { callerFiles, sourceOf } from './source.js';

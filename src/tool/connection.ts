@@ -81,3 +81,6 @@ export class Connection implements QueryGuard {
     this.#pausedUntil = performance.now() + delays.lossNotice;
   }
 }
+
+export const lacksServer = (operation: string): PmixError =>
+  new PmixError('PMIX_ERR_UNREACH', { operation, detail: 'This tool has no server. Call attachToServer.' });

@@ -1,10 +1,9 @@
 // Sending bytes to other processes' standard input.
-import { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Deadline } from '../base/deadline.js';
 import { delays } from '../base/delays.js';
 import { statusTable } from '../base/generated/statuses.js';
-import type { WireProc } from '../base/proc.js';
+import { encodeProcs, type ProcLike } from '../base/proc.js';
 import type { WireInfo } from '../binding/addon.js';
 import { libraryHas } from '../quirks/index.js';
 import type { Calls } from '../runtime/calls.js';
@@ -17,11 +16,12 @@ const maxInputPiece = 4096;
 /** No bytes close the targets' input. */
 export async function pushInput(
   calls: Calls,
-  targets: WireProc[],
+  procs: ProcLike[],
   data: Uint8Array,
   info: WireInfo[],
   deadline: Deadline,
 ): Promise<void> {
+  const targets = encodeProcs(procs);
   const count = Math.max(1, Math.ceil(data.length / maxInputPiece));
   for (let first = 0; first < count; first += piecesAtOnce) {
     const sent = Array.from({ length: Math.min(piecesAtOnce, count - first) }, (_, index) => {
@@ -37,16 +37,4 @@ export async function pushInput(
     }
     if (backedUp) await sleep(delays.inputPause);
   }
-}
-
-export function inputStream(push: (data: Uint8Array) => Promise<void>): Writable {
-  return new Writable({
-    write(chunk: Buffer, _, done) {
-      if (chunk.length === 0) return done();
-      push(chunk).then(() => done(), done);
-    },
-    final(done) {
-      push(new Uint8Array()).then(() => done(), done);
-    },
-  });
 }

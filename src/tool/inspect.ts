@@ -1,12 +1,12 @@
 // What runs under a server: jobs, processes and groups.
 import { hostname } from 'node:os';
+import { namesIn } from '../base/collections.js';
 import type { Deadline } from '../base/deadline.js';
 import { hasCode } from '../base/errors.js';
 import { procStates } from '../base/generated/constants.js';
 import { compareProcs, jobsOf, type Proc, type ProcLike } from '../base/proc.js';
 import { statusOf } from '../base/procfs.js';
 import { show } from '../base/show.js';
-import { namesIn } from '../base/text.js';
 import type { ProcInfo } from '../codec/structs.js';
 import { launcherHas } from '../quirks/index.js';
 import { listIn, queryOne, type Asker } from '../role/queries.js';

@@ -1,11 +1,11 @@
 // From what the user names to one server, or to the reason why there is none. Nothing here connects.
 import { networkInterfaces } from 'node:os';
+import { checkNspace, checkText } from '../base/checks.js';
+import { Deadline } from '../base/deadline.js';
 import { delays } from '../base/delays.js';
-import { PmixError } from '../base/errors.js';
+import type { ProcLike } from '../base/proc.js';
 import { holderOf, isOurs, listeningSockets, ownerOf, statusOf, variableOf } from '../base/procfs.js';
 import { show } from '../base/show.js';
-import type { StatusName } from '../base/statuses.js';
-import { checkNspace, checkText } from '../base/text.js';
 import { poll } from '../base/timers.js';
 import { closedToTools } from '../quirks/launchers.js';
 import {
@@ -28,28 +28,19 @@ export interface AttachTarget {
   file?: string | undefined;
 }
 
-class Refusal extends Error {
-  constructor(
-    readonly code: StatusName,
-    detail: string,
-  ) {
-    super(detail);
-  }
-}
-
 const whatWorks = "Tools can attach to `pmix run`, prterun, prte and Open MPI 5's mpirun.";
 
 const describe = (servers: LocalServer[]) =>
   servers.map(({ pid, program, nspace }) => `pid ${pid} (${show(program)}, ${show(nspace)})`).join(', ');
 
-async function theOnlyOne(nspace?: string): Promise<ServerInfo> {
+async function theOnlyOne(call: Deadline, nspace?: string): Promise<ServerInfo> {
   const { folders, live, stale, foreign } = await survey();
   // A launcher numbers its jobs after an @, and is number 0 itself.
   const stem = (name: string) => name.replace(/@\d+$/, '');
   const servers = live.filter((server) => nspace === undefined || stem(server.nspace) === stem(nspace));
   if (servers.length === 1) return servers[0]!;
   if (servers.length > 1) {
-    throw new Refusal(
+    throw call.error(
       'PMIX_ERR_BAD_PARAM',
       `There are ${servers.length} servers: ${describe(servers)}. Choose one by its pid.`,
     );
@@ -63,7 +54,7 @@ async function theOnlyOne(nspace?: string): Promise<ServerInfo> {
     live.length === 0 && `${whatWorks} srun and Open MPI 4's mpirun take none.`,
     'Name a server that has another TMPDIR by its pid.',
   ];
-  throw new Refusal('PMIX_ERR_NOT_FOUND', words.filter(Boolean).join(' '));
+  throw call.error('PMIX_ERR_NOT_FOUND', words.filter(Boolean).join(' '));
 }
 
 async function serverWithPid(pid: number): Promise<LocalServer | undefined> {
@@ -71,24 +62,24 @@ async function serverWithPid(pid: number): Promise<LocalServer | undefined> {
   return (await survey([...folders])).live.find((server) => server.pid === pid);
 }
 
-async function byPid(pid: number): Promise<ServerInfo> {
+async function byPid(call: Deadline, pid: number): Promise<ServerInfo> {
   const status = statusOf(pid);
-  if (!status) throw new Refusal('PMIX_ERR_NOT_FOUND', `There is no process ${pid} on this node.`);
+  if (!status) throw call.error('PMIX_ERR_NOT_FOUND', `There is no process ${pid} on this node.`);
   const ours = isOurs(ownerOf(pid));
   const server = ours && (await serverWithPid(pid));
   if (server) return server;
   const name = `Process ${pid} (${show(status.program)})`;
   const reason = closedToTools(status.program, ours);
   if (!ours && !reason) {
-    throw new Refusal(
+    throw call.error(
       'PMIX_ERR_NO_PERMISSIONS',
       `${name} belongs to another user. Run the tool as that user.`,
     );
   }
-  if (reason) throw new Refusal('PMIX_ERR_NOT_SUPPORTED', `${name} ${reason}`);
+  if (reason) throw call.error('PMIX_ERR_NOT_SUPPORTED', `${name} ${reason}`);
   const job = variableOf(pid, 'PMIX_NAMESPACE');
   const hint = job ? `It belongs to the job ${show(job)}: name its launcher, or that namespace.` : whatWorks;
-  throw new Refusal('PMIX_ERR_NOT_FOUND', `${name} is not a PMIx server that takes tools. ${hint}`);
+  throw call.error('PMIX_ERR_NOT_FOUND', `${name} is not a PMIx server that takes tools. ${hint}`);
 }
 
 function isThisNode(host: string): boolean {
@@ -96,7 +87,7 @@ function isThisNode(host: string): boolean {
   return host.startsWith('127.') || own.some(({ address }) => address === host.replace(/^\[|\]$/g, ''));
 }
 
-export async function byUri(uri: string, version?: string): Promise<ServerInfo> {
+async function byUri(call: Deadline, uri: string, version?: string): Promise<ServerInfo> {
   const address = parseUri(uri);
   if (!address) {
     throw new TypeError(`A server's URI looks like 'name.0;tcp4://127.0.0.1:4000'; got ${show(uri)}`);
@@ -106,14 +97,14 @@ export async function byUri(uri: string, version?: string): Promise<ServerInfo> 
   if (!isThisNode(host)) return Object.freeze(known);
   const sockets = listeningSockets().filter((socket) => socket.port === port);
   if (sockets.length === 0) {
-    throw new Refusal(
+    throw call.error(
       'PMIX_ERR_UNREACH',
       `Nothing listens at ${show(uri)}: that server has ended, or is on another node.`,
     );
   }
   const socket = sockets.find(({ uid }) => isOurs(uid));
   if (!socket) {
-    throw new Refusal(
+    throw call.error(
       'PMIX_ERR_NO_PERMISSIONS',
       `${show(uri)} belongs to another user. Run the tool as that user.`,
     );
@@ -125,23 +116,23 @@ export async function byUri(uri: string, version?: string): Promise<ServerInfo> 
   );
 }
 
-function byFile(file: string): Promise<ServerInfo> {
+function byFile(call: Deadline, file: string): Promise<ServerInfo> {
   let lines: string[];
   try {
     lines = readHead(file).lines;
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
-    throw new Refusal(code === 'EACCES' ? 'PMIX_ERR_NO_PERMISSIONS' : 'PMIX_ERR_NOT_FOUND', `${message}.`);
+    throw call.error(code === 'EACCES' ? 'PMIX_ERR_NO_PERMISSIONS' : 'PMIX_ERR_NOT_FOUND', `${message}.`);
   }
   const [uri = '', version] = lines;
   if (!parseUri(uri))
-    throw new Refusal('PMIX_ERR_BAD_PARAM', `${show(file)} does not start with a server's URI.`);
-  return byUri(uri, version?.replace(/^v/, '') || undefined);
+    throw call.error('PMIX_ERR_BAD_PARAM', `${show(file)} does not start with a server's URI.`);
+  return byUri(call, uri, version?.replace(/^v/, '') || undefined);
 }
 
 const fields = ['pid', 'uri', 'nspace', 'file'];
 
-function find(target: AttachTarget): Promise<ServerInfo> {
+function find(call: Deadline, target: AttachTarget): Promise<ServerInfo> {
   if (typeof target !== 'object' || target === null || Array.isArray(target)) {
     throw new TypeError(
       `The server is named by { pid }, { uri }, { nspace } or { file }; got ${show(target)}`,
@@ -153,33 +144,23 @@ function find(target: AttachTarget): Promise<ServerInfo> {
   if (!isServerInfo && (given.length > 1 || given.some((name) => !fields.includes(name)))) {
     throw new TypeError(`The server is named by one of ${fields.join(', ')}; got ${show(target)}`);
   }
-  if (uri !== undefined) return byUri(checkText(uri, 'The URI'));
-  if (file !== undefined) return byFile(checkText(file, 'The file'));
-  if (pid === undefined) return theOnlyOne(nspace === undefined ? undefined : checkNspace(nspace));
+  if (uri !== undefined) return byUri(call, checkText(uri, 'The URI'));
+  if (file !== undefined) return byFile(call, checkText(file, 'The file'));
+  if (pid === undefined) return theOnlyOne(call, nspace === undefined ? undefined : checkNspace(nspace));
   if (!Number.isInteger(pid) || pid <= 0)
     throw new TypeError(`The pid is a whole number above 0; got ${show(pid)}`);
-  return byPid(pid);
+  return byPid(call, pid);
 }
 
-export async function locate(target: AttachTarget, operation: string): Promise<ServerInfo> {
-  try {
-    const server = await find(target);
-    const { pid } = server;
-    if (pid === undefined || (await poll(() => !statusOf(pid)?.stopped, delays.tracerStop))) return server;
-    throw new Refusal(
-      'PMIX_ERR_UNREACH',
-      `The server, pid ${pid}, is stopped. Continue it with SIGCONT first.`,
-    );
-  } catch (error) {
-    throw error instanceof Refusal ? new PmixError(error.code, { operation, detail: error.message }) : error;
-  }
+export async function locate(target: AttachTarget, call: Deadline): Promise<ServerInfo> {
+  const server = await find(call, target);
+  const { pid } = server;
+  if (pid === undefined || (await poll(() => !statusOf(pid)?.stopped, delays.tracerStop))) return server;
+  throw call.error('PMIX_ERR_UNREACH', `The server, pid ${pid}, is stopped. Continue it with SIGCONT first.`);
 }
 
 /** The server at a URI; only its name where no more can be found out, as on another node. */
-export function serverAt(
-  uri: string,
-  { nspace, rank }: { nspace: string; rank: number },
-): Promise<ServerInfo> {
+export function serverAt(uri: string, { nspace, rank }: ProcLike): Promise<ServerInfo> {
   const unknown = { pid: undefined, program: undefined, version: undefined, file: undefined };
-  return byUri(uri).catch(() => ({ nspace, rank, uri, ...unknown }));
+  return byUri(new Deadline('attach'), uri).catch(() => ({ nspace, rank, uri, ...unknown }));
 }

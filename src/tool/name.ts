@@ -11,11 +11,7 @@ import { waitFor } from '../runtime/waits.js';
 
 export const toolPrefix = 'pmix-tool-';
 
-/**
- * libpmix merges the connections lost within a second into one event. Some releases of PRRTE notice only the first
- * of them, and prterun then waits for ever for the other tool to leave (test/upstream/tool-departures.c). A tool in
- * the daemons' namespace is no job, so nothing waits for it.
- */
+/** A tool in the daemons' namespace is no job, so prterun does not wait for it even if it misses its departure. */
 export function toolName(server: Peer): ProcLike {
   if (!launcherHas('missesDepartures', server)) {
     return { nspace: `${toolPrefix}${process.pid}-${randomInt(2 ** 32).toString(36)}`, rank: 0 };

@@ -1,12 +1,14 @@
 import type { Writable } from 'node:stream';
+import { checkNspace, checkText } from '../base/checks.js';
+import { namesIn } from '../base/collections.js';
 import { checkOptions, Deadline, type CallOptions } from '../base/deadline.js';
 import { delays } from '../base/delays.js';
-import { hasCode, PmixError } from '../base/errors.js';
+import { hasCode } from '../base/errors.js';
 import { statusTable } from '../base/generated/statuses.js';
 import { copyProcs, decodeProc, encodeProc, encodeProcs, Proc, type ProcLike } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { signalNumber } from '../base/signals.js';
-import { checkNspace, checkText, namesIn } from '../base/text.js';
+import { inputStream } from '../base/stream.js';
 import type { WireInfo } from '../binding/addon.js';
 import type { App } from '../codec/apps.js';
 import type { Directives } from '../codec/attributes.js';
@@ -23,10 +25,10 @@ import { waitFor } from '../runtime/waits.js';
 import { refuseJobControlForOthers } from '../server/admission.js';
 import { Dispatcher } from '../server/dispatcher.js';
 import type { Handlers } from '../server/handlers.js';
-import type { Connection, Ending } from './connection.js';
+import { lacksServer, type Connection, type Ending } from './connection.js';
 import { toolChanges, type Connections } from './connections.js';
 import { survey, type LocalServer, type ServerInfo } from './discover.js';
-import { inputStream, pushInput } from './input.js';
+import { pushInput } from './input.js';
 import { askAbout, Inspection, type JobInfo, type ProcessInfo } from './inspect.js';
 import type { SpawnedJob } from './job.js';
 import { Leaving } from './leave.js';
@@ -107,7 +109,7 @@ export class Tool extends Requester {
     options?: CallOptions,
   ): Promise<Tool> {
     const [info, deadline] = attachRequest('attach', directives, options);
-    const server = await locate(target, 'attach');
+    const server = await locate(target, deadline);
     const tool = new Tool(await toolChanges.run(() => attach(server, info, deadline)));
     await tool.#leaving.watch(deadline);
     return tool;
@@ -158,7 +160,7 @@ export class Tool extends Requester {
   ): Promise<ServerInfo> {
     this.checkOpen('attachToServer');
     const [info, deadline] = attachRequest('attachToServer', directives, options);
-    const server = await locate(target, deadline.operation);
+    const server = await locate(target, deadline);
     const connection = await toolChanges.run(() =>
       this.#connections.connect(server, without(info, 'PMIX_PRIMARY_SERVER'), deadline),
     );
@@ -292,19 +294,10 @@ export class Tool extends Requester {
     if (typeof data !== 'string' && !(data instanceof Uint8Array)) {
       throw new TypeError(`iofPush takes a Uint8Array or a string second; got ${show(data)}`);
     }
-    const [procs, bytes, info] = [
-      someProcs(targets, 'iofPush'),
-      Buffer.from(data),
-      encodeDirectives(directives),
-    ];
+    const [procs, bytes] = [someProcs(targets, 'iofPush'), Buffer.from(data)];
+    const info = encodeDirectives(directives);
     const deadline = this.begin('iofPush', info, options);
-    await pushInput(
-      this.runtime.calls,
-      encodeProcs(await this.#rowsIfKnown(procs, deadline)),
-      bytes,
-      info,
-      deadline,
-    );
+    await pushInput(this.runtime.calls, await this.#rowsIfKnown(procs, deadline), bytes, info, deadline);
   }
 
   /** The standard input of these processes. A launcher connects only rank 0's unless it is told otherwise. */
@@ -313,13 +306,8 @@ export class Tool extends Requester {
     let ranks: Promise<ProcLike[]> | undefined;
     return inputStream(async (data) => {
       const deadline = this.begin('stdin', []);
-      await pushInput(
-        this.runtime.calls,
-        encodeProcs(await (ranks ??= this.#rowsIfKnown(procs, deadline))),
-        data,
-        [],
-        deadline,
-      );
+      ranks ??= this.#rowsIfKnown(procs, deadline);
+      await pushInput(this.runtime.calls, await ranks, data, [], deadline);
     });
   }
 
@@ -371,10 +359,7 @@ export class Tool extends Requester {
     const connection = this.#connections.primary;
     if (connection?.ending) throw connection.error(operation);
     if (connection) return connection;
-    throw new PmixError('PMIX_ERR_UNREACH', {
-      operation,
-      detail: 'This tool has no server. Call attachToServer.',
-    });
+    throw lacksServer(operation);
   }
 
   #inspect(operation: string, options: CallOptions | undefined): Inspection {
