@@ -2,6 +2,30 @@ import js from '@eslint/js';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
+import { layers } from './scripts/layers.js';
+
+const versions = {
+  regex: '/(binding/release|quirks/(prrte|slurm))\\.js$',
+  message: 'Releases and launchers are told apart in src/quirks. Ask for a quirk by its name.',
+};
+
+/** Type imports count too. */
+function importsOf(layer, row) {
+  const later = layers.slice(row + 1).map((name) => (name === 'index.ts' ? 'index\\.js$' : `${name}/`));
+  const isEntry = layer === 'index.ts';
+  const direction = {
+    regex: `^(${isEntry ? '\\./' : '\\.\\./'})+(${later.join('|')})`,
+    message: `src/${layer} imports only from the layers before it. See docs/architecture.md.`,
+  };
+  const patterns = [
+    ...(later.length > 0 ? [direction] : []),
+    ...(row > layers.indexOf('quirks') ? [versions] : []),
+  ];
+  return {
+    files: [isEntry ? 'src/index.ts' : `src/${layer}/**`],
+    rules: { 'no-restricted-imports': ['error', { patterns }] },
+  };
+}
 
 export default defineConfig(
   globalIgnores(['build/', 'dist/', 'prebuilds/']),
@@ -29,6 +53,7 @@ export default defineConfig(
       '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
     },
   },
+  layers.map(importsOf),
   { files: ['src/base/generated/**'], rules: { 'max-lines': 'off' } },
   { files: ['test/**'], languageOptions: { globals: globals.mocha } },
   {

@@ -10,8 +10,10 @@ const main = join(modules, 'index.js');
 const isBuiltin = (id) => id.startsWith('node:');
 const standIn = '\0builtin:';
 
-const expected = ['EMPTY_BUNDLE'];
-const onwarn = (warning, warn) => expected.includes(warning.code) || warn(warning);
+/** A module that has only types is empty. Any other warning, such as of a cycle, fails the build. */
+function onwarn({ code, message }) {
+  if (code !== 'EMPTY_BUNDLE') throw new Error(message);
+}
 
 /** Importing one of Node's own modules loads all of its parts. In `merged`, each is fetched at its first use. */
 const builtinsOnDemand = (merged) => ({

@@ -1,4 +1,3 @@
-import { memoized } from './collections.js';
 import { statusTable } from './generated/statuses.js';
 import { show } from './show.js';
 
@@ -11,17 +10,15 @@ export type Status = StatusName | number;
 /** What the loaded libpmix has in place of the newest keys and status numbers. The loader enters them. */
 export const olderNames = { keys: new Map<string, string>(), statuses: new Map<StatusName, number>() };
 
-const namesByNumber = memoized(
-  () =>
-    new Map(
-      (Object.keys(statusTable) as StatusName[]).reverse().map((name) => [statusTable[name] as number, name]),
-    ),
+/** Of two names for one number, the first. */
+const namesByNumber = new Map(
+  (Object.keys(statusTable) as StatusName[]).reverse().map((name) => [statusTable[name] as number, name]),
 );
 
 /** The name of a status, or undefined for a number that PMIx does not define. */
 export function statusName(status: number): StatusName | undefined {
   for (const [name, older] of olderNames.statuses) if (older === status) return name;
-  return namesByNumber().get(status);
+  return namesByNumber.get(status);
 }
 
 /** The number of a status on the loaded libpmix. */

@@ -4,11 +4,11 @@ import { distinctProcs, ranksOf, type Proc, type WireProc } from '../base/proc.j
 import { show } from '../base/show.js';
 import type { Role } from '../role/role.js';
 
+/** The published declarations of `Role` lack the internal ones among these. */
+type Needed = 'self' | 'runtime' | 'begin' | 'get' | 'notifyEvent' | 'subscribe' | 'whileConnected';
+
 /** What collectives need of the client that calls them. */
-export interface Member extends Pick<
-  Role,
-  'self' | 'runtime' | 'begin' | 'get' | 'notifyEvent' | 'subscribe' | 'whileConnected'
-> {
+export interface Member extends Pick<Role, Needed & keyof Role> {
   readonly job: Proc;
   readonly size: number;
 }

@@ -27,7 +27,7 @@ export const prrte = new Table({
     symptom: "After a fence, another job's values from other nodes can stay as they were." },
   fetchesFromOtherNodes: { in: always, see: 'pmix_server_dmodex_req_fn',
     symptom: "A daemon asks the owner's node for a value, but asks again only for a get with a scope." },
-  answersPartialLookups: { in: always, see: 'pmix_data_server.c', symptom: 'A lookup can find only some keys.' },
+  answersPartialLookups: { in: always, see: 'ds_lookup.c', symptom: 'A lookup can find only some keys.' },
   answersFromOwnThread: { in: always, see: 'concurrent-answers.c',
     symptom: "Answers are queued while libpmix's thread sends earlier ones." },
   loadsAllocationPlugins: { in: always, see: 'server-faults.c',

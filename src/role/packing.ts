@@ -3,6 +3,7 @@ import { promisify } from 'node:util';
 import { deflate } from 'node:zlib';
 import { checkList } from '../base/checks.js';
 import type { CallOptions, Deadline } from '../base/deadline.js';
+import { statusTable } from '../base/generated/statuses.js';
 import type { ProcLike } from '../base/proc.js';
 import { show } from '../base/show.js';
 import type { WireArray } from '../binding/addon.js';
@@ -54,6 +55,12 @@ function formToUnpack(type: unknown, index: number): Form {
   return form;
 }
 
+const trialFailures: Record<number, string> = {
+  [statusTable.PMIX_ERR_UNPACK_FAILURE]: 'The bytes were not packed as these types.',
+  [statusTable.PMIX_ERR_OUT_OF_RESOURCE]: 'Could not fork the process in which the bytes are tried first.',
+  [statusTable.PMIX_ERR_TIMEOUT]: 'The forked process in which the bytes are tried first did not finish.',
+};
+
 export async function unpack(
   calls: Calls,
   bytes: unknown,
@@ -71,7 +78,7 @@ export async function unpack(
   const { status, payload } = await waitFor(started, deadline);
   if (status !== 0) {
     const detail = payload && `The bytes end before types[${payload.length}], or hold another type there.`;
-    throw deadline.error(status, detail ?? 'The bytes were not packed as these types.');
+    throw deadline.error(status, detail ?? trialFailures[status]);
   }
   return forms.map(({ layout, isArray }, index) => {
     const items = payload![index]!;

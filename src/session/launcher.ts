@@ -20,7 +20,7 @@ export function unanswered(error: unknown): undefined {
   throw error;
 }
 
-export const canAsk = ({ runtime }: Handle): boolean => !runtime.isAlone && !launcherHas('queriesHang');
+export const canAsk = (pmix: Handle): boolean => !pmix.runtime.isAlone && !launcherHas('queriesHang');
 
 export async function askLauncher<Key extends AttributeName>(
   pmix: Handle,

@@ -112,7 +112,7 @@ describe('the tarball', function () {
   it('gives `import` and `require` the same exports, and hides its other files', () => {
     const script = `
       const assert = require('node:assert/strict');
-      assert.throws(() => require('pmix/dist/native.js'), { code: 'ERR_PACKAGE_PATH_NOT_EXPORTED' });
+      assert.throws(() => require('pmix/dist/roles.js'), { code: 'ERR_PACKAGE_PATH_NOT_EXPORTED' });
       (async () => {
         for (const name of ${JSON.stringify(entryPoints)}) {
           const required = { ...require(name) };

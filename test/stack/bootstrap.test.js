@@ -1,3 +1,4 @@
+/* global bootstrapCode */
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PmixError, Proc } from 'pmix';
@@ -29,7 +30,7 @@ function orders(items) {
 }
 
 onEachLauncher('the bootstrap method', ({ launcher, run, launch }) => {
-  const scope = { join, ranksOf, orders };
+  const scope = { join, ranksOf, orders, bootstrapCode: -1_886_218_616 };
   const seesMistakes = portable || launcher === 'local';
 
   it('gives the same members and context id everywhere, in every order of arrival, with one id', async () => {
@@ -231,6 +232,65 @@ onEachLauncher('the bootstrap method', ({ launcher, run, launch }) => {
   });
 
   if (portable) {
+    it('counts PMIX_TIMEOUT once, although the rendezvous and the construct each have to wait', async () => {
+      const [leader] = await run(
+        2,
+        async (pmix, { rank, barrier }) => {
+          // The member comes late, and then never learns that it may go on to the construct.
+          const hold = (event) => /"go"/.test(event.info['node.pmix.bootstrap.1']) && new Promise(() => {});
+          if (rank === 1) await pmix.on(bootstrapCode, hold, { PMIX_EVENT_HDLR_FIRST: true });
+          await barrier();
+          const [start, over] = [performance.now(), new AbortController()];
+          if (rank === 1) {
+            await sleep(2500);
+            const joining = join(pmix, 'slow', { 0: [1] }, {}, { signal: over.signal });
+            await barrier();
+            over.abort();
+            return assert.rejects(joining, { name: 'AbortError' });
+          }
+          const { code, message } = await join(pmix, 'slow', { 0: [1] }, { PMIX_TIMEOUT: 3 }).catch(
+            (error) => error,
+          );
+          const seconds = (performance.now() - start) / 1000;
+          await barrier();
+          return { code, message, seconds };
+        },
+        { scope },
+      );
+      assert.equal(leader.code, 'PMIX_ERR_TIMEOUT');
+      assert.doesNotMatch(leader.message, /Not yet called/);
+      // A second count would begin when the member has come.
+      assert.ok(leader.seconds >= 3 && leader.seconds < 2.5 + 3, `${leader.seconds} s`);
+    });
+
+    it('ignores events with its code that are none of its messages', () =>
+      run(
+        2,
+        async (pmix, { rank, barrier }) => {
+          const joining = rank === 0 && join(pmix, 'noisy', { 0: [1] });
+          await pmix.fence();
+          if (rank === 1) {
+            const from = { id: 'noisy', from: [pmix.job.nspace, 1], nonce: 'n' };
+            const messages = [
+              { ...from, kind: 'offer' },
+              { ...from, kind: 'go', members: 3, nonces: null },
+              { ...from, kind: 'failure', status: 'x', detail: '', offers: [], members: [] },
+              { ...from, kind: 'ask', from: [null] },
+              { ...from, kind: 'toString' },
+            ];
+            for (const text of ['{', '', 'null', '7', 7, ...messages.map((one) => JSON.stringify(one))]) {
+              const info = { 'node.pmix.bootstrap.1': text, PMIX_EVENT_NON_DEFAULT: true };
+              await pmix.notifyEvent(bootstrapCode, 'PMIX_RANGE_SESSION', info);
+            }
+          }
+          await barrier();
+          const group = await (joining || join(pmix, 'noisy', { 0: [1] }));
+          assert.deepEqual(ranksOf(group), [0, 1]);
+          await group.destruct();
+        },
+        { scope },
+      ));
+
     it('forgets an attempt that timed out or was aborted, and tells members that set no time-out', () =>
       run(
         3,

@@ -38,6 +38,24 @@ async function coupleWhileBusy(pmix, { all, launch, coupler, couplings }) {
   assert.equal(couplings().length, 1);
 }
 
+/** Every process hears events that have the protocol's code and key, and no message in them. */
+async function coupleAmidNoise(pmix, { all, launch, coupler, couplings }) {
+  const [ocean, ice] = await Promise.all(
+    ['ocean', 'ice'].map((name) => launch(name, [coupler(name)], all, { oversubscribe: true })),
+  );
+  const jobs = [ocean.job.nspace, ice.job.nspace];
+  const requests = [{ jobs }, { port: 'p', jobs: 7 }, { port: 'p', jobs: [jobs[0]] }];
+  const texts = ['{', 'null', ...requests.map((rest) => JSON.stringify({ kind: 'request', ...rest }))];
+  // The server keeps these, and so a block gets them as soon as it listens.
+  for (const text of texts) {
+    const info = { 'node.pmix.coupling.1': text, PMIX_EVENT_NON_DEFAULT: true };
+    await pmix.notifyEvent(-1_886_218_617, 'PMIX_RANGE_SESSION', info);
+  }
+  await ocean.couple(ice);
+  for (const block of [ocean, ice]) assert.equal((await block.wait()).status, 0);
+  assert.equal(couplings().length, 1);
+}
+
 async function control(pmix, { all, launch, sleeper, stop }) {
   const options = { oversubscribe: true };
   const first = await launch('first', [sleeper({ count: 2 })], all, options);
@@ -89,6 +107,7 @@ async function control(pmix, { all, launch, sleeper, stop }) {
 onEachLauncher('compute blocks', (suite) => {
   const binds = suite.launcher === 'prrte';
   const variables = { binds, mapsApplications: binds && stack.prrte.major >= 5 };
+  it('are coupled although other events use the same code', () => fromClient(suite, coupleAmidNoise));
   for (const [role, from] of Object.entries({ client: fromClient, tool: fromTool })) {
     it(`are labelled, coupled and awaited from a ${role}`, () => from(suite, couple));
     it(`count as coupled when they end before a busy ${role} has heard`, () => from(suite, coupleWhileBusy));

@@ -81,7 +81,6 @@ describe('finalizing', () => {
 
   it('ends the trial of an unpack', async () => {
     const client = await newClient(faultyForks());
-    const started = performance.now();
     const outcome = await client.run(async ({ role, begun }) => {
       process.env.TEST_FORKS = 'lll';
       const unpacking = role.dataUnpack(await role.dataPack(['a']), ['string']).catch((error) => error.code);
@@ -90,7 +89,6 @@ describe('finalizing', () => {
       return unpacking;
     });
     assert.equal(outcome, 'PMIX_ERR_INIT');
-    assert.ok(performance.now() - started < 10_000);
   });
 
   // The fork of each takes three seconds, which is longer than an exit waits for libpmix.

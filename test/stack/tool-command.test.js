@@ -265,6 +265,13 @@ describe('the command with no server', () => {
 describe('the command on a host that outlives its jobs', () => {
   const site = useSite();
 
+  it('ps lists a dozen jobs, and warns of nothing', async () => {
+    const host = await LocalHost.start({ tmpdir: site().folder });
+    for (let job = 0; job < 12; job++) await host.launch([{ command: 'cat' }], { stdin: 0 });
+    assert.equal(JSON.parse(await output(site(), 'ps', '--json')).length, 12);
+    await host.stop();
+  });
+
   it('ps --watch ends with the job that was chosen', async () => {
     const host = await LocalHost.start({ tmpdir: site().folder });
     const job = await host.launch([{ command: 'cat' }], { stdin: 0 });

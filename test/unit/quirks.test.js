@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { libpmix, shareGroupMessages } from '../../build/lib/quirks/libpmix.js';
+import { openMpi4 } from '../../build/lib/quirks/open-mpi.js';
+import { slurm } from '../../build/lib/quirks/slurm.js';
 import { prrte, prrteRelease } from '../../build/lib/quirks/prrte.js';
 import { releaseOf, showRelease } from '../../build/lib/binding/release.js';
 import { checkout } from '../support/stack.js';
@@ -38,7 +40,9 @@ describe('the tables of quirks', () => {
 
   it('name only reproducers that exist', () => {
     const programs = readdirSync(join(checkout, 'test/upstream'));
-    const named = Object.values({ ...libpmix.quirks, ...prrte.quirks }).map(({ see }) => see);
+    const named = [libpmix, prrte, slurm, openMpi4].flatMap(({ quirks }) =>
+      Object.values(quirks).map(({ see }) => see),
+    );
     const missing = named.filter((see) => /^[a-z-]+\.c$/.test(see) && !programs.includes(see));
     assert.deepEqual(missing, []);
   });

@@ -23,6 +23,8 @@ export class Participant {
   answerLate: ((ask: Message) => Body | undefined) | undefined;
   readonly #nonce = randomUUID();
   readonly #leader: Leader | undefined;
+  /** The nonces of calls that have been withdrawn. What they said before that may still be on its way. */
+  readonly #withdrawn = new Set<string>();
   /** The latest roll that named this process. */
   #roll: Omit<Roll, 'kind'> | undefined;
 
@@ -53,6 +55,7 @@ export class Participant {
     const [leader, from] = [this.#leader, decodeProc(message.from)];
     // libpmix 4 replays a process's own events to it, cached or not.
     if (message.id !== this.id || from.equals(this.self)) return;
+    if (this.#withdrawn.has(message.nonce) && message.kind !== 'failure') return;
     if (this.isOver) return this.#send(message.kind === 'ask' ? this.answerLate?.(message) : undefined, from);
     switch (message.kind) {
       case 'offer': {
@@ -74,6 +77,7 @@ export class Participant {
         else if (!leader) this.#send({ kind: 'ask' }, from);
         break;
       case 'withdraw':
+        this.#withdrawn.add(message.nonce);
         return leader?.forget(from);
       case 'stranger':
         if (message.asker !== this.#nonce) break;

@@ -1,0 +1,6 @@
+/** What src has, lowest first. Each imports only from those before it. */
+// prettier-ignore
+export const layers = [
+  'base', 'binding', 'quirks', 'codec', 'runtime', 'role', 'server', 'client', 'tool', 'index.ts',
+  'session', 'pmi1', 'host', 'compute', 'testing', 'cli',
+];
