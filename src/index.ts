@@ -49,6 +49,7 @@ export {
 } from './codec/values.js';
 export { library, type Library } from './binding/loader.js';
 export type { LibrarySource } from './binding/candidates.js';
+export type { Handler, Handlers } from './server/handlers.js';
 export type * from './server/handlers.js';
 export { Server, type ClientIdentity } from './server/server.js';
 export type { LocalServer, ServerInfo } from './tool/discover.js';

@@ -1,4 +1,4 @@
-import type { Writable } from 'node:stream';
+import { Writable } from 'node:stream';
 import { Deadline, type CallOptions } from '../base/deadline.js';
 import { Proc } from '../base/proc.js';
 import { signalNumber } from '../base/signals.js';

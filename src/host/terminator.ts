@@ -4,8 +4,8 @@ import { Mutex } from '../base/mutex.js';
 import { trySignal } from '../base/signals.js';
 import { atMost, poll } from '../base/timers.js';
 import { libraryHas } from '../quirks/index.js';
+import type { Server } from '../server/server.js';
 import type { HostRank } from './rank.js';
-import type { HostServer } from './server.js';
 
 function deliver(rank: HostRank, signal: number): void {
   rank.signal(signal);
@@ -15,7 +15,7 @@ function deliver(rank: HostRank, signal: number): void {
 export class Terminator {
   readonly #turns = new Mutex();
 
-  constructor(private readonly server: HostServer) {}
+  constructor(private readonly server: { readonly pmix: Pick<Server, 'self' | 'deregisterClient'> }) {}
 
   /** Resolves once all have been signalled. */
   async send(ranks: readonly HostRank[], signal: number): Promise<void> {

@@ -41,7 +41,7 @@ function variablesIn(file, text) {
       declarations.filter(
         ({ initializer }) =>
           !(flags & ts.NodeFlags.Const) ||
-          (!ts.isArrowFunction(initializer) && fills.test(initializer.getText())),
+          (initializer && !ts.isArrowFunction(initializer) && fills.test(initializer.getText())),
       ),
     )
     .map(({ name }) => name.getText());
