@@ -72,7 +72,10 @@ void startOperation(const Napi::CallbackInfo& call) {
     if (isPending(ticket)) run(start, ticket, lane);
   };
   try {
-    (lane == kAlone || lane == kComputing ? threads::runAlone : threads::runInOrder)(std::move(task));
+    auto queue = lane == kAlone       ? threads::runAlone
+                 : lane == kComputing ? threads::runComputing
+                                      : threads::runInOrder;
+    queue(std::move(task));
   } catch (const std::system_error&) {
     complete(ticket, PMIX_ERR_OUT_OF_RESOURCE);
   }

@@ -26,7 +26,7 @@ enum Lane {
   kAwaited,    // the same, and finalize gives it time to complete
   kInOrder,    // threads::runInOrder
   kAlone,      // threads::runAlone
-  kComputing,  // the same, and finalize waits for it: the call must not wait for another process
+  kComputing,  // threads::runComputing. Finalize waits for it, so it must not wait for another process
   kLifecycle,  // in order, and whether or not libpmix is initialised
 };
 

@@ -26,10 +26,13 @@ struct State {
 
 // Never destroyed: the ordered thread can outlive static destructors.
 State& state = *new State;
-std::atomic<bool> active{false}, awaitsCallers{false};
+std::atomic<bool> active{false};
 
 // An exit gives up even on computing calls, because some need libpmix's thread and that can be stuck.
 constexpr std::chrono::seconds kComputingPatience(60);
+using Clock = std::chrono::steady_clock;
+// In the past unless a finalize waits for such calls.
+std::atomic<Clock::time_point> awaitsCallersUntil{Clock::time_point()};
 
 std::vector<void (*)()>& forgetters() {
   static auto& all = *new std::vector<void (*)()>;
@@ -53,9 +56,9 @@ pmix_status_t finalizeIfUnheld() {
   if (!active || !state.holds.empty()) return PMIX_SUCCESS;
   active = false;
   // Waits for the JS threads and the operations of kComputing that found the role active.
-  awaitsCallers = true;
+  awaitsCallersUntil = Clock::now() + kComputingPatience;
   std::unique_lock(state.callers).unlock();
-  awaitsCallers = false;
+  awaitsCallersUntil = Clock::time_point();
   requests::abandon(nullptr);
   awaitOperations(std::chrono::seconds(1));
   // Those of kAlone may never return. This lets them reach the place in libpmix where they wait for peers.
@@ -116,10 +119,8 @@ void releaseAll(const Channel* channel, std::chrono::milliseconds patience) {
     done->set_value();
   });
   constexpr std::chrono::milliseconds step(50);
-  std::chrono::milliseconds forCallers = kComputingPatience;
-  while (patience.count() > 0 && forCallers.count() > 0 &&
-         finished.wait_for(step) != std::future_status::ready) {
-    (awaitsCallers ? forCallers : patience) -= step;
+  while (patience.count() > 0 && finished.wait_for(step) != std::future_status::ready) {
+    if (Clock::now() >= awaitsCallersUntil.load()) patience -= step;
   }
 }
 

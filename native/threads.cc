@@ -59,11 +59,13 @@ class Pool {
 // Never destroyed: their threads outlive static destructors.
 Pool& ordered = *new Pool(1);
 Pool& lone = *new Pool(SIZE_MAX);
+Pool& computing = *new Pool(4);
 
 }  // namespace
 
 void runInOrder(Task task) { ordered.run(std::move(task)); }
 void runAlone(Task task) { lone.run(std::move(task)); }
+void runComputing(Task task) { computing.run(std::move(task)); }
 void awaitLoneTasks(std::chrono::milliseconds patience) { lone.awaitIdle(patience); }
 
 }  // namespace threads

@@ -11,8 +11,11 @@ using Task = std::function<void()>;
 // One after another, on one thread. For calls that wait only for libpmix's thread or the local server.
 void runInOrder(Task task);
 
-// On a thread that nothing else needs meanwhile. For calls that take long or wait for other processes.
+// On a thread that nothing else needs meanwhile. For calls that wait for other processes.
 void runAlone(Task task);
+
+// On one of a few threads. Each task may fork, and a burst must not use up the user's processes.
+void runComputing(Task task);
 
 // Returns when no task from runAlone is running, or after `patience`.
 void awaitLoneTasks(std::chrono::milliseconds patience);

@@ -108,8 +108,12 @@ OPERATION(dataUnpack, kComputing) {
     // Our own format then, which the releases since 4 share.
     const pmix_proc_t* source = status == PMIX_SUCCESS ? peer : nullptr;
     if (status == PMIX_ERR_NOT_FOUND) status = PMIX_SUCCESS;
-    if (status == PMIX_SUCCESS && needsTrial) {
-      status = runTrial([&] { unpack(source); }, cpuLimitFor(buffer->bytes_used));
+    auto trial = [&] { return runTrial([&] { unpack(source); }, cpuLimitFor(buffer->bytes_used)); };
+    if (status == PMIX_SUCCESS && needsTrial) status = trial();
+    // The peer has gone since it was checked.
+    if (status == PMIX_ERR_WOULD_BLOCK) {
+      source = nullptr;
+      status = trial();
     }
     return status == PMIX_SUCCESS ? unpack(source) : status;
   });

@@ -1,4 +1,4 @@
-import { Writable } from 'node:stream';
+import type { WritableOptions } from 'node:stream';
 import { onAbort } from './abort.js';
 import { PmixError } from './errors.js';
 
@@ -103,9 +103,8 @@ export class Stream<Item> implements AsyncIterableIterator<Item>, AsyncDisposabl
   }
 }
 
-/** A process's standard input. `write` gets no bytes at its end. */
-export const inputStream = (write: (data: Uint8Array) => Promise<void>): Writable =>
-  new Writable({
-    write: (data: Buffer, _, done) => (data.length > 0 ? void write(data).then(() => done(), done) : done()),
-    final: (done) => void write(new Uint8Array()).then(() => done(), done),
-  });
+/** Makes a `Writable` a process's standard input. `write` gets no bytes at its end. */
+export const asInput = (write: (data: Uint8Array) => Promise<void>): WritableOptions => ({
+  write: (data: Buffer, _, done) => (data.length > 0 ? void write(data).then(() => done(), done) : done()),
+  final: (done) => void write(new Uint8Array()).then(() => done(), done),
+});

@@ -2,7 +2,7 @@ import { Writable } from 'node:stream';
 import { Deadline, type CallOptions } from '../base/deadline.js';
 import { Proc } from '../base/proc.js';
 import { signalNumber } from '../base/signals.js';
-import { inputStream, Stream } from '../base/stream.js';
+import { asInput, Stream } from '../base/stream.js';
 import { waitFor } from '../runtime/waits.js';
 import type { Link } from './link.js';
 import { outputWindow, type StartedJob } from './protocol.js';
@@ -80,10 +80,11 @@ export class LocalJob extends Proc {
     this.output = output.read();
     this.#link = link;
     this.#number = number;
-    this.stdin = inputStream(async (data) => {
+    const write = async (data: Uint8Array) => {
       if (readsInput || data.length === 0) return link.call('writeInput', number, data);
       throw new TypeError("No rank reads this job's input. Launch it with { stdin: 0 } or { stdin: 'all' }");
-    });
+    };
+    this.stdin = new Writable(asInput(write));
     this.#result = link.callUnheld('wait', number);
     void this.#result
       .then(

@@ -1,4 +1,4 @@
-import type { Writable } from 'node:stream';
+import { Writable } from 'node:stream';
 import { checkNspace, checkText } from '../base/checks.js';
 import { namesIn } from '../base/collections.js';
 import { checkOptions, Deadline, type CallOptions } from '../base/deadline.js';
@@ -8,7 +8,7 @@ import { statusTable } from '../base/generated/statuses.js';
 import { copyProcs, decodeProc, encodeProc, encodeProcs, Proc, type ProcLike } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { signalNumber } from '../base/signals.js';
-import { inputStream } from '../base/stream.js';
+import { asInput } from '../base/stream.js';
 import type { WireInfo } from '../binding/addon.js';
 import type { App } from '../codec/apps.js';
 import type { Directives } from '../codec/attributes.js';
@@ -304,11 +304,12 @@ export class Tool extends Requester {
   stdin(targets: readonly ProcLike[]): Writable {
     const procs = someProcs(targets, 'stdin');
     let ranks: Promise<ProcLike[]> | undefined;
-    return inputStream(async (data) => {
+    const write = async (data: Uint8Array) => {
       const deadline = this.begin('stdin', []);
       ranks ??= this.#rowsIfKnown(procs, deadline);
       await pushInput(this.runtime.calls, await ranks, data, [], deadline);
-    });
+    };
+    return new Writable(asInput(write));
   }
 
   /** Starts a job, and resolves to a handle with its output and exit status. */

@@ -60,6 +60,18 @@ describe('unpacking', () => {
     }
   });
 
+  it('has few copies at a time, however many calls there are', async () => {
+    const { results, most } = await client.run(async ({ role }, bytes) => {
+      const { readdirSync } = process.getBuiltinModule('node:fs');
+      const threads = () => readdirSync('/proc/self/task').length;
+      const before = threads();
+      const calls = Array.from({ length: 100 }, () => role.dataUnpack(bytes, ['array']));
+      return { most: threads() - before, results: await Promise.all(calls) };
+    }, valid);
+    assert.deepEqual(results, Array(100).fill([data]));
+    assert.ok(most <= 4, `${most} more threads`);
+  });
+
   it('refuses when it cannot fork', () =>
     assert.rejects(unpackWith('f'), { code: 'PMIX_ERR_OUT_OF_RESOURCE', message: /Could not fork/ }));
 

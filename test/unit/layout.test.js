@@ -33,7 +33,7 @@ function inCycles(edges) {
 
 /** A `let`, or a constant with something that fills up: an empty container or a cache. */
 function variablesIn(file, text) {
-  const fills = /new \w+(<.*>)?\(\)|^memoized\(|^(\[\]|\{\})$/;
+  const fills = /new \w+(<.*>)?\(\)(?!\.)|^memoized\(|^(\[\]|\{\})$/;
   return ts
     .createSourceFile(file, text, ts.ScriptTarget.Latest, true)
     .statements.filter(ts.isVariableStatement)
