@@ -14,11 +14,8 @@ export interface Member extends Pick<Role, Needed & keyof Role> {
 }
 
 /** Encodes the members of a collective, and checks them for the mistakes that would make it hang. */
-export function participants(
-  { runtime, self, job, size }: Member,
-  procs: unknown,
-  operation: string,
-): WireProc[] {
+export function participants(client: Member, procs: unknown, operation: string): WireProc[] {
+  const { runtime, self, job, size } = client;
   const members = runtime.groups.encodeAll(procs);
   const refuse = (detail: string) => new PmixError('PMIX_ERR_BAD_PARAM', { operation, detail });
   if (members.length === 0) throw refuse('The list of processes is empty.');
