@@ -26,8 +26,8 @@ function remember(
   source?: LibrarySource,
   passedOver: Library['passedOver'] = [],
 ) {
-  const release = releaseOf(version) ?? Infinity;
-  const major = majorOf(releaseOf(version) ?? 0);
+  const stated = releaseOf(version);
+  const [release, major] = [stated ?? Infinity, majorOf(stated ?? 0)];
   for (const [name, { before, key }] of Object.entries(olderKeys))
     if (majorOf(release) < before) olderNames.keys.set(name, key);
   for (const [name, { before, status }] of Object.entries(olderStatuses))

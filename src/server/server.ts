@@ -1,4 +1,4 @@
-import { checkKey, checkList, checkNspace, checkText } from '../base/checks.js';
+import { checkKey, checkList, checkNspace } from '../base/checks.js';
 import { Deadline, type CallOptions } from '../base/deadline.js';
 import { PmixError } from '../base/errors.js';
 import { encodeProc, encodeProcs, type ProcLike } from '../base/proc.js';
@@ -260,7 +260,7 @@ export class Server extends Role {
 
   /** The processors that a text such as `'hwloc:0-3'` names. */
   async generateCpuset(text: string, options?: CallOptions): Promise<Cpuset> {
-    const cpuset = await this.call('generateCpuset', [checkText(text, 'The cpuset')], options);
+    const cpuset = await this.call('generateCpuset', [new Encoder().text(text, 'The cpuset')], options);
     return decodeStruct('cpuset', cpuset);
   }
 

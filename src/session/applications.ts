@@ -29,10 +29,11 @@ interface Application {
 
 /** An application's ranks are consecutive, so its end is found by halving. */
 async function readApplications(pmix: Requester, nspace: string): Promise<Application[]> {
-  const countApplications = () => pmix.get(new Proc(nspace), 'PMIX_JOB_NUM_APPS', atOnce);
+  const readCount = () => pmix.get(new Proc(nspace), 'PMIX_JOB_NUM_APPS', atOnce);
+  let count: number | undefined;
   // A get that waited could wait for ever.
-  await poll(async () => (await countApplications().catch(absent)) !== undefined, delays.jobData);
-  const count = await countApplications();
+  await poll(async () => (count = await readCount().catch(absent)) !== undefined, delays.jobData);
+  count ??= await readCount();
   const size = await pmix.get(new Proc(nspace), 'PMIX_JOB_SIZE', atOnce);
   const applications: Application[] = [];
   for (let [app, first] = [0, 0]; app < count && first < size; app++) {
