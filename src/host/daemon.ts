@@ -1,7 +1,7 @@
 // The child process of a LocalHost. It ends, with all of its jobs, when its parent does.
 import { Host } from './host.js';
 import type { HostJob } from './job.js';
-import { hostTransfer, outputWindow, type Call, type Calls, type HostReply } from './protocol.js';
+import { hostTransfer, outputWindow, type Call, type HostCalls, type HostReply } from './protocol.js';
 import type { LocalOutputChunk } from './types.js';
 
 function send(reply: HostReply): void {
@@ -30,7 +30,7 @@ function serve(): void {
   const jobs = new Map<number, HostJob>();
   const windows = new Map<number, Window>();
 
-  const calls: Calls = {
+  const calls: HostCalls = {
     async start(tmpdir) {
       host = await (starting = Host.start(true, [], tmpdir));
       return { uri: host.node.uri, nspace: host.server.pmix.self.nspace };

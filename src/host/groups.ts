@@ -14,7 +14,7 @@ export function checkParticipants({ directives }: WithDirectives): void {
   if (status !== 0 && !directives.PMIX_GROUP_FT_COLLECTIVE) throw new PmixError(status);
 }
 
-export class Groups {
+export class HostGroups {
   readonly members = new Map<string, readonly Proc[]>();
   readonly #forming = new Map<string, Construction>();
   /** Attempts that were refused before all of their members had called. */

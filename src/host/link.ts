@@ -3,10 +3,10 @@ import { fork, type ChildProcess } from 'node:child_process';
 import { join } from 'node:path';
 import { delays } from '../base/delays.js';
 import { PmixError } from '../base/errors.js';
-import { hostTransfer, type Calls, type HostReply } from './protocol.js';
+import { hostTransfer, type HostCalls, type HostReply } from './protocol.js';
 import type { Environment, LocalOutputChunk } from './types.js';
 
-type Answer<Name extends keyof Calls> = Awaited<ReturnType<Calls[Name]>>;
+type Answer<Name extends keyof HostCalls> = Awaited<ReturnType<HostCalls[Name]>>;
 
 export class Link {
   /** Where each job's output goes. */
@@ -48,13 +48,16 @@ export class Link {
   }
 
   /** Keeps Node alive until the answer has come. */
-  call<Name extends keyof Calls>(name: Name, ...args: Parameters<Calls[Name]>): Promise<Answer<Name>> {
+  call<Name extends keyof HostCalls>(
+    name: Name,
+    ...args: Parameters<HostCalls[Name]>
+  ): Promise<Answer<Name>> {
     return this.hold(this.callUnheld(name, ...args));
   }
 
-  async callUnheld<Name extends keyof Calls>(
+  async callUnheld<Name extends keyof HostCalls>(
     name: Name,
-    ...args: Parameters<Calls[Name]>
+    ...args: Parameters<HostCalls[Name]>
   ): Promise<Answer<Name>> {
     const id = ++this.#lastId;
     const reply = await new Promise<HostReply | undefined>((resolve) => {

@@ -9,7 +9,7 @@ import type { LocalOutputChunk } from './types.js';
 const streams = ['stdout', 'stderr'] as const;
 
 /** Hands what ranks write or log to their job's reader, and to the tools that want it. */
-export class Outputs {
+export class HostOutputs {
   /** libpmix does not say whose a pull is, so these go only when the last tool has. */
   readonly #pulls = new Map<string, { source: Proc; channel: IofChannel }>();
 

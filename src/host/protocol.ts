@@ -9,7 +9,7 @@ export interface StartedJob {
 }
 
 /** What the child can be asked. `job` is the number that the parent gave at launch. */
-export interface Calls {
+export interface HostCalls {
   start(tmpdir: string): Promise<{ uri: string; nspace: string }>;
   launch(job: number, apps: HostApp[], options: LocalLaunchOptions): Promise<StartedJob>;
   wait(job: number): Promise<LocalJobResult>;
@@ -23,7 +23,7 @@ export interface Calls {
 
 export interface Call {
   id: number;
-  name: keyof Calls;
+  name: keyof HostCalls;
   args: unknown[];
 }
 

@@ -4,7 +4,7 @@ import { PmixError } from '../base/errors.js';
 import { show } from '../base/show.js';
 import { decodeProcessMapping, mappingKey } from './mapping.js';
 import type { Pmi1Trace } from './options.js';
-import { Requester } from './requester.js';
+import { Pmi1Requester } from './requester.js';
 import { formatSpawn, type Pmi1App } from './spawn.js';
 import { checkString, checkWord, formatLine, limits, quote, type Fields } from './wire.js';
 
@@ -50,7 +50,7 @@ export class Pmi1Client implements AsyncDisposable {
   readonly rank: number;
   /** How many ranks the job has. */
   readonly size: number;
-  readonly #requester: Requester;
+  readonly #requester: Pmi1Requester;
   #name = '';
   #most = { key: 0, value: 0 };
   #finalizing: Promise<void> | undefined;
@@ -59,7 +59,7 @@ export class Pmi1Client implements AsyncDisposable {
     const { stream, rank, size } = connection;
     this.rank = rank;
     this.size = size;
-    this.#requester = new Requester(stream, (direction, line) => trace?.({ rank, direction, line }));
+    this.#requester = new Pmi1Requester(stream, (direction, line) => trace?.({ rank, direction, line }));
   }
 
   /** Connects to the launcher. */

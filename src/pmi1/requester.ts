@@ -9,7 +9,7 @@ import { BadLine, LineReader, parseLine, type Fields } from './wire.js';
 
 type Tracer = (direction: Pmi1Trace['direction'], line: string) => void;
 
-export class Requester {
+export class Pmi1Requester {
   readonly #lines = new LineReader();
   readonly #closed: Promise<void>;
   readonly #turns = new Mutex();
