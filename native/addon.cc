@@ -5,6 +5,7 @@
 #include <mutex>
 #include <stdexcept>
 
+#include "calls/shared.h"
 #include "library.h"
 #include "operation.h"
 #include "requests.h"
@@ -13,9 +14,6 @@
 #include "types.h"
 
 namespace {
-
-// Longer than libpmix's own two-second wait for the server to acknowledge a finalize.
-constexpr std::chrono::milliseconds kFinalizePatience(2500);
 
 void openQueue(const Napi::CallbackInfo& call) {
   Napi::Env env = call.Env();
@@ -26,7 +24,7 @@ void openQueue(const Napi::CallbackInfo& call) {
   env.AddCleanupHook([channel] {
     channel->close();
     if (auto delay = role::delayFinalize(); role::isActive()) requests::abandon(channel.get());
-    role::releaseAll(channel.get(), kFinalizePatience);
+    role::releaseAll(channel.get());
   });
 }
 
@@ -82,7 +80,7 @@ void setVariable(const Napi::CallbackInfo& call) {
   setenv(name.c_str(), value.c_str(), 1);
 }
 
-void finalizeNow(const Napi::CallbackInfo&) { role::releaseAll(nullptr, kFinalizePatience); }
+void finalizeNow(const Napi::CallbackInfo&) { role::releaseAll(nullptr); }
 
 Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports.Set("open", Napi::Function::New<openQueue>(env));
@@ -95,6 +93,8 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports.Set("connectionsAreClosed", Napi::Function::New<connectionsAreClosed>(env));
   exports.Set("count", Napi::Function::New<count>(env));
   exports.Set("setVariable", Napi::Function::New<setVariable>(env));
+  exports.Set("shareFile", Napi::Function::New<shareFile>(env));
+  exports.Set("announceChange", Napi::Function::New<announceChange>(env));
   exports.Set("finalizeNow", Napi::Function::New<finalizeNow>(env));
   exports.Set("operations", exportOperations(env));
   return exports;

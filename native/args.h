@@ -44,6 +44,12 @@ class Args {
   Span<pmix_proc_t> procs() { return array<pmix_proc_t>(PMIX_PROC); }
   Span<pmix_info_t> info() { return array<pmix_info_t>(PMIX_INFO); }
 
+  // An element of an Int32Array, given as the array and an index. JS owns its memory.
+  int32_t* cell() {
+    int32_t* cells = next().As<Napi::Int32Array>().Data();
+    return cells + integer<uint32_t>();
+  }
+
   // A target on the calling thread that can receive any number of messages.
   Listener listener() { return {channel_, number()}; }
 

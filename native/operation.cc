@@ -45,7 +45,8 @@ bool isPending(Ticket ticket) {
 void run(const Start& start, Ticket ticket, Lane lane) {
   pmix_status_t status = PMIX_ERR_INIT;
   try {
-    if (lane == kLifecycle || role::isActive()) status = start(ticket);
+    bool mayRun = lane == kLifecycle || (role::isActive() && (lane == kAnswer || !role::isIdle()));
+    if (mayRun) status = start(ticket);
   } catch (const std::bad_alloc&) {
     status = PMIX_ERR_NOMEM;
   }
@@ -60,7 +61,7 @@ void startOperation(const Napi::CallbackInfo& call) {
   Start start = operation.prepare(args);
   Lane lane = operation.lane;
   Ticket ticket = issueTicket({std::move(caller), args.arena(), lane});
-  if (lane == kHere || lane == kAwaited) {
+  if (lane == kHere || lane == kAnswer || lane == kAwaited) {
     auto delay = role::delayFinalize();
     return run(start, ticket, lane);
   }
@@ -117,6 +118,13 @@ void failPendingOperations(pmix_status_t status) {
     }
   }
   for (Ticket ticket : tickets) complete(ticket, status);
+}
+
+void dismissCallers(pmix_status_t status) {
+  std::lock_guard lock(mutex);
+  for (const auto& [ticket, call] : pending) {
+    if (call.lane != kLifecycle) call.caller.channel->post({call.caller.target, status, Datum(), nullptr});
+  }
 }
 
 void onStatus(pmix_status_t status, Ticket ticket) { complete(ticket, status); }

@@ -23,7 +23,8 @@ using Start = std::function<pmix_status_t(Ticket)>;
 
 enum Lane {
   kHere,       // the JS thread: the call must not wait
-  kAwaited,    // the same, and finalize gives it time to complete
+  kAnswer,     // the same, and also while no handle is open, since events still come
+  kAwaited,    // as kHere, and finalize gives it time to complete
   kInOrder,    // threads::runInOrder
   kAlone,      // threads::runAlone
   kComputing,  // threads::runComputing. Finalize waits for it, so it must not wait for another process
@@ -44,6 +45,9 @@ void awaitOperations(std::chrono::milliseconds patience);
 
 // Completes every operation but those of kLifecycle. libpmix must be done with their inputs.
 void failPendingOperations(pmix_status_t status);
+
+// Tells the callers the same, but keeps the inputs until libpmix completes the operations.
+void dismissCallers(pmix_status_t status);
 
 // The usual callbacks, which take a ticket as their cbdata.
 void onStatus(pmix_status_t status, Ticket ticket);

@@ -63,7 +63,7 @@ void forgetAll() {
 }
 
 // A reply whose arguments are refused leaves the request open.
-OPERATION(reply, kHere) {
+OPERATION(reply, kAnswer) {
   auto id = args.integer<uint64_t>();
   std::optional<Request> request = find(id);
   Start answer = request ? request->reply(args) : nullptr;

@@ -1,6 +1,7 @@
 #include "role.h"
 
 #include <atomic>
+#include <cstdlib>
 #include <future>
 #include <mutex>
 #include <set>
@@ -19,6 +20,7 @@ struct State {
   const char* name = nullptr;
   std::set<std::string> finalized;
   std::function<pmix_status_t()> finalize;
+  std::function<void()> beforeExit;
   std::multiset<const Channel*> holds;
   pmix_proc_t self{};
   unsigned generation = 0;
@@ -27,6 +29,10 @@ struct State {
 // Never destroyed: the ordered thread can outlive static destructors.
 State& state = *new State;
 std::atomic<bool> active{false};
+std::atomic<bool> idle{false};
+
+// Longer than libpmix's own two-second wait for the server to acknowledge a finalize.
+constexpr std::chrono::milliseconds kFinalizePatience(2500);
 
 // An exit gives up even on computing calls, because some need libpmix's thread and that can be stuck.
 constexpr std::chrono::seconds kComputingPatience(60);
@@ -52,13 +58,18 @@ pmix_status_t initialise(const Definition& definition) {
   return PMIX_SUCCESS;
 }
 
-pmix_status_t finalizeIfUnheld() {
-  if (!active || !state.holds.empty()) return PMIX_SUCCESS;
-  active = false;
-  // Waits for the JS threads and the operations of kComputing that found the role active.
+// For the JS threads and the operations of kComputing that found the role active.
+void awaitCallers() {
   awaitsCallersUntil = Clock::now() + kComputingPatience;
   std::unique_lock(state.callers).unlock();
   awaitsCallersUntil = Clock::time_point();
+}
+
+pmix_status_t finalize() {
+  active = false;
+  idle = false;
+  state.beforeExit = nullptr;
+  awaitCallers();
   requests::abandon(nullptr);
   awaitOperations(std::chrono::seconds(1));
   // Those of kAlone may never return. This lets them reach the place in libpmix where they wait for peers.
@@ -75,11 +86,27 @@ pmix_status_t finalizeIfUnheld() {
   return status;
 }
 
+pmix_status_t endIfUnheld(bool mayStay) {
+  if (!active || !state.holds.empty()) return PMIX_SUCCESS;
+  if (!mayStay || !state.beforeExit) return finalize();
+  idle = true;
+  awaitCallers();
+  awaitOperations(std::chrono::seconds(1));
+  dismissCallers(PMIX_ERR_INIT);
+  return PMIX_SUCCESS;
+}
+
 }  // namespace
 
 Start acquire(Args& args, Definition definition) {
   return blocking([definition, channel = args.channel()]() -> Result {
-    if (active && std::string(state.name) != definition.name) return PMIX_ERR_EXISTS;
+    bool isOtherRole = active && std::string(state.name) != definition.name;
+    if (idle && (isOtherRole || sockets::areClosed())) {
+      finalize();
+    } else if (isOtherRole) {
+      return PMIX_ERR_EXISTS;
+    }
+    idle = false;
     if (pmix_status_t status = active ? PMIX_SUCCESS : initialise(definition)) return status;
     state.holds.insert(channel.get());
     return {PMIX_SUCCESS, Datum::list(decode::proc(&state.self), Datum::number(state.generation))};
@@ -87,15 +114,25 @@ Start acquire(Args& args, Definition definition) {
 }
 
 OPERATION(release, kLifecycle) {
-  return blocking([channel = args.channel()] {
+  return blocking([channel = args.channel(), mayStay = args.flag()] {
     auto hold = state.holds.find(channel.get());
     if (hold == state.holds.end()) return PMIX_ERR_INIT;
     state.holds.erase(hold);
-    return finalizeIfUnheld();
+    return endIfUnheld(mayStay);
   });
 }
 
 bool isActive() { return active; }
+
+bool isIdle() { return idle; }
+
+void stayUntilExit(std::function<void()> beforeExit) {
+  // JavaScript sees no exit where only workers have loaded the package.
+  [[maybe_unused]] static int registered = std::atexit([] {
+    if (idle) releaseAll(nullptr);
+  });
+  state.beforeExit = std::move(beforeExit);
+}
 
 std::shared_lock<std::shared_mutex> delayFinalize() { return std::shared_lock(state.callers); }
 
@@ -103,10 +140,10 @@ Datum describe() {
   std::lock_guard lock(state.mutex);
   Datum::List finalized;
   for (const std::string& name : state.finalized) finalized.push_back(Datum::string(name));
-  return Datum::list(Datum::string(state.name), std::move(finalized));
+  return Datum::list(Datum::string(idle ? nullptr : state.name), std::move(finalized));
 }
 
-void releaseAll(const Channel* channel, std::chrono::milliseconds patience) {
+void releaseAll(const Channel* channel) {
   auto done = std::make_shared<std::promise<void>>();
   auto finished = done->get_future();
   threads::runInOrder([channel, done] {
@@ -114,11 +151,13 @@ void releaseAll(const Channel* channel, std::chrono::milliseconds patience) {
       state.holds.erase(channel);
     } else {
       state.holds.clear();
+      if (state.beforeExit) state.beforeExit();
     }
-    finalizeIfUnheld();
+    endIfUnheld(channel != nullptr);
     done->set_value();
   });
   constexpr std::chrono::milliseconds step(50);
+  auto patience = kFinalizePatience;
   while (patience.count() > 0 && finished.wait_for(step) != std::future_status::ready) {
     if (Clock::now() >= awaitsCallersUntil.load()) patience -= step;
   }

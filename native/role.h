@@ -21,7 +21,15 @@ struct Definition {
 // [self, generation]. Each initialisation has a new generation. Another active role gives PMIX_ERR_EXISTS.
 Start acquire(Args& args, Definition definition);
 
+// Whether libpmix is initialised.
 bool isActive();
+
+// Whether it is so only because the role stays until exit: no handle is open.
+bool isIdle();
+
+// Has the active role outlast its last hold, until the process exits or takes another role. `beforeExit` then
+// runs before it is finalized. For the ordered thread.
+void stayUntilExit(std::function<void()> beforeExit);
 
 // For a thread that calls into libpmix: take this, then ask isActive. No finalize starts while it is held.
 [[nodiscard]] std::shared_lock<std::shared_mutex> delayFinalize();
@@ -29,9 +37,9 @@ bool isActive();
 // [name of the active role or null, names of the roles that have been finalized]
 Datum describe();
 
-// Gives up the holds of one channel, or with null all of them, waiting at most `patience` for libpmix.
-// The wait for operations of kComputing comes on top of that.
-void releaseAll(const Channel* channel, std::chrono::milliseconds patience);
+// Gives up the holds of one channel, or with null all of them for an exit. It waits only briefly for libpmix,
+// and for operations of kComputing on top of that.
+void releaseAll(const Channel* channel);
 
 // Runs after each finalize, to drop what referred to the library's state. For static initialisers.
 struct AfterFinalize {

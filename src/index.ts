@@ -53,7 +53,7 @@ export type { Handler, Handlers } from './server/handlers.js';
 export type * from './server/handlers.js';
 export { Server, type ClientIdentity } from './server/server.js';
 export type { LocalServer, ServerInfo } from './tool/discover.js';
-export type { JobInfo, ProcessInfo, ProcessState } from './tool/inspect.js';
+export type { JobInfo, ProcessInfo, ProcessState } from './role/inspect.js';
 export type { JobResult } from './role/job-events.js';
 export type { SpawnedJob } from './tool/job.js';
 export type { AttachTarget } from './tool/locate.js';

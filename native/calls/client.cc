@@ -16,6 +16,24 @@ OPERATION(clientInit, kLifecycle) {
   return role::acquire(args, {"client", initialise, finalize});
 }
 
+// Unless `code` is 0, the exit sends that event to the session. The finalize that follows waits for the
+// server.
+OPERATION(stayUntilExit, kInOrder) {
+  pmix_status_t code = args.integer();
+  pmix_proc_t* self = args.proc();
+  auto info = args.info();
+  return blocking([=, inputs = args.arena()] {
+    role::stayUntilExit([=] {
+      // libpmix may read the event after this function has been dropped.
+      static auto& kept = *new std::shared_ptr<Arena>;
+      kept = inputs;
+      if (code)
+        LIB(PMIx_Notify_event)(code, self, PMIX_RANGE_SESSION, info.data, info.size, onStatus, nullptr);
+    });
+    return PMIX_SUCCESS;
+  });
+}
+
 OPERATION(abort, kAlone) {
   int status = args.integer();
   char* message = args.string();

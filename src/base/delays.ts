@@ -17,7 +17,11 @@ export const delays = {
   /** A process may end as soon as it has done its part of a call, with the answer still on its way here. */
   answerAfterDeath: 1000,
   /** Launchers do not send every death, so a long wait asks for the process table: first, and at most. */
-  deathPoll: { first: 500, last: 5000 },
+  deathPoll: { first: 500, last: 2000 },
+  /** How long the launcher has for that table, before the wait goes on without it. */
+  lookoutAnswer: 5000,
+  /** How long a fence's success waits to hear whether a neighbour, whose thread may have gone, got a failure. */
+  neighboursAnswer: 1000,
   /** How long a launcher may take to know of the death that made a collective fail. */
   diagnosis: 3000,
 

@@ -42,10 +42,15 @@ export function* ancestors(): Generator<number> {
   for (let pid = process.ppid; pid > 0; pid = statusOf(pid)?.parent ?? 0) yield pid;
 }
 
-/** A process, and all that descend from its main thread. */
+export const childrenOf = (pid: number): number[] =>
+  (attempt(() => readdirSync(`/proc/${pid}/task`)) ?? []).flatMap((thread) =>
+    Array.from(read(`${pid}/task/${thread}/children`)?.match(/\d+/g) ?? [], Number),
+  );
+
+/** A process, and all that descend from it. */
 export function* family(pid: number): Generator<number> {
   yield pid;
-  for (const child of read(`${pid}/task/${pid}/children`)?.match(/\d+/g) ?? []) yield* family(Number(child));
+  for (const child of childrenOf(pid)) yield* family(child);
 }
 
 export const hasMapped = (pid: number, partOfPath: string): boolean =>

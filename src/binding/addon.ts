@@ -56,6 +56,10 @@ interface Addon {
   setVariable(name: string, value: string): void;
   /** Adds to a counter that all threads share, and returns its value. */
   count(name: string, step: number): number;
+  /** The memory of a file that this user's processes share, made if need be. Null if that fails. */
+  shareFile(path: string, bytes: number): ArrayBuffer | null;
+  /** Wakes the operations `awaitChange` on this cell, in all processes. */
+  announceChange(cells: Int32Array, index: number): void;
   /** Whether every connection that libpmix made to a server has been closed since. */
   connectionsAreClosed(): boolean;
   /** Each starts a libpmix call, whose result is queued for `target`. operations.ts has their types. */

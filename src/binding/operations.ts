@@ -20,6 +20,8 @@ interface Traits {
   quick?: true;
   /** Its arguments go to the server as one message. */
   sent?: true;
+  /** Other processes wait in it for this one. */
+  collective?: true;
   /** libpmix can take the loss of the server for its success. */
   succeedsOnLoss?: true;
 }
@@ -29,7 +31,7 @@ interface Operation<Args, Result> extends Traits {
 }
 
 const takes = <Args extends unknown[], Result = null>(traits: Traits = {}): Operation<Args, Result> => traits;
-const [quick, sent] = [true, true] as const;
+const [quick, sent, collective] = [true, true, true] as const;
 
 type Entries = readonly WireInfo[];
 type Procs = readonly WireProc[];
@@ -47,16 +49,20 @@ export const operations = {
   clientInit: takes<[Entries, allowSingleton: boolean], Initialised>(),
   serverInit: takes<[...WireModule, Entries, ...Admission], Initialised>(),
   toolInit: takes<[Entries, overReleases: boolean, listens: boolean, ...Admission], Initialised>(),
-  release: takes<[]>(),
+  /** Keeps a client connected after its last handle. Unless `code` is 0, its exit sends that event. */
+  stayUntilExit: takes<[code: number, self: WireProc, Entries]>(),
+  release: takes<[mayStay: boolean]>(),
   /** Answers an event or an upcall, with the data that its callback takes. */
   reply: takes<[request: number, status: number, ...data: unknown[]]>(),
   /** Ends once the operations before it on the ordered thread have begun. */
   catchUp: takes<[]>(),
+  /** Sleeps while a cell of shared memory has this value, until `announceChange` or the time is up. */
+  awaitChange: takes<[cells: Int32Array, index: number, value: number, milliseconds: number]>(),
   pipe: takes<[], [readEnd: number, writeEnd: number] | number>(),
 
   put: takes<[scope: number, key: string, WireValue]>({ quick }),
   commit: takes<[]>({ quick, succeedsOnLoss: true }),
-  fence: takes<[Procs, Entries]>({ quick, sent }),
+  fence: takes<[Procs, Entries]>({ quick, sent, collective }),
   get: takes<Get, WireValue | null>({ quick }),
   getBlocking: takes<Get, WireValue | null>({ quick }),
   getInTurn: takes<[...Get, coversJob: boolean], WireValue | null>(),
@@ -69,10 +75,10 @@ export const operations = {
   deregisterEventHandler: takes<[id: number]>(),
 
   abort: takes<[status: number, message: string, Procs | null]>({ sent, succeedsOnLoss: true }),
-  connect: takes<[Procs, Entries]>({ sent }),
-  disconnect: takes<[Procs, Entries]>({ sent }),
-  groupConstruct: takes<[id: string, Procs | null, Entries], Answer>({ sent }),
-  groupDestruct: takes<[id: string, Entries]>(),
+  connect: takes<[Procs, Entries]>({ sent, collective }),
+  disconnect: takes<[Procs, Entries]>({ sent, collective }),
+  groupConstruct: takes<[id: string, Procs | null, Entries], Answer>({ sent, collective }),
+  groupDestruct: takes<[id: string, Entries]>({ collective }),
   groupInvite: takes<[id: string, Procs, Entries], Answer>(),
   groupJoin: takes<[id: string, leader: WireProc, accepts: boolean, Entries], Answer>(),
   groupLeave: takes<[id: string, Entries]>({ sent }),

@@ -7,7 +7,7 @@ import { statusNumber, type StatusName } from '../base/statuses.js';
 import { libraryHas } from '../quirks/index.js';
 import { isLaunchersRouting } from '../quirks/launchers.js';
 import type { PmixEvent } from '../role/events.js';
-import { toolPrefix } from '../tool/name.js';
+import { toolPrefix } from '../role/inspect.js';
 import { chosenJob, commonOptions, patience, printHelp, serverHelp, withTool } from './attach.js';
 import { json, printable, printLine } from './print.js';
 import { UsageError } from './usage.js';

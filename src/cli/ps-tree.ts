@@ -2,7 +2,7 @@
 import { entryFor } from '../base/collections.js';
 import { delays } from '../base/delays.js';
 import { PmixError } from '../base/errors.js';
-import type { JobInfo, ProcessInfo } from '../tool/inspect.js';
+import type { JobInfo, ProcessInfo } from '../role/inspect.js';
 import type { Tool } from '../tool/tool.js';
 import { printable } from './print.js';
 

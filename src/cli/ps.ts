@@ -3,7 +3,7 @@ import { parseArgs } from 'node:util';
 import { hasCode } from '../base/errors.js';
 import { show } from '../base/show.js';
 import { atMost } from '../base/timers.js';
-import { isInEndState, type JobInfo } from '../tool/inspect.js';
+import { isInEndState, type JobInfo } from '../role/inspect.js';
 import { Tool } from '../tool/tool.js';
 import { chosenJob, commonOptions, patience, printHelp, serverHelp, withTool } from './attach.js';
 import { exitOnClosedPipe, json, printLine, table } from './print.js';

@@ -2,7 +2,7 @@
 import { constants } from 'node:os';
 import { parseArgs } from 'node:util';
 import { show } from '../base/show.js';
-import { isInEndState } from '../tool/inspect.js';
+import { isInEndState } from '../role/inspect.js';
 import {
   chosenProcs,
   commonOptions,

@@ -10,18 +10,26 @@ import { scopes } from '../base/generated/constants.js';
 import { decodeProc, encodeProc, type Proc, type ProcLike, type WireProc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { native, type WireInfo, type WireValue } from '../binding/addon.js';
-import { payloadOf } from '../binding/operations.js';
 import type { Directives } from '../codec/attributes.js';
 import { decodeValue } from '../codec/decode.js';
-import { directive, replacing, withTimeLeft } from '../codec/directives.js';
+import { directive, replacing } from '../codec/directives.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
 import { entriesOf, infoArray, textEntry } from '../codec/types.js';
 import type { Input, Typed, Value } from '../codec/values.js';
 import { launcherHas, serverHas } from '../quirks/index.js';
-import { losesResizedValues } from '../quirks/libpmix.js';
-import { Gets, pastTheCache, readApart, valueOrThrow, type Found, type Wanted } from '../role/get.js';
+import { collectingCanOverflow, losesResizedValues } from '../quirks/stores.js';
+import {
+  fromOtherNode,
+  Gets,
+  pastTheCache,
+  readApart,
+  valueOrThrow,
+  type Found,
+  type Wanted,
+} from '../role/get.js';
 import { sizeOnWire } from '../runtime/message-size.js';
 import type { Runtime } from '../runtime/runtime.js';
+import { collectiveFailure } from './attendance.js';
 import { partyOf, startFence, type Party } from './fence.js';
 import type { Member } from './members.js';
 
@@ -76,15 +84,13 @@ function mismatch(wanted: Wanted, found: Found, stamp: string): PmixError {
 
 /** The directives with which a value that was put again may be seen, cheapest first. */
 function waysToRead(): WireInfo[][] {
-  const refresh = (scope?: 'PMIX_REMOTE') =>
-    encodeDirectives({ PMIX_GET_REFRESH_CACHE: true, PMIX_DATA_SCOPE: scope });
   return [
     [],
     pastTheCache('PMIX_REMOTE'),
     // What a fence or a construct has collected hides a neighbour's later value from every other scope.
     pastTheCache('PMIX_LOCAL'),
-    ...(launcherHas('fetchesFromOtherNodes') ? [refresh('PMIX_REMOTE')] : []),
-    refresh(),
+    ...(launcherHas('fetchesFromOtherNodes') ? [fromOtherNode()] : []),
+    encodeDirectives({ PMIX_GET_REFRESH_CACHE: true }),
   ];
 }
 
@@ -157,6 +163,7 @@ export async function gatherRound(
   key: string,
   value: WireValue,
   info: readonly WireInfo[],
+  deadline?: Deadline,
 ): Promise<Value[]> {
   // The process counts, through all its threads and inits, since the other members go on counting.
   const series = digest(party.lane);
@@ -165,7 +172,7 @@ export async function gatherRound(
   const stamp = `${round} ${key.length > 100 ? digest(key) : key}`;
   const entries: WireInfo[] = [[stamp, 0, value]];
   const spansJobs = party.procs.some(([nspace]) => nspace !== runtime.self.nspace);
-  const collects = directive(info, 'PMIX_COLLECT_DATA') ?? true;
+  const collects = directive(info, 'PMIX_COLLECT_DATA') ?? !collectingCanOverflow();
   const needsFetching =
     !collects || launcherHas('dropsCollectedData') || (spansJobs && launcherHas('collectsOneJob'));
   if (needsFetching) entries.push(textEntry('node', hostname()));
@@ -174,11 +181,12 @@ export async function gatherRound(
 
   const attribute = { name: key, key: slot, types: undefined };
   const wanted = members.map((member) => ({ proc: encodeProc(member), attribute }));
-  const everyone = () => wanted.map(({ proc }) => proc);
-  const meet = async (directives: readonly WireInfo[] = []) =>
-    payloadOf(await startFence(runtime, party, directives, everyone), 'allgather');
+  const meet = async (directives: readonly WireInfo[] = [], until?: Deadline) => {
+    const { status } = await startFence(runtime, party, directives, until);
+    if (status !== 0) throw collectiveFailure(runtime, party.procs, status, 'allgather');
+  };
   native.count(series, 1);
-  await meet(replacing(info, { PMIX_COLLECT_DATA: collects }));
+  await meet(replacing(info, { PMIX_COLLECT_DATA: collects }), deadline);
 
   const read = (part: readonly Wanted[]) => readRound(runtime.part(Gets), part, stamp);
   let found: Found[];
@@ -200,7 +208,7 @@ export function allgather(
   info: readonly WireInfo[],
   deadline: Deadline,
 ): Promise<Value[]> {
-  const round = () => gatherRound(gathering, key, value, withTimeLeft(info, deadline));
+  const round = () => gatherRound(gathering, key, value, info, deadline);
   return gathering.runtime.lanes.collective(gathering.party.lane, deadline, round);
 }
 

@@ -4,7 +4,6 @@ import { scopes } from '../base/generated/constants.js';
 import { statusTable } from '../base/generated/statuses.js';
 import { decodeProc, encodeProc, Proc, ranksOf, type ProcLike } from '../base/proc.js';
 import { show } from '../base/show.js';
-import { native } from '../binding/addon.js';
 import { loadLibrary } from '../binding/loader.js';
 import { start } from '../binding/operations.js';
 import type { Directives } from '../codec/attributes.js';
@@ -13,19 +12,21 @@ import { deadlineOf } from '../codec/directives.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
 import { encodeNamed } from '../codec/scalars.js';
 import { Typed, type Input, type InputOfType } from '../codec/values.js';
-import { eitherHas, launcherHas } from '../quirks/index.js';
 import { missingLauncher } from '../quirks/launchers.js';
+import { chooseStore } from '../quirks/stores.js';
 import { Gets } from '../role/get.js';
+import { Neighbours } from '../role/neighbours.js';
 import { Requester } from '../role/requester.js';
 import { acquireRole, releaseRole, type Runtime } from '../runtime/runtime.js';
 import { waitFor } from '../runtime/waits.js';
 import { checkedAllgather, gatheringOfJob, type Gathered, type Gathering } from './allgather.js';
 import { constructGroup } from './construct.js';
+import { Farewell } from './farewell.js';
 import { changeConnection, fence, partyOf, type Party } from './fence.js';
 import type { Group } from './group.js';
 import { decline, invite, join } from './invite.js';
+import { Lookout } from './lookout.js';
 import { participants } from './members.js';
-import { SlurmFences } from './slurm-fence.js';
 import { explainInit } from './startup.js';
 
 /** Who may read a value that is put, such as `'PMIX_LOCAL'` for the processes on this node. */
@@ -64,8 +65,7 @@ export class Client extends Requester {
     const missing = missingLauncher();
     if (missing && options?.singleton !== true) throw deadline.error('PMIX_ERR_UNREACH', missing);
     loadLibrary();
-    if (eitherHas('sharedStoreCrashes') && !process.env['PMIX_MCA_gds'])
-      native.setVariable('PMIX_GDS_MODULE', 'hash');
+    chooseStore();
     const runtime = await acquireRole(
       'client',
       () => start('clientInit', [info, Boolean(missing)]),
@@ -75,13 +75,19 @@ export class Client extends Requester {
     if (missing) return new Client(runtime, 1);
     try {
       const listening = runtime.events.listen([statusTable.PMIX_ERR_LOST_CONNECTION]);
-      const [size] = await waitFor(
-        Promise.all([runtime.part(Gets).ofJob('PMIX_JOB_SIZE'), listening]),
+      const [size, job] = await waitFor(
+        Promise.all([
+          runtime.part(Gets).ofJob('PMIX_JOB_SIZE'),
+          runtime.part(Neighbours).of(runtime.self.nspace),
+          listening,
+        ]),
         deadline,
       );
-      if (launcherHas('garblesListedFence'))
-        await waitFor(runtime.part(SlurmFences).learnStep(size), deadline);
-      return new Client(runtime, size);
+      runtime.deaths.lookout ??= (members) => runtime.part(Lookout).look(members);
+      runtime.part(Farewell).begin(job);
+      const client = new Client(runtime, size);
+      if (job) client.own(job.countHandle(runtime.self.rank));
+      return client;
     } catch (error) {
       await waitFor(releaseRole(), deadline.lifted());
       throw error;

@@ -21,16 +21,18 @@ import { infoArray, textEntry } from '../codec/types.js';
 import { launcherHas, serverHas } from '../quirks/index.js';
 import { needsGroups } from '../quirks/launchers.js';
 import { checkGroupsWork } from '../quirks/support.js';
+import type { Stakes } from '../runtime/calls.js';
 import { contextIdOf } from '../runtime/groups.js';
-import { laneOfGroup } from '../runtime/lanes.js';
+import { laneOfGroup, laneOfProcs } from '../runtime/lanes.js';
 import { waitFor } from '../runtime/waits.js';
 import { allgather, gatheringOf } from './allgather.js';
+import { Attendance } from './attendance.js';
 import { Rendezvous } from './bootstrap/rendezvous.js';
 import { constructByFences } from './fenced-group.js';
 import { collectingNothing, constructMisfilesData, forConstruct, inGroupTurn } from './group-directives.js';
 import { gatheredInfo, GroupInfo, infoToGather, type InfoReader } from './group-info.js';
 import { claimGroupId, Group, type GroupMethod } from './group.js';
-import { unlessMemberDies } from './member-deaths.js';
+import { toleratesDeaths, unlessMemberDies } from './member-deaths.js';
 import { expandWildcards, participants, type Member } from './members.js';
 
 const operation = 'groupConstruct';
@@ -122,13 +124,15 @@ const failures: Partial<Record<number, string>> = {
   [statusTable.PMIX_ERR_BAD_PARAM]:
     'The launcher refused the group. Check that all leaders give the same number in PMIX_GROUP_BOOTSTRAP, ' +
     'and that every member exists.',
+  [statusTable.PMIX_GROUP_MEMBER_FAILED]:
+    'A member has ended. Construct a group of the others, under another id.',
   [statusTable.PMIX_ERR_NOT_FOUND]: 'A member does not exist, or no leader added this process.',
 };
 
 /** libpmix's own call, and `then` in the same turn. Resolves to the launcher's answer. */
 async function construct(
   client: Member,
-  { id, deadline: given }: Request,
+  { id, leaders, procs: listed, deadline: given }: Request,
   procs: readonly Proc[] | null,
   info: WireInfo[],
   then?: (deadline: Deadline) => Promise<void>,
@@ -138,8 +142,21 @@ async function construct(
   const members = [...(procs ?? []), ...(directive(info, 'PMIX_GROUP_ADD_MEMBERS') ?? [])];
   const { status, payload } = await unlessMemberDies(client, { id, members, info }, given, (deadline) =>
     inGroupTurn(runtime, procs, deadline, async () => {
+      const start = ({ isVoid }: Stakes = {}) =>
+        runtime.calls.start('groupConstruct', [id, named, forConstruct(info, deadline)], { isVoid });
+      // In a bootstrap the launcher or the first leader has called the roll.
+      const call =
+        named &&
+        listed &&
+        leaders === undefined &&
+        ({
+          kind: 'construct',
+          series: laneOfProcs(named),
+          members: named,
+          toleratesDeaths: toleratesDeaths(info),
+        } as const);
       const outcome = await runtime.lanes.collective(laneOfGroup(id), deadline, () =>
-        runtime.calls.start('groupConstruct', [id, named, forConstruct(info, deadline)]),
+        call ? runtime.part(Attendance).attend(call, deadline, start) : start(),
       );
       if (outcome.status === 0) await then?.(deadline);
       return outcome;

@@ -2,13 +2,14 @@ import type { CallOptions, Deadline } from '../base/deadline.js';
 import { statusTable } from '../base/generated/statuses.js';
 import { canonicalProcs, type WireProc } from '../base/proc.js';
 import type { WireInfo } from '../binding/addon.js';
-import { payloadOf, type Outcome } from '../binding/operations.js';
-import { without, withTimeLeft } from '../codec/directives.js';
+import type { Outcome } from '../binding/operations.js';
+import { directive, without, withTimeLeft } from '../codec/directives.js';
 import { encodeDirectives } from '../codec/encode.js';
 import { serverHas } from '../quirks/index.js';
-import type { Needs } from '../runtime/calls.js';
+import type { Stakes } from '../runtime/calls.js';
 import { laneOfProcs } from '../runtime/lanes.js';
 import type { Runtime } from '../runtime/runtime.js';
+import { Attendance, collectiveFailure } from './attendance.js';
 import { participants, type Member } from './members.js';
 import { SlurmFences } from './slurm-fence.js';
 
@@ -26,15 +27,21 @@ export function partyOf(runtime: Runtime, given: readonly WireProc[]): Party {
 /** For a caller whose turn it is in the party's lane. libpmix's fence fails where there is no server to wait with. */
 export function startFence(
   runtime: Runtime,
-  { procs }: Party,
+  { procs, lane }: Party,
   info: readonly WireInfo[],
-  needs: Needs = () => procs,
+  deadline?: Deadline,
 ): Promise<Outcome> {
   if (runtime.isAlone) return Promise.resolve({ status: 0, payload: null });
   const slurm = runtime.part(SlurmFences);
-  return slurm.needsMarks(procs)
-    ? slurm.fenceByMarks(procs)
-    : runtime.calls.start('fence', [procs, info], needs);
+  const byMarks = slurm.needsMarks(procs);
+  const collectsData = byMarks || directive(info, 'PMIX_COLLECT_DATA');
+  return runtime
+    .part(Attendance)
+    .attend({ kind: 'fence', series: lane, members: procs, collectsData }, deadline, (stakes) =>
+      byMarks
+        ? slurm.fenceByMarks(procs, stakes)
+        : runtime.calls.start('fence', [procs, deadline ? withTimeLeft(info, deadline) : info], stakes),
+    );
 }
 
 export async function fence(
@@ -43,8 +50,9 @@ export async function fence(
   info: readonly WireInfo[],
   deadline: Deadline,
 ): Promise<void> {
-  const run = () => startFence(runtime, party, withTimeLeft(info, deadline));
-  payloadOf(await runtime.lanes.collective(party.lane, deadline, run), deadline.operation);
+  const run = () => startFence(runtime, party, info, deadline);
+  const { status } = await runtime.lanes.collective(party.lane, deadline, run);
+  if (status !== 0) throw collectiveFailure(runtime, party.procs, status, deadline.operation);
 }
 
 export async function changeConnection(
@@ -61,10 +69,13 @@ export async function changeConnection(
   ];
   const deadline = client.begin(operation, given, options);
   const info = serverHas('connectTimerOutlivesRequest') ? without(given, 'PMIX_TIMEOUT') : given;
-  const { status } = await lanes.collective(`connect ${laneOfProcs(members)}`, deadline, async () => {
+  const series = laneOfProcs(members);
+  const { status } = await lanes.collective(`connect ${series}`, deadline, async () => {
     await puts.commitIfNeeded(operation);
-    return calls.start(operation, [members, withTimeLeft(info, deadline)], () => members);
+    const start = (stakes: Stakes) => calls.start(operation, [members, withTimeLeft(info, deadline)], stakes);
+    return client.runtime.part(Attendance).attend({ kind: operation, series, members }, deadline, start);
   });
   const unconnected = operation === 'disconnect' && status === statusTable.PMIX_ERR_INVALID_OPERATION;
-  if (status !== 0) throw deadline.error(status, unconnected ? 'These are not connected.' : undefined);
+  if (unconnected) throw deadline.error(status, 'These are not connected.');
+  if (status !== 0) throw collectiveFailure(client.runtime, members, status, operation);
 }

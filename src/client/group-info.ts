@@ -9,7 +9,7 @@ import { attributeOf, type Directives, type Info } from '../codec/attributes.js'
 import { infoArray, typeCodes } from '../codec/types.js';
 import { qualifier, type Value } from '../codec/values.js';
 import { eitherHas, serverHas } from '../quirks/index.js';
-import { losesResizedValues } from '../quirks/libpmix.js';
+import { losesResizedValues } from '../quirks/stores.js';
 import type { Runtime } from '../runtime/runtime.js';
 import { groupInfoOf } from './group-directives.js';
 import type { Member } from './members.js';

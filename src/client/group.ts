@@ -2,7 +2,14 @@ import { checkNspace } from '../base/checks.js';
 import type { CallOptions, Deadline } from '../base/deadline.js';
 import { PmixError, unlessFinalized } from '../base/errors.js';
 import { statusTable } from '../base/generated/statuses.js';
-import { decodeProc, encodeProc, encodeProcs, type Proc, type ProcLike } from '../base/proc.js';
+import {
+  canonicalProcs,
+  decodeProc,
+  encodeProc,
+  encodeProcs,
+  type Proc,
+  type ProcLike,
+} from '../base/proc.js';
 import { show } from '../base/show.js';
 import type { WireInfo } from '../binding/addon.js';
 import type { CheckedKey, Directives, Info, ValueOfKey } from '../codec/attributes.js';
@@ -11,8 +18,10 @@ import type { Input } from '../codec/values.js';
 import { libraryHas, serverHas } from '../quirks/index.js';
 import { needsGroups } from '../quirks/launchers.js';
 import { requireCall } from '../quirks/support.js';
-import { laneOfGroup } from '../runtime/lanes.js';
+import { Latest } from '../role/latest.js';
+import { laneOfGroup, laneOfProcs } from '../runtime/lanes.js';
 import { checkedAllgather, gatheringOf, type Gathered } from './allgather.js';
+import { Attendance, collectiveFailure } from './attendance.js';
 import { fence, partyOf } from './fence.js';
 import { forDestruct, inGroupTurn } from './group-directives.js';
 import { GroupInfo, type InfoReader } from './group-info.js';
@@ -59,6 +68,7 @@ export class Group implements AsyncDisposable {
     this.#members = Object.freeze([...formed.members]);
     if (contextId !== undefined) formed.info ??= client.runtime.part(GroupInfo).reader(client, id, contextId);
     client.runtime.groups.add(id, this.#members);
+    client.runtime.part(Latest).met();
   }
 
   /** In the same order on every member. One that has left is gone by the time `PMIX_GROUP_LEFT` is handled. */
@@ -122,15 +132,19 @@ export class Group implements AsyncDisposable {
     if (isUnrecorded || isServersOwn) await this.#fence([], deadline);
     if (isUnrecorded) return;
     const { runtime } = this.#client;
+    // Members hear at different times that one has left.
+    const series = laneOfProcs(canonicalProcs(encodeProcs(this.#formed.members)));
     const request = () =>
-      runtime.calls.start('groupDestruct', [this.id, forDestruct(info, deadline)], () =>
-        encodeProcs(this.members),
-      );
+      runtime
+        .part(Attendance)
+        .attend({ kind: 'destruct', series, members: encodeProcs(this.members) }, deadline, (stakes) =>
+          runtime.calls.start('groupDestruct', [this.id, forDestruct(info, deadline)], stakes),
+        );
     const { status } = await inGroupTurn(runtime, this.members, deadline, () =>
       runtime.lanes.collective(laneOfGroup(this.id), deadline, request),
     );
     if (status !== 0 && !(isServersOwn && status === statusTable.PMIX_ERR_NOT_SUPPORTED))
-      throw deadline.error(status);
+      throw collectiveFailure(runtime, encodeProcs(this.members), status, 'destruct');
   }
 
   /** Leaves the group, which goes on without this process. The others get `PMIX_GROUP_LEFT`. */

@@ -10,7 +10,7 @@ import type { Member } from './members.js';
 /** Marks the event by which one participant tells the others, who may not know the member. */
 const givenUp = 'node.construct.given-up';
 
-const toleratesDeaths = (info: readonly WireInfo[]) =>
+export const toleratesDeaths = (info: readonly WireInfo[]): boolean | undefined =>
   directive(info, 'PMIX_GROUP_OPTIONAL') ||
   directive(info, 'PMIX_GROUP_FT_COLLECTIVE') ||
   directive(info, 'PMIX_GROUP_NOTIFY_TERMINATION');

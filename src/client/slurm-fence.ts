@@ -1,5 +1,4 @@
 import { hash } from 'node:crypto';
-import { namesIn } from '../base/collections.js';
 import { delays } from '../base/delays.js';
 import { ranks, scopes } from '../base/generated/constants.js';
 import { statusTable } from '../base/generated/statuses.js';
@@ -10,7 +9,10 @@ import type { Outcome } from '../binding/operations.js';
 import { attributeOf } from '../codec/attributes.js';
 import { encodeDirectives } from '../codec/encode.js';
 import { typeCodes } from '../codec/types.js';
+import { launcherHas } from '../quirks/index.js';
 import { Gets } from '../role/get.js';
+import { Neighbours, type Neighbourhood } from '../role/neighbours.js';
+import type { Stakes } from '../runtime/calls.js';
 import type { Runtime } from '../runtime/runtime.js';
 
 /** Gets that one member has under way at once. */
@@ -25,13 +27,11 @@ const hasWildcard = (procs: readonly WireProc[]) =>
  */
 export class SlurmFences {
   /** Undefined unless this is a job step on several nodes. */
-  #step: { size: number; neighbours: Set<number> } | undefined;
+  readonly #step: Neighbourhood | undefined;
 
-  constructor(private readonly runtime: Runtime) {}
-
-  async learnStep(size: number): Promise<void> {
-    const neighbours = new Set(namesIn(await this.runtime.part(Gets).ofJob('PMIX_LOCAL_PEERS')).map(Number));
-    if (neighbours.size < size) this.#step = { size, neighbours };
+  constructor(private readonly runtime: Runtime) {
+    const job = runtime.part(Neighbours).known(runtime.self.nspace);
+    if (job && job.places.size < job.size && launcherHas('garblesListedFence')) this.#step = job;
   }
 
   /** Takes distinct procs, and gives the form in which a fence over them works. */
@@ -46,11 +46,13 @@ export class SlurmFences {
   }
 
   /** Fetching a mark brings all that its owner has committed, so this also collects data. */
-  async fenceByMarks(procs: readonly WireProc[]): Promise<Outcome> {
+  async fenceByMarks(procs: readonly WireProc[], { needs }: Stakes): Promise<Outcome> {
     // Each mark is a new key: nothing stale can be cached under it, and the ds21 store takes no key twice.
     const series = `node.fence.${hash('sha1', procs.join(), 'base64url').slice(0, 12)}`;
     const mark = `${series}.${native.count(series, 1)}`;
-    const status = await this.#exchangeMarks(procs, mark, Infinity);
+    let loss = 0;
+    const stopGuarding = this.runtime.calls.guard(needs, (status) => (loss = status));
+    const status = await this.#exchangeMarks(procs, mark, Infinity, () => loss).finally(stopGuarding);
     // Nobody may end before the other nodes have fetched its mark. One that has ended had fetched them all.
     if (status === 0)
       await this.#exchangeMarks(procs.filter(this.#isRemote), `${mark}.seen`, delays.slurmSilence);
@@ -61,10 +63,15 @@ export class SlurmFences {
     return this.#step !== undefined && procs.every(([nspace]) => nspace === this.runtime.self.nspace);
   }
 
-  readonly #isRemote = ([, rank]: WireProc) => !this.#step?.neighbours.has(rank);
+  readonly #isRemote = ([, rank]: WireProc) => !this.#step?.places.has(rank);
 
   /** Puts the mark `key`, and gives a status once all of `procs` have, or have been silent for `patience` ms. */
-  async #exchangeMarks(procs: readonly WireProc[], key: string, patience: number): Promise<number> {
+  async #exchangeMarks(
+    procs: readonly WireProc[],
+    key: string,
+    patience: number,
+    loss = () => 0,
+  ): Promise<number> {
     const { runtime } = this;
     runtime.puts.put(scopes.PMIX_GLOBAL, key, [typeCodes.double, 1]);
     await runtime.puts.commit('fence');
@@ -83,7 +90,7 @@ export class SlurmFences {
       while (missing.length > 0) {
         const asked = missing.slice(0, batch);
         const statuses = await Promise.all(asked.map(look));
-        failure = statuses.find((status) => status !== 0 && !lateness.includes(status)) ?? 0;
+        failure = statuses.find((status) => status !== 0 && !lateness.includes(status)) ?? loss();
         const late = asked.filter((_, at) => statuses[at] !== 0);
         missing = [...late, ...missing.slice(batch)];
         if (late.length > 0) return failure !== 0;

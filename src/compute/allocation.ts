@@ -6,8 +6,8 @@ import { Client } from '../client/client.js';
 import { attributeKey, type Info } from '../codec/attributes.js';
 import { typedEntries } from '../codec/decode.js';
 import { launcherHas } from '../quirks/index.js';
+import type { Peer } from '../quirks/table.js';
 import { askLauncher, inspectionOf, processesOf, type Handle } from '../session/launcher.js';
-import type { ServerInfo } from '../tool/discover.js';
 import { Tool } from '../tool/tool.js';
 
 export interface Node {
@@ -43,7 +43,7 @@ const nodeOf = (host: string, aliases?: string, slots?: number): Node => ({
   spare: false,
 });
 
-async function listNodes(pmix: Handle, server: ServerInfo): Promise<Node[]> {
+async function listNodes(pmix: Handle, server: Peer): Promise<Node[]> {
   if (launcherHas('allocationQueryUsesFreedList', server)) {
     // The daemons' process table names the nodes too.
     const hosts = (await processesOf(pmix, server.nspace)).flatMap(({ host }) => host ?? []);
@@ -75,7 +75,7 @@ async function isSpare(pmix: Handle, first: Node, others: Node[]): Promise<boole
 
 export async function surveyAllocation(pmix: Handle, deadline: Deadline): Promise<Allocation> {
   const honoured = namesIn(await askLauncher(pmix, 'PMIX_QUERY_SPAWN_SUPPORT'));
-  const inspection = await inspectionOf(pmix, deadline);
+  const inspection = inspectionOf(pmix, deadline);
   const { server } = inspection;
   const nodes = honoured.includes(attributeKey('PMIX_HOST')) ? await listNodes(pmix, server) : [];
   if (nodes.length === 0) {

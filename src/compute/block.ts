@@ -5,12 +5,12 @@ import { hasCode, PmixError } from '../base/errors.js';
 import { Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { signalNumber, statusOfSignal } from '../base/signals.js';
+import type { ProcessInfo } from '../role/inspect.js';
 import { JobEvents, type JobResult } from '../role/job-events.js';
+import { sendSignal } from '../role/signal.js';
 import { waitFor } from '../runtime/waits.js';
 import { inspectionOf, processesOf, type Handle } from '../session/launcher.js';
-import type { ProcessInfo } from '../tool/inspect.js';
 import { SpawnedJob } from '../tool/job.js';
-import { sendSignal } from '../tool/signal.js';
 import { requestCoupling } from './coupling.js';
 
 const { SIGKILL } = constants.signals;
@@ -64,7 +64,7 @@ export class ComputeBlock<Job extends Proc = Proc> {
     if (this.#isOver) return;
     const job = new Proc(this.job.nspace);
     try {
-      await sendSignal(await inspectionOf(this.#pmix, deadline), [job], number);
+      await sendSignal(inspectionOf(this.#pmix, deadline), [job], number);
     } catch (error) {
       if (this.#isOver) return;
       if (number !== SIGKILL || !hasCode(error, 'PMIX_ERR_NOT_SUPPORTED', 'PMIX_ERR_NOT_FOUND')) throw error;

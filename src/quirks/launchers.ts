@@ -74,22 +74,20 @@ export const setsLackApplications = (job: string): boolean => /@\d+$/.test(job) 
 export const isLaunchersRouting = (key: string): boolean => key.startsWith('prte.notify.');
 
 /** This package's own servers do without the plugin that crashes. */
-export function checkEventsReachHost(deadline: Deadline): void {
-  if (!serverHas('eventCrashesInAllocation') || !launcherHas('loadsAllocationPlugins')) return;
+export function eventsReachHost(): boolean {
+  if (!serverHas('eventCrashesInAllocation') || !launcherHas('loadsAllocationPlugins')) return true;
   const { pid } = currentServer();
   const variable = (name: string) => (pid ? variableOf(pid, name) : process.env[name]);
   const isAllocated = ['SLURM_JOBID', 'PBS_JOBID', 'COBALT_JOBID'].some(
     (name) => variable(name) !== undefined,
   );
-  if (!isAllocated || variable('PMIX_MCA_prm') === 'default') return;
+  return !isAllocated || variable('PMIX_MCA_prm') === 'default';
+}
+
+export function checkEventsReachHost(deadline: Deadline): void {
+  if (eventsReachHost()) return;
   const detail =
     'Inside an allocation, an event crashes a PRRTE with PMIx 5.0.2 to 5.0.4, and the bootstrap method needs ' +
     'events. Start PRRTE with PMIX_MCA_prm=default in its environment.';
   throw deadline.error('PMIX_ERR_NOT_SUPPORTED', detail);
 }
-
-/** Whether fences that collect more and more would abort the server. */
-export const collectingCanOverflow = (): boolean =>
-  launcherHas('fetchesFromOtherNodes') &&
-  serverHas('collectingOverflowsStore') &&
-  /shmem/.test(process.env['PMIX_GDS_MODULE'] ?? '');

@@ -46,10 +46,18 @@ export const libpmix = new Table({
     symptom: "A server's session data doubles whenever two jobs share a fetch, until memory runs out." },
   collectingOverflowsStore: { in: since('7'), see: 'growing-collect.c',
     symptom: 'When what fences collect grows, the shared-memory store runs out and the server aborts.' },
+  sharedStoreLosesValues: { in: before('5'), see: 'resized-value.c',
+    symptom: 'In the ds21 store a key that is put again with another size loses its later values.' },
   sharedStoreCrashes: { in: between('5', '5.0.7'), see: 'pmix_gds_shmem2_fetch',
     symptom: 'In the shared-memory store a get for another job crashes, and before 5.0.3 a few groups fill it.' },
   confusesApplications: { in: before('6'), see: 'pmix_gds_hash_fetch',
     symptom: 'A get about another job can answer for the wrong application.' },
+
+  // Collectives.
+  failsOnlyFirstCaller: { in: between('5', '7'), see: 'fence-status.c',
+    symptom: 'Of the local callers of a fence that fails, all but the first are told of success.' },
+  finalizeCountsAsLoss: { in: before('7'), see: 'second-init.c',
+    symptom: 'A client that finalizes is counted out of a collective that faster ones have entered after a new init.' },
 
   // Groups.
   lacksBootstrap: { in: before('6'), see: 'pmix_server_group',
@@ -157,9 +165,3 @@ export type LibpmixQuirk = keyof typeof libpmix.quirks;
 /** The messages for groups changed with these releases (construct_cbfunc), and a peer from before misreads them. */
 export const shareGroupMessages = (one: Release, other: Release): boolean =>
   ['4.2.4', '5', '6'].every((change) => one < releaseOf(change)! === other < releaseOf(change)!);
-
-/** The ds21 store of libpmix 4 goes on giving a value that one of another size has replaced (resized-value.c). */
-export function losesResizedValues(): boolean {
-  const { PMIX_GDS_MODULE: offered = '', PMIX_MCA_gds: chosen } = process.env;
-  return offered.startsWith('ds21') && chosen !== 'hash';
-}

@@ -17,6 +17,10 @@ const isLaterDaemon = ({ rank }: ProcLike) => rank > 0;
 // prettier-ignore
 export const prrte = new Table({
   formsGroups: { in: always, see: 'pmix_server_group_fn', symptom: 'Groups need no probe.' },
+  countsOutEndedRanks: { in: always, see: 'absent-member.c',
+    symptom: 'A collective succeeds without a member that has ended on this node.' },
+  hidesEndsOnOtherNodes: { in: always, see: 'absent-member.c',
+    symptom: "Other nodes do not hear of an exit in good order, nor other jobs of a failure." },
   matchesGroupsByMembers: { in: before('4'), see: 'concurrent-constructs.c',
     symptom: 'Two group calls of the same members at once hang, whatever their ids.' },
   completesGroupsLocally: { in: before('4'), see: 'pmix_server_group_fn',

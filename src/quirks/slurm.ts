@@ -7,6 +7,9 @@ export const isSlurmStep = (job: string): boolean => job.startsWith('slurm.pmix.
 export const slurm = new Table({
   lacksGroups: { in: always, see: 'slurm_pmix_cb',
     symptom: 'The host takes no group calls, and each job step has a server that knows no other.' },
+  answersNoTables: { in: always, see: 'slurm_pmix_cb', symptom: 'The host takes no queries.' },
+  endedNodeIsSilent: { in: always, see: 'pmixp_dmdx_get',
+    symptom: 'A get from a node whose tasks have all ended is never answered.' },
   eventKillsStep: { in: always, see: 'slurm-event.c', symptom: 'A handler for all events kills the job step.' },
   garblesListedFence: { in: always, see: 'slurm-listed-fence.c',
     symptom: 'Between nodes, the first process of a fence is sent in place of each of the others.' },

@@ -19,7 +19,8 @@ import { decodeValue } from '../codec/decode.js';
 import { directive, replacing, split, without } from '../codec/directives.js';
 import { encodeDirectives } from '../codec/encode.js';
 import { libraryHas } from '../quirks/index.js';
-import { losesResizedValues } from '../quirks/libpmix.js';
+import { losesResizedValues } from '../quirks/stores.js';
+import type { Stakes } from '../runtime/calls.js';
 import type { Groups } from '../runtime/groups.js';
 import type { Runtime } from '../runtime/runtime.js';
 
@@ -56,6 +57,15 @@ export function encodeGetDirectives(directives: unknown): WireInfo[] {
  */
 export const pastTheCache = (scope: 'PMIX_LOCAL' | 'PMIX_REMOTE'): WireInfo[] =>
   encodeDirectives({ PMIX_DATA_SCOPE: scope, PMIX_IMMEDIATE: true });
+
+/** Has the server ask the owner's node again, which it does only for a get with a scope. */
+export const fromOtherNode = (): WireInfo[] =>
+  encodeDirectives({ PMIX_GET_REFRESH_CACHE: true, PMIX_DATA_SCOPE: 'PMIX_REMOTE' });
+
+/** A get of a job's attribute needs none of its processes. */
+const owners = (procs: readonly WireProc[]): Stakes => ({
+  needs: () => procs.map(decodeProc).filter(({ isWildcard }) => !isWildcard),
+});
 
 /**
  * On libpmix 5 and 6 the non-blocking get crashes on the questions that the library answers by itself, and
@@ -111,13 +121,22 @@ export class Gets {
     return decodeValue(value, wanted.attribute) as AttributeValue<Name>;
   }
 
+  /** An attribute of any job, if this node's server has it. */
+  async knownHere<Name extends AttributeName>(nspace: string, name: Name) {
+    const wanted = { proc: encodeProc(new Proc(nspace)), attribute: attributeNamed(name) };
+    const found = await this.one(wanted, encodeDirectives({ PMIX_IMMEDIATE: true }));
+    return typeof found === 'number'
+      ? undefined
+      : (decodeValue(found, wanted.attribute) as AttributeValue<Name>);
+  }
+
   async many(wanted: readonly Wanted[], info: readonly WireInfo[]): Promise<Found[]> {
     if (libraryHas('sharedGetIsFreedTwice') || wanted.some((one) => needsBlockingGet(one, info)))
       return this.#inTurn(wanted, info);
     const places = new Map<WireProc, number>();
     const indexes = wanted.map(({ proc }) => places.get(proc) ?? places.set(proc, places.size).size - 1);
     const [procs, keys] = [[...places.keys()], wanted.map(({ attribute }) => attribute.key)];
-    const started = this.runtime.calls.start('getMany', [procs, indexes, keys, info], () => procs);
+    const started = this.runtime.calls.start('getMany', [procs, indexes, keys, info], owners(procs));
     this.#underWay++;
     this.#begun++;
     const { status, payload: results } = await started;
@@ -175,7 +194,7 @@ export class Gets {
     } = wanted;
     const { calls, self, role } = this.runtime;
     const info = libraryHas('refreshIsRefused') ? without(given, 'PMIX_GET_REFRESH_CACHE') : given;
-    const owner = () => [proc];
+    const owner = owners([proc]);
     const operation = needsBlockingGet(wanted, info) ? 'getBlocking' : 'get';
     if (!libraryHas('sharedGetIsFreedTwice') || directive(info, 'PMIX_OPTIONAL'))
       return calls.start(operation, [proc, key, info], owner);

@@ -17,11 +17,11 @@ import {
   type ValueOfKey,
 } from '../codec/attributes.js';
 import { decodeTyped, decodeValue } from '../codec/decode.js';
-import { deadlineOf, directive, replacing } from '../codec/directives.js';
+import { deadlineOf, replacing } from '../codec/directives.js';
 import { encodeDirectives } from '../codec/encode.js';
 import { encodeNamed } from '../codec/scalars.js';
 import type { InputOfType, Typed, Value } from '../codec/values.js';
-import { launcherHas, libraryHas } from '../quirks/index.js';
+import { launcherHas } from '../quirks/index.js';
 import { checkEventsReachHost } from '../quirks/launchers.js';
 import { releaseRole } from '../runtime/runtime.js';
 import { waitFor } from '../runtime/waits.js';
@@ -36,7 +36,8 @@ import {
   type PmixEvent,
   type Subscription,
 } from './events.js';
-import { encodeGetDirectives, encodeRequests, Gets, readApart, valueOrThrow, type Wanted } from './get.js';
+import { encodeGetDirectives, encodeRequests, valueOrThrow } from './get.js';
+import { Latest } from './latest.js';
 import { Services } from './services.js';
 
 /** Who receives an event or can look up published data, such as `'PMIX_RANGE_NAMESPACE'`. */
@@ -47,11 +48,6 @@ export interface NotifyOptions extends CallOptions {
   /** Whom the event is from. The default is this process. */
   source?: ProcLike | undefined;
 }
-
-const fromOwnStore = (info: WireInfo[]) =>
-  directive(info, 'PMIX_DATA_SCOPE') === undefined
-    ? replacing(info, { PMIX_DATA_SCOPE: 'PMIX_INTERNAL' })
-    : info;
 
 /** What `Client`, `Tool` and `Server` share. */
 export abstract class Role extends Services implements AsyncDisposable {
@@ -97,8 +93,7 @@ export abstract class Role extends Services implements AsyncDisposable {
     const wanted = { proc: groups.encode(proc), attribute: attributeOf(key) };
     const info = encodeGetDirectives(directives);
     const deadline = this.begin(operation, info, options, wanted.attribute.name);
-    const read = () =>
-      this.runtime.part(Gets).one(wanted, this.#isHidden(wanted) ? fromOwnStore(info) : info);
+    const read = () => this.runtime.part(Latest).one(wanted, info, deadline);
     const found = await waitFor(puts.after(read), deadline);
     return decode(valueOrThrow(found, wanted, operation), wanted.attribute);
   }
@@ -112,12 +107,7 @@ export abstract class Role extends Services implements AsyncDisposable {
     const wanted = encodeRequests(this.runtime.groups, requests);
     const info = encodeGetDirectives(directives);
     const deadline = this.begin('getMany', info, options);
-    const read = () =>
-      readApart(
-        wanted,
-        (one) => this.#isHidden(one),
-        (part, own) => this.runtime.part(Gets).bulk(part, own ? fromOwnStore(info) : info),
-      );
+    const read = () => this.runtime.part(Latest).many(wanted, info, deadline);
     const found = await waitFor(this.runtime.puts.after(read), deadline);
     return wanted.map((one, at) => decodeValue(valueOrThrow(found[at]!, one, 'getMany'), one.attribute));
   }
@@ -235,11 +225,5 @@ export abstract class Role extends Services implements AsyncDisposable {
     work.then(resolve, reject);
     if (this.#finalizing) fail('PMIX_ERR_INIT');
     return promise.finally(() => stops.forEach((stop) => stop()));
-  }
-
-  /** Whether this is a value of this process's that has replaced another, which may hide it. */
-  #isHidden({ proc, attribute }: Wanted): boolean {
-    const isOwn = proc[1] === this.self.rank && proc[0] === this.self.nspace;
-    return isOwn && this.runtime.puts.wasReplaced(attribute.key) && libraryHas('collectedHidesOwnPut');
   }
 }

@@ -2,7 +2,7 @@ import type { Deadline } from '../base/deadline.js';
 import { deferred } from '../base/deferred.js';
 import { delays } from '../base/delays.js';
 import { statusTable } from '../base/generated/statuses.js';
-import { decodeProc, type Proc, type WireProc } from '../base/proc.js';
+import type { Proc } from '../base/proc.js';
 import { after } from '../base/timers.js';
 import { native } from '../binding/addon.js';
 import {
@@ -17,15 +17,21 @@ import {
 import { checkMessageSize, sizeOnWire } from './message-size.js';
 import { waitFor } from './waits.js';
 
-/** The processes without which a call cannot finish. */
-export type Needs = () => readonly WireProc[];
+/** What a call depends on. */
+export interface Stakes {
+  /** The processes without which it cannot finish. A wildcard stands for each of its job's. */
+  needs?: (() => readonly Proc[]) | undefined;
+  /** Whether a success is false. It is asked before any later event has been seen. */
+  isVoid?: (() => boolean) | undefined;
+}
 
 /** Calls `onDeath` if one of `procs` ends, until the returned function is called. */
-type WatchDeaths = (procs: readonly Proc[], onDeath: () => void) => () => void;
+type WatchDeaths = (procs: () => readonly Proc[], onDeath: () => void) => () => void;
 
 interface Unfinished {
-  needs: Needs | undefined;
+  needs: Stakes['needs'];
   fail: (status: number) => void;
+  isCollective: boolean;
   patrols: number;
   stopWatching?: () => void;
 }
@@ -34,23 +40,43 @@ interface Unfinished {
 export class Calls {
   readonly #unfinished = new Set<Unfinished>();
   #patrol: NodeJS.Timeout | undefined;
+  #hasMonitored = false;
 
   /** Only a client with a server has `watchDeaths`. */
   constructor(private readonly watchDeaths: WatchDeaths | undefined) {}
 
+  /** Whether the server holds something for this process that only the end of the connection takes back. */
+  get needDisconnect(): boolean {
+    return this.#hasMonitored || [...this.#unfinished].some(({ isCollective }) => isCollective);
+  }
+
   /** The promise never rejects, and does not keep Node alive. */
-  start<Name extends OperationName>(name: Name, args: ArgumentsOf<Name>, needs?: Needs) {
-    if (operations[name].sent) checkMessageSize(sizeOnWire(args), () => `This ${name}`);
+  start<Name extends OperationName>(name: Name, args: ArgumentsOf<Name>, stakes?: Stakes) {
+    const { sent, collective } = operations[name];
+    if (sent) checkMessageSize(sizeOnWire(args), () => `This ${name}`);
     const { promise, resolve } = deferred<Outcome<ResultOf<Name>>>();
     const fail = dispatch(name, args, ({ status, payload }) => {
-      this.#unfinished.delete(call);
-      call.stopWatching?.();
-      resolve({ status: this.#trueStatus(name, status), payload });
+      stopGuarding();
+      const isVoid = status === 0 && stakes?.isVoid?.();
+      resolve({
+        status: isVoid ? statusTable.PMIX_ERR_PARTIAL_SUCCESS : this.#trueStatus(name, status),
+        payload,
+      });
     });
-    const call: Unfinished = { needs, fail, patrols: 0 };
+    const stopGuarding = this.guard(stakes?.needs, fail, collective);
+    this.#hasMonitored ||= name === 'processMonitor';
+    return promise;
+  }
+
+  /** Calls `fail` if the server or a needed process goes, until the result is called. */
+  guard(needs: Stakes['needs'], fail: (status: number) => void, isCollective = false): () => void {
+    const call: Unfinished = { needs, fail, isCollective, patrols: 0 };
     this.#unfinished.add(call);
     if (needs) this.#patrolSoon();
-    return promise;
+    return () => {
+      this.#unfinished.delete(call);
+      call.stopWatching?.();
+    };
   }
 
   /** Runs an operation to its payload. */
@@ -75,7 +101,7 @@ export class Calls {
     return hasNobodyToAsk ? statusTable.PMIX_ERR_NOT_SUPPORTED : status;
   }
 
-  /** PRRTE leaves a call waiting for ever when a process that it needs has died on another node. */
+  /** A server leaves a call waiting for ever when a process that it needs has ended. */
   #patrolSoon(): void {
     if (this.#patrol || !this.watchDeaths) return;
     this.#patrol = after(delays.stallPatrol, () => {
@@ -83,14 +109,10 @@ export class Calls {
       for (const call of this.#unfinished) {
         if (!call.needs || call.stopWatching) continue;
         if (call.patrols++ === 0) this.#patrolSoon();
-        else {
-          // A launcher knows the members of a wildcard, and may go on without one.
-          const procs = call
-            .needs()
-            .map(decodeProc)
-            .filter(({ isWildcard }) => !isWildcard);
-          call.stopWatching = this.watchDeaths!(procs, () => call.fail(statusTable.PMIX_ERR_PROC_ABORTED));
-        }
+        else
+          call.stopWatching = this.watchDeaths!(call.needs, () =>
+            call.fail(statusTable.PMIX_ERR_PROC_ABORTED),
+          );
       }
     }).unref();
   }

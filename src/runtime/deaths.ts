@@ -1,16 +1,19 @@
 import { dropOldest, entryFor } from '../base/collections.js';
 import { delays } from '../base/delays.js';
-import { ranks } from '../base/generated/constants.js';
+import { ranges, ranks } from '../base/generated/constants.js';
 import { statusTable } from '../base/generated/statuses.js';
-import { Proc, type ProcLike } from '../base/proc.js';
-import { after } from '../base/timers.js';
+import { encodeProc, Proc, type ProcLike } from '../base/proc.js';
+import { after, afterReadyInput } from '../base/timers.js';
+import type { WireInfo } from '../binding/addon.js';
 import { directive } from '../codec/directives.js';
+import { encodeDirectives } from '../codec/encode.js';
+import { launcherHas } from '../quirks/index.js';
+import { eventsReachHost } from '../quirks/launchers.js';
+import type { Calls } from './calls.js';
 import type { Events } from './events.js';
 
-/** The events by which launchers say that a process has ended. */
-const deathCodes: number[] = [
-  statusTable.PMIX_EVENT_PROC_TERMINATED,
-  statusTable.PMIX_PROC_TERMINATED,
+/** The events by which launchers say that a process has failed. */
+const failureCodes: number[] = [
   statusTable.PMIX_ERR_PROC_ABORTED,
   statusTable.PMIX_ERR_PROC_ABORTED_BY_SIG,
   statusTable.PMIX_ERR_PROC_REQUESTED_ABORT,
@@ -19,45 +22,97 @@ const deathCodes: number[] = [
   statusTable.PMIX_ERR_EXIT_NONZERO_TERM,
 ];
 
+/** The event by which this package's processes say that they, or a neighbour, have ended. */
+export const endedCode = -1_886_218_618;
+
+export const endedInfo = (proc: Proc): WireInfo[] =>
+  encodeDirectives({ PMIX_EVENT_AFFECTED_PROC: proc, PMIX_EVENT_NON_DEFAULT: true });
+
+/** Every rank of a healthy job ends with one of these, so only a process that waits for long listens to them. */
+const endCodes = [statusTable.PMIX_EVENT_PROC_TERMINATED, statusTable.PMIX_PROC_TERMINATED, endedCode];
+
+/** How an end became known: by a launcher's word of a failure, by a look from here, or by a word to all. */
+type News = 'failure' | 'seen' | 'told';
+
+interface Watcher {
+  members: () => readonly Proc[];
+  check: () => void;
+}
+
 const mostJobs = 65_536;
 
-/** Which processes are known to have ended, well or badly. That matters in jobs that outlive their ranks. */
+/** Which processes are known to have ended, well or badly. */
 export class Deaths {
+  /** Finds out about ends that send no event. Only a client has one. */
+  lookout: ((members: readonly Proc[]) => Promise<void>) | undefined;
   /** A job that has ended as a whole has the wildcard among its ranks. */
-  readonly #ranksByJob = new Map<string, Set<number>>();
-  readonly #watchers = new Set<() => void>();
+  readonly #ranksByJob = new Map<string, Map<number, News>>();
+  readonly #watchers = new Set<Watcher>();
+  readonly #passedOn = new Set<string>();
+  #nextLook: NodeJS.Timeout | undefined;
 
-  constructor(private readonly events: Events) {
+  constructor(
+    private readonly self: Proc,
+    private readonly calls: Calls,
+    private readonly events: Events,
+  ) {
     events.observe(({ status, info }) => {
       const isJobEnd = status === statusTable.PMIX_EVENT_JOB_END;
-      if (!isJobEnd && !deathCodes.includes(status)) return;
+      const isFailure = failureCodes.includes(status);
+      if (!isJobEnd && !isFailure && !endCodes.includes(status)) return;
       const named = directive(info, 'PMIX_EVENT_AFFECTED_PROC');
       for (const proc of named ? [named] : (directive(info, 'PMIX_EVENT_AFFECTED_PROCS') ?? []))
-        this.record(isJobEnd ? new Proc(proc.nspace) : proc);
+        this.record(isJobEnd ? new Proc(proc.nspace) : proc, isFailure ? 'failure' : 'told');
     });
   }
 
-  /** Resolves once the launcher sends the ends of processes, and with `jobsToo` those of jobs, if it can. */
-  async listen(jobsToo = false): Promise<void> {
-    await this.events
-      .listen(jobsToo ? [statusTable.PMIX_EVENT_JOB_END, ...deathCodes] : deathCodes)
-      .catch(() => {});
+  /** Resolves once the launcher sends the failures of processes, and with `all` every end, if it can. */
+  async listen(all = false): Promise<void> {
+    const lists = all ? [failureCodes, [statusTable.PMIX_EVENT_JOB_END, ...endCodes]] : [failureCodes];
+    await Promise.allSettled(lists.map((codes) => this.events.listen(codes)));
   }
 
   /** For a wildcard: whether any process of the job has ended. */
-  readonly has = ({ nspace, rank }: ProcLike): boolean => {
-    const dead = this.#ranksByJob.get(nspace);
-    return !!dead && (rank === ranks.PMIX_RANK_WILDCARD || dead.has(rank) || this.hasJob(nspace));
-  };
+  readonly has = (proc: ProcLike): boolean => this.#find(proc) !== undefined;
+
+  /** The same, for an end of which the launcher has said that it was a failure. */
+  readonly hasFailed = (proc: ProcLike): boolean => this.#find(proc, 'failure') !== undefined;
 
   hasJob(nspace: string): boolean {
     return this.#ranksByJob.get(nspace)?.has(ranks.PMIX_RANK_WILDCARD) ?? false;
   }
 
-  record({ nspace, rank }: ProcLike): void {
-    entryFor(this.#ranksByJob, nspace, () => new Set<number>()).add(rank);
+  record({ nspace, rank }: ProcLike, news: News = 'seen'): void {
+    const dead = entryFor(this.#ranksByJob, nspace, () => new Map<number, News>());
+    if (news === 'failure' || !dead.has(rank)) dead.set(rank, news);
     dropOldest(this.#ranksByJob, mostJobs);
-    for (const watcher of this.#watchers) watcher();
+    for (const { check } of this.#watchers) check();
+  }
+
+  /** One of `members` that has ended. The others hear of it, where their launcher would not tell them. */
+  report(members: readonly Proc[]): Proc | undefined {
+    if (this.#ranksByJob.size === 0) return undefined;
+    const member = members.find(this.has);
+    if (!member) return undefined;
+    const dead = new Proc(member.nspace, this.#find(member));
+    const news = this.#ranksByJob.get(dead.nspace)!.get(dead.rank);
+    const isNews =
+      news === 'seen' || (news === 'failure' && members.some(({ nspace }) => nspace !== dead.nspace));
+    if (
+      isNews &&
+      !this.#passedOn.has(String(dead)) &&
+      launcherHas('hidesEndsOnOtherNodes') &&
+      eventsReachHost()
+    ) {
+      this.#passedOn.add(String(dead));
+      void this.calls.start('notifyEvent', [
+        endedCode,
+        encodeProc(this.self),
+        ranges.PMIX_RANGE_SESSION,
+        endedInfo(dead),
+      ]);
+    }
+    return dead.isWildcard ? member : dead;
   }
 
   /** Calls `onDeath` `grace` ms after one of `members` is known to have ended, until the result is called. */
@@ -67,20 +122,42 @@ export class Deaths {
     grace: number = delays.answerAfterDeath,
   ) {
     let timer: NodeJS.Timeout | undefined;
-    const check = () => {
-      const member = timer ? undefined : members().find(this.has);
-      if (!member) return;
-      timer = after(grace, () => {
-        timer = undefined;
-        onDeath(member);
-      }).unref();
+    const conclude = () => {
+      timer = undefined;
+      const member = this.#watchers.has(watcher) && this.report(members());
+      if (member) onDeath(member);
     };
-    this.#watchers.add(check);
+    const check = () => {
+      // A thread that was busy has its timers before the answer that came meanwhile.
+      if (!timer && this.report(members()))
+        timer = after(grace, () => void afterReadyInput().then(conclude)).unref();
+    };
+    const watcher = { members, check };
+    if (this.#watchers.add(watcher).size === 1) this.#lookAfter(delays.deathPoll.first);
     void this.listen();
     check();
     return (): void => {
-      this.#watchers.delete(check);
       clearTimeout(timer);
+      if (this.#watchers.delete(watcher) && this.#watchers.size === 0) clearTimeout(this.#nextLook);
     };
+  }
+
+  #lookAfter(pause: number): void {
+    const look = async () => {
+      await this.listen(true);
+      await this.lookout?.([...this.#watchers].flatMap(({ members }) => members()));
+      if (this.#nextLook === timer && this.#watchers.size > 0)
+        this.#lookAfter(Math.min(pause * 2, delays.deathPoll.last));
+    };
+    const timer = (this.#nextLook = after(pause, () => void look()).unref());
+  }
+
+  /** The rank under which the end of `proc`, or for a wildcard that of any of its job, is recorded. */
+  #find({ nspace, rank }: ProcLike, only?: News): number | undefined {
+    const dead = this.#ranksByJob.get(nspace);
+    if (!dead) return undefined;
+    const candidates =
+      rank === ranks.PMIX_RANK_WILDCARD ? [...dead.keys()] : [rank, ranks.PMIX_RANK_WILDCARD];
+    return candidates.find((one) => (only ? dead.get(one) === only : dead.has(one)));
   }
 }

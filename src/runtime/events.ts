@@ -2,6 +2,7 @@
 // so a handler without directives is never removed: it is parked, and serves the next subscription.
 import { entryFor } from '../base/collections.js';
 import { Deadline } from '../base/deadline.js';
+import { hasCode } from '../base/errors.js';
 import { statusTable } from '../base/generated/statuses.js';
 import type { WireProc } from '../base/proc.js';
 import { poll } from '../base/timers.js';
@@ -69,7 +70,9 @@ export class Events {
       const id = payloadOf(await this.calls.start('registerEventHandler', [target, codes, info]), 'on');
       return () => this.#close(handler, isReusable ? undefined : id);
     } catch (error) {
-      this.#discard(handler);
+      // A client that stays connected after its finalize may get the handler all the same.
+      if (hasCode(error, 'PMIX_ERR_INIT')) Object.assign(handler, { receiver: undefined, isReusable: false });
+      else this.#discard(handler);
       throw error;
     }
   }

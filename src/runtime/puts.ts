@@ -4,7 +4,7 @@ import { show } from '../base/show.js';
 import type { WireValue } from '../binding/addon.js';
 import { payloadOf } from '../binding/operations.js';
 import { interimFor } from '../codec/transport.js';
-import { losesResizedValues } from '../quirks/libpmix.js';
+import { losesResizedValues } from '../quirks/stores.js';
 import type { Calls } from './calls.js';
 import { checkMessageSize, sizeOnWire } from './message-size.js';
 

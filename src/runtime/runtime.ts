@@ -38,11 +38,9 @@ export class Runtime {
   ) {
     this.isAlone = role === 'client' && missingLauncher() !== undefined;
     const hasLauncher = role === 'client' && !this.isAlone;
-    this.calls = new Calls(
-      hasLauncher ? (procs, onDeath) => this.deaths.watch(() => procs, onDeath) : undefined,
-    );
+    this.calls = new Calls(hasLauncher ? (procs, onDeath) => this.deaths.watch(procs, onDeath) : undefined);
     this.events = new Events(this.calls);
-    this.deaths = new Deaths(this.events);
+    this.deaths = new Deaths(self, this.calls, this.events);
     this.groups = new Groups(this.events);
     this.puts = new Puts(this.calls, this.isAlone);
     this.events.observe(({ status }) => {
@@ -90,4 +88,10 @@ export async function acquireRole(
   return (latest = new Runtime(role, decodeProc(self), generation));
 }
 
-export const releaseRole = (): Promise<Outcome> => start('release', []);
+export async function releaseRole(): Promise<Outcome> {
+  const runtime = latest;
+  const outcome = await start('release', [!runtime?.calls.needDisconnect]);
+  // A client that stays connected keeps its runtime too.
+  if (!native.roleStatus()[0]) runtime?.groups.members.clear();
+  return outcome;
+}

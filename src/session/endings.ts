@@ -1,37 +1,24 @@
-// Launchers tell of a process's end by event only sometimes, so a session's long wait also asks.
+// What the end of a process means to a session.
 import { deferred } from '../base/deferred.js';
 import { delays } from '../base/delays.js';
 import { hasCode, PmixError } from '../base/errors.js';
-import { jobsOf, Proc } from '../base/proc.js';
+import type { Proc } from '../base/proc.js';
 import type { StatusName } from '../base/statuses.js';
-import { after, atMost, poll } from '../base/timers.js';
-import { launcherHas } from '../quirks/index.js';
-import type { ProcessInfo } from '../tool/inspect.js';
+import { atMost, poll } from '../base/timers.js';
+import { hasExited } from '../role/inspect.js';
 import { processesOf, type Handle } from './launcher.js';
-
-const isOver = ({ exitCode, state }: ProcessInfo) => exitCode !== null && state !== 'migrating';
 
 /** Whether a job is over, as far as this node's server knows. */
 export async function jobIsGone(pmix: Handle, nspace: string): Promise<boolean> {
   if (nspace === pmix.self.nspace) return false;
   if (pmix.runtime.deaths.hasJob(nspace)) return true;
   const table = await processesOf(pmix, nspace);
-  return table.length > 0 ? table.every(isOver) : knowsJobs(pmix);
+  return table.length > 0 ? table.every(hasExited) : knowsJobs(pmix);
 }
 
 /** A launcher that has no table of a job has forgotten it, unless it has tables of none. */
 const knowsJobs = async (pmix: Handle) =>
   'server' in pmix || (await processesOf(pmix, pmix.self.nspace)).length > 0;
-
-async function lookForEndings(pmix: Handle, members: readonly Proc[]): Promise<void> {
-  for (const nspace of jobsOf(members)) {
-    const table = await processesOf(pmix, nspace);
-    for (const row of table) if (isOver(row)) pmix.runtime.deaths.record(row);
-    const isForgotten =
-      table.length === 0 && !launcherHas('laterDaemonForgetsJobs') && (await knowsJobs(pmix));
-    if (isForgotten) pmix.runtime.deaths.record(new Proc(nspace));
-  }
-}
 
 export function memberFailed(member: Proc, operation: string, cause?: unknown): PmixError {
   const who = member.isWildcard ? `A process of the job ${member.nspace}` : `The member ${String(member)}`;
@@ -70,24 +57,16 @@ export async function unlessEnded<T>(
       controller.abort();
     },
   );
-  const look = () => lookForEndings(pmix, members).catch(() => {});
-  const lookAfter = (pause: number): NodeJS.Timeout =>
-    after(
-      pause,
-      () => void look().then(() => (timer &&= lookAfter(Math.min(pause * 2, delays.deathPoll.last)))),
-    ).unref();
-  let timer: NodeJS.Timeout | undefined = lookAfter(delays.deathPoll.first);
   try {
     return await Promise.race([death.promise, work(controller.signal)]);
   } catch (error) {
     if (controller.signal.aborted || !hasCode(error, ...symptoms)) throw error;
-    const isExplained = async () => members.some(deaths.has) || (await look(), members.some(deaths.has));
+    const isExplained = async () =>
+      members.some(deaths.has) || (await deaths.lookout?.(members), members.some(deaths.has));
     await atMost(delays.diagnosis, poll(isExplained, delays.diagnosis));
     const member = members.find(deaths.has);
     throw member ? memberFailed(member, operation, error) : error;
   } finally {
     stopWatching();
-    clearTimeout(timer);
-    timer = undefined;
   }
 }

@@ -2,13 +2,12 @@
 import type { Deadline } from '../base/deadline.js';
 import { hasCode } from '../base/errors.js';
 import type { Client } from '../client/client.js';
+import { ownServer } from '../client/lookout.js';
 import type { AttributeName, DirectiveObject } from '../codec/attributes.js';
-import { launcherHas, noServer } from '../quirks/index.js';
+import { launcherHas } from '../quirks/index.js';
+import { Inspection, type ProcessInfo } from '../role/inspect.js';
 import { queryOne } from '../role/queries.js';
 import { lacksServer } from '../tool/connection.js';
-import { parseUri } from '../tool/discover.js';
-import { Inspection, type ProcessInfo } from '../tool/inspect.js';
-import { serverAt } from '../tool/locate.js';
 import type { Tool } from '../tool/tool.js';
 
 export type Handle = Client | Tool;
@@ -31,14 +30,8 @@ export async function askLauncher<Key extends AttributeName>(
   return canAsk(pmix) ? queryOne(pmix, deadline, key, qualifiers).catch(unanswered) : undefined;
 }
 
-/** The server that started this client. */
-class OwnServer {
-  readonly #uri = process.env['PMIX_SERVER_URI41'] ?? process.env['PMIX_SERVER_URI4'] ?? '';
-  readonly info = serverAt(this.#uri, parseUri(this.#uri) ?? noServer);
-}
-
-export async function inspectionOf(pmix: Handle, deadline: Deadline): Promise<Inspection> {
-  const server = 'server' in pmix ? pmix.server : await pmix.runtime.part(OwnServer).info;
+export function inspectionOf(pmix: Handle, deadline: Deadline): Inspection {
+  const server = 'server' in pmix ? pmix.server : ownServer();
   if (server) return new Inspection(pmix, server, deadline);
   throw lacksServer(deadline.operation);
 }
@@ -47,5 +40,5 @@ export async function inspectionOf(pmix: Handle, deadline: Deadline): Promise<In
 export async function processesOf(pmix: Handle, nspace: string): Promise<ProcessInfo[]> {
   const deadline = pmix.begin('queryInfo', []);
   if (!canAsk(pmix)) return [];
-  return (await (await inspectionOf(pmix, deadline)).table(nspace).catch(unanswered)) ?? [];
+  return (await inspectionOf(pmix, deadline).table(nspace).catch(unanswered)) ?? [];
 }

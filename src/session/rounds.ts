@@ -11,8 +11,7 @@ import { compareProcs, type Proc } from '../base/proc.js';
 import { atMost } from '../base/timers.js';
 import { allgather, gatheringOf } from '../client/allgather.js';
 import type { Client } from '../client/client.js';
-import { encodeDirectives, Encoder } from '../codec/encode.js';
-import { collectingCanOverflow } from '../quirks/launchers.js';
+import { Encoder } from '../codec/encode.js';
 import { unlessEnded } from './endings.js';
 
 /** One member's share of a call. */
@@ -93,9 +92,8 @@ class Rounds {
     if (members.length === 1) return [parts];
     const value = new Encoder().value(serialize(parts), 'The value');
     const gathering = gatheringOf(client.runtime, members);
-    const info = encodeDirectives({ PMIX_COLLECT_DATA: collectingCanOverflow() ? false : undefined });
     const all = await unlessEnded(client, members, 'allgather', (signal) =>
-      allgather(gathering, 'node.pmix.session.1', value, info, new Deadline('allgather', { signal })),
+      allgather(gathering, 'node.pmix.session.1', value, [], new Deadline('allgather', { signal })),
     );
     return all.map((bytes) => deserialize(bytes as Uint8Array) as Part[]);
   }

@@ -3,12 +3,12 @@ import { Deadline } from '../base/deadline.js';
 import { delays } from '../base/delays.js';
 import { statusTable } from '../base/generated/statuses.js';
 import { launcherHas, serverHas } from '../quirks/index.js';
+import { Inspection, isInEndState, type JobInfo } from '../role/inspect.js';
 import { JobEvents } from '../role/job-events.js';
 import type { Runtime } from '../runtime/runtime.js';
 import { waitFor } from '../runtime/waits.js';
 import type { Connection } from './connection.js';
 import { Connections, toolChanges } from './connections.js';
-import { Inspection, isInEndState, type JobInfo } from './inspect.js';
 import { Outputs } from './output.js';
 
 /** A job with no processes yet is about to start. */

@@ -7,9 +7,8 @@ import type { ProcLike } from '../base/proc.js';
 import { library } from '../binding/loader.js';
 import { launcherHas, serverHas } from '../quirks/index.js';
 import type { Peer } from '../quirks/table.js';
+import { toolPrefix } from '../role/inspect.js';
 import { waitFor } from '../runtime/waits.js';
-
-export const toolPrefix = 'pmix-tool-';
 
 /** A tool in the daemons' namespace is no job, so prterun does not wait for it even if it misses its departure. */
 export function toolName(server: Peer): ProcLike {

@@ -17,9 +17,11 @@ import { deadlineOf, directive, filledIn, without } from '../codec/directives.js
 import { encodeDirectives } from '../codec/encode.js';
 import { libraryHas } from '../quirks/index.js';
 import { requireCall } from '../quirks/support.js';
+import { askAbout, Inspection, type JobInfo, type ProcessInfo } from '../role/inspect.js';
 import { JobEvents } from '../role/job-events.js';
 import { listIn, queryOne, type QueryGuard } from '../role/queries.js';
 import { Requester } from '../role/requester.js';
+import { sendSignal } from '../role/signal.js';
 import type { Runtime } from '../runtime/runtime.js';
 import { waitFor } from '../runtime/waits.js';
 import { refuseJobControlForOthers } from '../server/admission.js';
@@ -29,7 +31,6 @@ import { lacksServer, type Connection, type Ending } from './connection.js';
 import { toolChanges, type Connections } from './connections.js';
 import { survey, type LocalServer, type ServerInfo } from './discover.js';
 import { pushInput } from './input.js';
-import { askAbout, Inspection, type JobInfo, type ProcessInfo } from './inspect.js';
 import type { SpawnedJob } from './job.js';
 import { Leaving } from './leave.js';
 import { locate, serverAt, type AttachTarget } from './locate.js';
@@ -41,7 +42,6 @@ import {
   type OutputOptions,
   type OutputStream,
 } from './output.js';
-import { sendSignal } from './signal.js';
 import { spawnFromTool } from './spawn.js';
 import { attach, openHandle } from './start.js';
 

@@ -25,7 +25,9 @@ function run({ command, args, env, cwd }: Command): ChildProcess {
   while (stdio.length <= pmiSocket) stdio.push(stdio.length === pmiSocket ? 'inherit' : 'ignore');
   for (const signal of ignored) process.on(signal, () => {});
 
-  const child = spawn(command, args, { cwd, env: { ...process.env, ...env }, stdio });
+  // The rank ends with the child.
+  const variables = { ...process.env, ...env, NODE_PMIX_WRAPPER: String(process.pid) };
+  const child = spawn(command, args, { cwd, env: variables, stdio });
   if (child.pid) void line.send({ type: 'started', pid: child.pid });
   for (const stream of ['stdout', 'stderr'] as const) {
     process[stream].on('error', () => {});

@@ -3,13 +3,13 @@ import { encodeProcs, jobsOf, Proc } from '../base/proc.js';
 import { statusOf } from '../base/procfs.js';
 import { encodeDirectives } from '../codec/encode.js';
 import { launcherHas } from '../quirks/index.js';
-import type { ServerInfo } from './discover.js';
+import type { Peer } from '../quirks/table.js';
 import { isHere, isInEndState, type Inspection, type ProcessInfo } from './inspect.js';
 
 const isLive = (row: ProcessInfo) => !isInEndState(row);
 
 /** Whether the server started this process here. A pid that has another parent is somebody else's. */
-function isChildOf(server: ServerInfo, { host, pid }: ProcessInfo): boolean {
+function isChildOf(server: Peer, { host, pid }: ProcessInfo): boolean {
   if (server.pid === undefined || pid === null || !isHere(host)) return false;
   return (statusOf(pid)?.parent ?? server.pid) === server.pid;
 }

@@ -9,9 +9,8 @@ import { statusOf } from '../base/procfs.js';
 import { show } from '../base/show.js';
 import type { ProcInfo } from '../codec/structs.js';
 import { launcherHas } from '../quirks/index.js';
-import { listIn, queryOne, type Asker } from '../role/queries.js';
-import type { ServerInfo } from './discover.js';
-import { toolPrefix } from './name.js';
+import type { Peer } from '../quirks/table.js';
+import { listIn, queryOne, type Asker } from './queries.js';
 
 type Hyphenated<Name> = Name extends `${infer First}_${infer Rest}` ? `${First}-${Hyphenated<Rest>}` : Name;
 type Shortened<Name> = Name extends `PMIX_PROC_STATE_${infer Rest}` ? Hyphenated<Lowercase<Rest>> : never;
@@ -52,6 +51,12 @@ const endStates = new Set(
 
 export const isInEndState = ({ state }: ProcessInfo): boolean => endStates.has(state);
 
+export const hasExited = ({ exitCode, state }: ProcessInfo): boolean =>
+  exitCode !== null && state !== 'migrating';
+
+/** What the namespaces of this package's tools start with. */
+export const toolPrefix = 'pmix-tool-';
+
 const shortName = (host: string) => host.split('.')[0];
 
 export const isHere = (host: string | null): boolean =>
@@ -61,7 +66,7 @@ export const isHere = (host: string | null): boolean =>
 export class Inspection {
   constructor(
     readonly asker: Asker,
-    readonly server: ServerInfo,
+    readonly server: Peer,
     readonly deadline: Deadline,
   ) {}
 

@@ -1,0 +1,147 @@
+// A server counts a member that has gone out of a collective, and then often reports success (fence-status.c,
+// absent-member.c). So the members on one node keep count in shared memory of the collectives that each has entered.
+// On one node they check that afterwards. Across nodes they check it first, and a node that lacks a member never joins.
+import { dropOldest } from '../base/collections.js';
+import type { Deadline } from '../base/deadline.js';
+import { delays } from '../base/delays.js';
+import { PmixError } from '../base/errors.js';
+import { statusTable } from '../base/generated/statuses.js';
+import { decodeProc, jobsOf, type Proc, type WireProc } from '../base/proc.js';
+import type { Outcome } from '../binding/operations.js';
+import { launcherHas, serverHas } from '../quirks/index.js';
+import { Latest } from '../role/latest.js';
+import { Neighbours } from '../role/neighbours.js';
+import type { Stakes } from '../runtime/calls.js';
+import type { Runtime } from '../runtime/runtime.js';
+import { Farewell } from './farewell.js';
+import { Lookout } from './lookout.js';
+import { Sheet } from './sheet.js';
+
+export interface Collective {
+  kind: 'fence' | 'connect' | 'disconnect' | 'construct' | 'destruct';
+  /** The same on all members, for all their calls of this kind together. */
+  series: string;
+  members: readonly WireProc[];
+  /** Whether the caller has asked to go on without members that have ended. */
+  toleratesDeaths?: boolean | undefined;
+  collectsData?: boolean | undefined;
+}
+
+const { PMIX_ERR_PARTIAL_SUCCESS: partial } = statusTable;
+
+/** What a call gives that a member has missed. A construct takes a partial success for a smaller group. */
+const statusOfAbsence = (kind: Collective['kind']) =>
+  kind === 'construct' ? statusTable.PMIX_GROUP_MEMBER_FAILED : partial;
+
+export function collectiveFailure(
+  { deaths }: Runtime,
+  members: readonly WireProc[],
+  status: number,
+  operation: string,
+): PmixError {
+  const dead = deaths.report(members.map(decodeProc));
+  const absence =
+    status === partial ? 'A member has ended or finalized without making this call.' : undefined;
+  return new PmixError(status, {
+    operation,
+    detail: dead ? `The member ${String(dead)} has ended.` : absence,
+  });
+}
+
+const mostSheets = 256;
+
+export class Attendance {
+  readonly #sheets = new Map<string, Sheet>();
+
+  constructor(private readonly runtime: Runtime) {}
+
+  /** Runs the collective with `start`, and gives success only if every member has entered it. */
+  async attend<Payload>(
+    call: Collective,
+    deadline: Deadline | undefined,
+    start: (stakes: Stakes) => Promise<Outcome<Payload>>,
+  ): Promise<Outcome<Payload | null>> {
+    const known = this.#sheets.get(`${call.kind} ${call.series}`);
+    const sheet =
+      known?.isFinal && known.members.length === call.members.length ? known : await this.#open(call);
+    let outcome: Outcome<Payload | null> = { status: statusTable.PMIX_ERROR, payload: null };
+    sheet.enter();
+    try {
+      outcome = call.toleratesDeaths ? await start({}) : await this.#checked(call, sheet, deadline, start);
+    } finally {
+      sheet.leave(outcome.status === 0 || (!!call.toleratesDeaths && outcome.status === partial));
+    }
+    if (outcome.status === 0) this.runtime.part(Latest).met(call.collectsData ? call.members : undefined);
+    return outcome;
+  }
+
+  async #checked<Payload>(
+    { kind }: Collective,
+    sheet: Sheet,
+    deadline: Deadline | undefined,
+    start: (stakes: Stakes) => Promise<Outcome<Payload>>,
+  ): Promise<Outcome<Payload | null>> {
+    const { deaths } = this.runtime;
+    const { members, spansNodes } = sheet;
+    const failure = (status: number) => ({ status, payload: null });
+    const unmarked = sheet.unmarked();
+    if (unmarked.length > 0) await this.runtime.part(Lookout).lookAtProcesses(jobsOf(unmarked));
+    if (deaths.report(members)) return failure(statusOfAbsence(kind));
+    // A member may end as soon as it has completed a fence, which then only has to arrive here.
+    const needs = () => (kind === 'fence' && sheet.isCompleteElsewhere() ? [] : members);
+    const waited = spansNodes && !sheet.hasAll() ? await this.#awaitNeighbours(sheet, needs, deadline) : 0;
+    if (waited !== 0) return failure(waited);
+
+    const isPartlyUnseen = spansNodes || unmarked.length > 0;
+    if (kind === 'fence') sheet.awaitAnswer();
+    const outcome = await start({
+      needs,
+      isVoid: isPartlyUnseen ? () => members.some(deaths.hasFailed) : undefined,
+    });
+    if (kind === 'fence') sheet.answered(outcome.status);
+    if (outcome.status === partial && kind === 'construct') return failure(statusOfAbsence(kind));
+    if (outcome.status !== 0) return outcome;
+    if (!sheet.hasAll()) return failure(sheet.refusal() || statusOfAbsence(kind));
+    if (kind !== 'fence' || !isPartlyUnseen || !serverHas('failsOnlyFirstCaller')) return outcome;
+    const end = performance.now() + delays.neighboursAnswer;
+    while (!sheet.refusal() && performance.now() < end) {
+      const change = sheet.nextAnswer(end - performance.now());
+      if (!change || (await this.runtime.calls.start('awaitChange', change)).status !== 0) break;
+    }
+    return sheet.refusal() ? failure(sheet.refusal()) : outcome;
+  }
+
+  /** Resolves to a status once the members on this node have entered, or cannot. */
+  async #awaitNeighbours(sheet: Sheet, needs: () => readonly Proc[], deadline?: Deadline): Promise<number> {
+    const { calls } = this.runtime;
+    let status = 0;
+    const stopGuarding = calls.guard(needs, (failure) => (status = failure));
+    while (status === 0) {
+      const left = deadline?.millisecondsLeft ?? Infinity;
+      const change = sheet.nextEntry(Math.min(left, delays.stallPatrol));
+      if (!change) break;
+      const woken =
+        left > 0 ? (await calls.start('awaitChange', change)).status : statusTable.PMIX_ERR_TIMEOUT;
+      status ||= woken;
+    }
+    stopGuarding();
+    return status;
+  }
+
+  async #open({ kind, series, members }: Collective): Promise<Sheet> {
+    const { runtime } = this;
+    const name = `${kind} ${series}`;
+    const procs = members.map(decodeProc);
+    const hadSucceeded = this.#sheets.get(name)?.hasSucceeded ?? false;
+    const neighbours = runtime.part(Neighbours);
+    const [jobs] = await Promise.all([
+      Promise.all(jobsOf(procs).map((nspace) => neighbours.of(nspace))),
+      runtime.deaths.listen(),
+    ]);
+    // A job that is unknown here may yet be started here, until it has taken part.
+    const sheet = new Sheet(name, runtime.self, procs, jobs, hadSucceeded || !jobs.includes(undefined));
+    if (sheet.spansNodes && launcherHas('hidesEndsOnOtherNodes')) runtime.part(Farewell).prepare();
+    dropOldest(this.#sheets.set(name, sheet), mostSheets);
+    return sheet;
+  }
+}

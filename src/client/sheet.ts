@@ -1,0 +1,148 @@
+// What the members on one node know of each other in one series of collectives. Each has a row of shared memory.
+import { Proc } from '../base/proc.js';
+import { native } from '../binding/addon.js';
+import type { ArgumentsOf } from '../binding/operations.js';
+import type { Neighbourhood } from '../role/neighbours.js';
+
+/** The calls that have succeeded or are under way. One that fails is taken back, so a retry counts as the same. */
+const entered = 0;
+const succeeded = 1;
+/** The number of the fence whose answer the member waits for, or 0. */
+const waiting = 2;
+/** The status with which that fence has failed for a neighbour. */
+const refused = 3;
+/** Whether anybody has ever slept until this row changes. */
+const watched = 4;
+const width = 5;
+
+interface Seat {
+  proc: Proc;
+  row: Int32Array;
+  /** One cell, which is positive while the member has a handle of this package open. */
+  handles: Int32Array;
+}
+
+type Change = ArgumentsOf<'awaitChange'>;
+
+const isMarked = ({ handles }: Seat) => Atomics.load(handles, 0) > 0;
+
+export class Sheet {
+  readonly spansNodes: boolean;
+  hasSucceeded = false;
+  #own: Int32Array = new Int32Array(width);
+  /** The other members on this node. */
+  readonly #seats: Seat[] = [];
+
+  /** `isFinal` says that `jobs` has all those with a member on this node. */
+  constructor(
+    name: string,
+    self: Proc,
+    readonly members: readonly Proc[],
+    jobs: ReadonlyArray<Neighbourhood | undefined>,
+    readonly isFinal: boolean,
+  ) {
+    this.spansNodes = jobs.includes(undefined);
+    for (const job of jobs) {
+      if (!job) continue;
+      const named = members.filter(({ nspace }) => nspace === job.nspace);
+      const isWhole = named.some(({ isWildcard }) => isWildcard);
+      const here = isWhole
+        ? [...job.places.keys()]
+        : named.map(({ rank }) => rank).filter((rank) => job.places.has(rank));
+      this.spansNodes ||= here.length < (isWhole ? job.size : named.length);
+      const isShared = here.length > (jobs.length === 1 ? 1 : 0);
+      const rows = isShared ? job.share(name, width) : undefined;
+      for (const rank of here) {
+        const [proc, place] = [new Proc(job.nspace, rank), job.places.get(rank)!];
+        const row = rows?.subarray(place * width, (place + 1) * width) ?? new Int32Array(width);
+        const handles = job.handles?.subarray(place, place + 1) ?? new Int32Array(1);
+        if (!proc.equals(self)) this.#seats.push({ proc, row, handles: rows ? handles : new Int32Array(1) });
+        else {
+          this.#own = row;
+          // The others must not wait for marks that this process cannot make.
+          if (isShared && !rows) Atomics.store(handles, 0, -(2 ** 30));
+        }
+      }
+    }
+  }
+
+  enter(): void {
+    const own = this.#own;
+    let done = Atomics.load(own, succeeded);
+    if (done === Atomics.load(own, entered)) {
+      // A call can have succeeded for the others alone, or with another program as this rank.
+      for (const { row } of this.#seats) done = Math.max(done, Atomics.load(row, succeeded));
+      Atomics.store(own, succeeded, done);
+      Atomics.store(own, entered, done);
+    }
+    Atomics.store(own, refused, 0);
+    Atomics.add(own, entered, 1);
+    this.#announce(entered);
+  }
+
+  leave(isSuccess: boolean): void {
+    Atomics.add(this.#own, isSuccess ? succeeded : entered, isSuccess ? 1 : -1);
+    this.hasSucceeded ||= isSuccess;
+  }
+
+  /** The members on this node that make no marks: those in other languages, and those that have not begun. */
+  unmarked(): Proc[] {
+    return this.#seats.filter((seat) => !isMarked(seat)).map(({ proc }) => proc);
+  }
+
+  /** Whether all that make marks have entered the next call to succeed. */
+  hasAll(): boolean {
+    return !this.nextEntry(0, false);
+  }
+
+  isCompleteElsewhere(): boolean {
+    return this.#seats.some(({ row }) => Atomics.load(row, succeeded) >= this.#next);
+  }
+
+  /** What to sleep on until another member has entered; undefined once all have. */
+  nextEntry(milliseconds: number, sleeps = true): Change | undefined {
+    const next = this.#next;
+    for (const seat of this.#seats) {
+      const count = Atomics.load(seat.row, entered);
+      if (count >= next || !isMarked(seat)) continue;
+      if (sleeps) Atomics.store(seat.row, watched, 1);
+      return [seat.row, entered, count, Math.ceil(milliseconds)];
+    }
+    return undefined;
+  }
+
+  awaitAnswer(): void {
+    Atomics.store(this.#own, waiting, this.#next);
+  }
+
+  /** Passes a fence's failure on to the members that are in it. */
+  answered(status: number): void {
+    const next = this.#next;
+    if (status !== 0) {
+      for (const { row } of this.#seats)
+        if (Atomics.load(row, entered) === next) Atomics.store(row, refused, status);
+    }
+    Atomics.store(this.#own, waiting, 0);
+    this.#announce(waiting);
+  }
+
+  /** What to sleep on until another member has had its answer to this fence; undefined once all have. */
+  nextAnswer(milliseconds: number): Change | undefined {
+    const next = this.#next;
+    const row = this.#seats.find((seat) => Atomics.load(seat.row, waiting) === next)?.row;
+    if (row) Atomics.store(row, watched, 1);
+    return row && [row, waiting, next, Math.ceil(milliseconds)];
+  }
+
+  refusal(): number {
+    return Atomics.load(this.#own, refused);
+  }
+
+  get #next(): number {
+    return Atomics.load(this.#own, succeeded) + 1;
+  }
+
+  #announce(cell: number): void {
+    if (Atomics.load(this.#own, watched)) native.announceChange(this.#own, cell);
+  }
+}

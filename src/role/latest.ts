@@ -1,0 +1,203 @@
+// libpmix keeps what it has read for good, in the client and in the server. So the first read of a peer after a
+// collective fetches that peer's values again.
+import type { Deadline } from '../base/deadline.js';
+import { delays } from '../base/delays.js';
+import { ranks } from '../base/generated/constants.js';
+import { statusTable } from '../base/generated/statuses.js';
+import { decodeProc, type WireProc } from '../base/proc.js';
+import { atMost, poll } from '../base/timers.js';
+import { native, type WireInfo } from '../binding/addon.js';
+import { directive, filledIn, without, withTimeLeft } from '../codec/directives.js';
+import { launcherHas, libraryHas } from '../quirks/index.js';
+import { isOfferedDs21, sharesStore } from '../quirks/stores.js';
+import type { Runtime } from '../runtime/runtime.js';
+import { fromOtherNode, Gets, pastTheCache, readApart, type Found, type Wanted } from './get.js';
+import { Neighbours } from './neighbours.js';
+
+const nameOf = ([nspace, rank]: WireProc) => `${rank} ${nspace}`;
+
+/** Whether this is a value that a process puts, as opposed to an attribute. */
+const isPut = ({ proc, attribute }: Wanted) =>
+  proc[1] <= ranks.PMIX_RANK_VALID && !attribute.key.startsWith('pmix');
+
+const isMissing = (found: Found) =>
+  found === statusTable.PMIX_ERR_NOT_FOUND || found === statusTable.PMIX_ERR_TIMEOUT;
+
+const mayWait = (info: readonly WireInfo[], deadline: Deadline) =>
+  deadline.millisecondsLeft < Infinity &&
+  !directive(info, 'PMIX_OPTIONAL') &&
+  !directive(info, 'PMIX_IMMEDIATE');
+
+export class Latest {
+  /** How many collectives the process's threads had completed when this one last looked. */
+  #meetings = 0;
+  /** The peers whose values have been fetched since. */
+  readonly #current = new Set<string>();
+  /** The members of that collective, if it brought their values to this node. */
+  #collected: ReadonlySet<string> | (() => readonly WireProc[]) | undefined;
+  #hasCollected = false;
+  readonly #gets: Gets;
+  readonly #hasPeers: boolean;
+
+  constructor(private readonly runtime: Runtime) {
+    this.#gets = runtime.part(Gets);
+    this.#hasPeers = runtime.role === 'client' && !runtime.isAlone;
+  }
+
+  /** A collective has completed, and has collected the values of `collected`. */
+  met(collected?: readonly WireProc[]): void {
+    this.#catchUp(1);
+    if (!collected || launcherHas('dropsCollectedData')) return;
+    const { nspace } = this.runtime.self;
+    this.#collected = () => collected.filter(([job]) => job === nspace || !launcherHas('collectsOneJob'));
+    this.#hasCollected = true;
+  }
+
+  async one(wanted: Wanted, given: readonly WireInfo[], deadline: Deadline): Promise<Found> {
+    if (!isPut(wanted)) return this.#gets.one(wanted, given);
+    this.#catchUp();
+    if (mayWait(given, deadline)) return this.#whenPut(wanted, given, deadline);
+    return this.#read(wanted, given);
+  }
+
+  async many(wanted: readonly Wanted[], given: readonly WireInfo[], deadline: Deadline): Promise<Found[]> {
+    this.#catchUp();
+    const waits = mayWait(given, deadline);
+    const outdated = new Map<WireProc, Wanted>();
+    for (const one of wanted) {
+      if (!outdated.has(one.proc) && isPut(one) && this.#isOutdated(one.proc, given))
+        outdated.set(one.proc, one);
+    }
+    await Promise.all(Array.from(outdated.values(), (one) => this.#fetch(one, given)));
+    const info = this.#hasPeers ? without(given, 'PMIX_GET_REFRESH_CACHE') : given;
+    const found = await readApart(
+      wanted,
+      (one) => this.#isHidden(one),
+      (part, hidden) => this.#gets.bulk(part, hidden ? fromOwnStore(info) : waits ? atOnce(info) : info),
+    );
+    for (const [at, one] of wanted.entries()) {
+      const result = found[at]!;
+      if (typeof result !== 'number') {
+        // Its owner's first key was not there to fetch.
+        if (outdated.has(one.proc) && this.#isOutdated(one.proc, info))
+          found[at] = await this.#read(one, info);
+      } else if (isMissing(result) && (waits || isOfferedDs21()))
+        found[at] = await this.one(one, info, deadline);
+      // The call fails on this one.
+      if (typeof found[at] === 'number') break;
+    }
+    return found;
+  }
+
+  #catchUp(more = 0): void {
+    const meetings = native.count('meetings', more);
+    if (meetings === this.#meetings) return;
+    this.#meetings = meetings;
+    this.#current.clear();
+    this.#collected = undefined;
+  }
+
+  #isOutdated(proc: WireProc, info: readonly WireInfo[]): boolean {
+    if (!this.#hasPeers || this.#isSelf(proc)) return false;
+    return (
+      !!directive(info, 'PMIX_GET_REFRESH_CACHE') || (this.#meetings > 0 && !this.#current.has(nameOf(proc)))
+    );
+  }
+
+  #isSelf([nspace, rank]: WireProc): boolean {
+    return rank === this.runtime.self.rank && nspace === this.runtime.self.nspace;
+  }
+
+  /** Whether what a fence once collected into shared memory may hide the later value in this process's store. */
+  #isHidden(wanted: Wanted): boolean {
+    if (!this.#hasCollected || !isPut(wanted) || !sharesStore()) return false;
+    return this.#isSelf(wanted.proc)
+      ? this.runtime.puts.wasReplaced(wanted.attribute.key) && libraryHas('collectedHidesOwnPut')
+      : this.#current.has(nameOf(wanted.proc));
+  }
+
+  async #read(wanted: Wanted, given: readonly WireInfo[]): Promise<Found> {
+    if (!this.#hasPeers) return this.#gets.one(wanted, given);
+    let info = given;
+    if (this.#isOutdated(wanted.proc, given)) {
+      const fetched = await this.#fetch(wanted, given);
+      info = without(given, 'PMIX_GET_REFRESH_CACHE');
+      if (typeof fetched !== 'number' && info.length === 0) return fetched;
+    }
+    if (this.#isHidden(wanted)) {
+      const own = await this.#gets.one(wanted, fromOwnStore(info));
+      if (typeof own !== 'number') return own;
+    }
+    const found = await this.#gets.one(wanted, info);
+    return isMissing(found) ? this.#besideDs21(wanted, found) : found;
+  }
+
+  /** The server would wake a get at any commit, and hold up this process's other gets from that peer meanwhile. */
+  async #whenPut(wanted: Wanted, given: readonly WireInfo[], deadline: Deadline): Promise<Found> {
+    const owner = decodeProc(wanted.proc);
+    const isHere = this.#hasPeers && (await this.#isNeighbour(wanted.proc));
+    let found: Found = statusTable.PMIX_ERR_TIMEOUT;
+    let hasEnded = false;
+    const look = async () => {
+      const wasOver = hasEnded;
+      found = await this.#read(wanted, isHere ? atOnce(given) : withTimeLeft(given, deadline));
+      if (!isMissing(found)) return true;
+      found = wasOver ? statusTable.PMIX_ERR_PROC_ABORTED : statusTable.PMIX_ERR_TIMEOUT;
+      return wasOver || !!deadline.signal?.aborted;
+    };
+    if (await look()) return found;
+    const stopWatching = this.#hasPeers
+      ? this.runtime.deaths.watch(
+          () => [owner],
+          () => (hasEnded = true),
+        )
+      : undefined;
+    // The caller's wait keeps Node alive.
+    await poll(look, deadline.millisecondsLeft, false).finally(stopWatching);
+    return found;
+  }
+
+  async #isNeighbour([nspace, rank]: WireProc): Promise<boolean> {
+    return (await this.runtime.part(Neighbours).of(nspace))?.places.has(rank) ?? false;
+  }
+
+  /** Replaces this process's copy of all that the owner has put, if that includes the wanted key. */
+  async #fetch(wanted: Wanted, info: readonly WireInfo[]): Promise<Found> {
+    const meetings = this.#meetings;
+    const isHere = await this.#isNeighbour(wanted.proc);
+    const ask = () => this.#gets.one(wanted, pastTheCache(isHere ? 'PMIX_LOCAL' : 'PMIX_REMOTE'));
+    let found = await ask();
+    // That is the end of an earlier get from the same peer, whose request this one had to share.
+    if (found === statusTable.PMIX_ERR_TIMEOUT) found = await ask();
+    if (isMissing(found)) found = await this.#besideDs21(wanted, found);
+    if (typeof found === 'number') return found;
+    if (!isHere && (directive(info, 'PMIX_GET_REFRESH_CACHE') || !this.#wasCollected(wanted.proc))) {
+      const patience = launcherHas('endedNodeIsSilent') ? delays.slurmSilence : Infinity;
+      const later = await atMost(patience, this.#gets.one(wanted, fromOtherNode()));
+      // A launcher can forget a node's values once its processes have ended. The copy here is then all there is.
+      if (later !== undefined && typeof later !== 'number') found = later;
+    }
+    if (meetings === this.#meetings) this.#current.add(nameOf(wanted.proc));
+    return found;
+  }
+
+  #wasCollected([nspace, rank]: WireProc): boolean {
+    if (typeof this.#collected === 'function') this.#collected = new Set(this.#collected().map(nameOf));
+    return [rank, ranks.PMIX_RANK_WILDCARD].some((one) =>
+      (this.#collected as Set<string>)?.has(nameOf([nspace, one])),
+    );
+  }
+
+  /** A neighbour in another language moves its job to ds21, and only the copy for other nodes stays in reach. */
+  async #besideDs21(wanted: Wanted, miss: Found): Promise<Found> {
+    const job = isOfferedDs21() ? this.runtime.part(Neighbours).known(wanted.proc[0]) : undefined;
+    if (!job?.places.has(wanted.proc[1]) || job.handles?.every((count) => count > 0)) return miss;
+    const found = await this.#gets.one(wanted, pastTheCache('PMIX_REMOTE'));
+    return typeof found === 'number' ? miss : found;
+  }
+}
+
+const fromOwnStore = (info: readonly WireInfo[]) =>
+  filledIn(info, { PMIX_DATA_SCOPE: 'PMIX_INTERNAL', PMIX_OPTIONAL: true });
+
+const atOnce = (info: readonly WireInfo[]) => filledIn(info, { PMIX_IMMEDIATE: true });

@@ -1,0 +1,72 @@
+// The processes of each job that run on this node, and the memory that those of this package share.
+import { hash } from 'node:crypto';
+import { join } from 'node:path';
+import { dropOldest, namesIn } from '../base/collections.js';
+import { native } from '../binding/addon.js';
+import { launcherHas } from '../quirks/index.js';
+import type { Runtime } from '../runtime/runtime.js';
+import { Gets } from './get.js';
+
+/** A job's part of this node. */
+export class Neighbourhood {
+  /** By rank, each process's place among those on this node. */
+  readonly places: ReadonlyMap<number, number>;
+  /** By place, how many handles each process has open. Undefined where the job has no folder to write in. */
+  readonly handles: Int32Array | undefined;
+
+  constructor(
+    readonly nspace: string,
+    readonly size: number,
+    ranks: readonly number[],
+    private readonly folder: string | undefined,
+  ) {
+    this.places = new Map(ranks.toSorted((a, b) => a - b).map((rank, place) => [rank, place]));
+    this.handles = this.share('handles', 1);
+  }
+
+  /** Shows the others that a rank has a handle open, until the result is closed. */
+  countHandle(rank: number): { close(): void } {
+    const place = this.places.get(rank);
+    const add = (step: number) =>
+      void (this.handles && place !== undefined && Atomics.add(this.handles, place, step));
+    add(1);
+    return { close: () => add(-1) };
+  }
+
+  /** The table of this name, which starts as zeros and has `width` cells for each place. */
+  share(name: string, width: number): Int32Array | undefined {
+    if (this.folder === undefined || this.places.size === 0) return undefined;
+    // A host may give all nodes one folder, or use it again. The server's address tells them apart.
+    const facts = [process.env['PMIX_SERVER_URI41'], this.nspace, name].join('\0');
+    const file = join(this.folder, `node.pmix.1.${hash('sha1', facts, 'base64url')}`);
+    const memory = native.shareFile(file, this.places.size * width * Int32Array.BYTES_PER_ELEMENT);
+    return memory ? new Int32Array(memory) : undefined;
+  }
+}
+
+const mostJobs = 1024;
+
+export class Neighbours {
+  readonly #jobs = new Map<string, Neighbourhood>();
+
+  constructor(private readonly runtime: Runtime) {}
+
+  known(nspace: string): Neighbourhood | undefined {
+    return this.#jobs.get(nspace);
+  }
+
+  /** Undefined for a job that this node's server does not know, or not yet. */
+  async of(nspace: string): Promise<Neighbourhood | undefined> {
+    if (this.#jobs.has(nspace)) return this.#jobs.get(nspace);
+    const gets = this.runtime.part(Gets);
+    const size = await gets.knownHere(nspace, 'PMIX_JOB_SIZE');
+    if (size === undefined) return undefined;
+    const ranks = namesIn(await gets.knownHere(nspace, 'PMIX_LOCAL_PEERS')).map(Number);
+    const folder = launcherHas('lacksJobFolder')
+      ? process.env['PMIX_SERVER_TMPDIR']
+      : await gets.knownHere(nspace, 'PMIX_NSDIR');
+    const job = this.#jobs.get(nspace) ?? new Neighbourhood(nspace, size, ranks, folder ?? undefined);
+    dropOldest(this.#jobs.set(nspace, job), mostJobs);
+    return job;
+  }
+}
