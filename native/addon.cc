@@ -23,7 +23,7 @@ void openQueue(const Napi::CallbackInfo& call) {
   // Hooks run last to first, so this one runs before Node destroys the channel's thread-safe function.
   env.AddCleanupHook([channel] {
     channel->close();
-    if (auto delay = role::delayFinalize(); role::isActive()) requests::abandon(channel.get());
+    if (auto delay = role::delayFinalize(); role::isInitialised()) requests::abandon(channel.get());
     role::releaseAll(channel.get());
   });
 }

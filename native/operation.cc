@@ -45,7 +45,7 @@ bool isPending(Ticket ticket) {
 void run(const Start& start, Ticket ticket, Lane lane) {
   pmix_status_t status = PMIX_ERR_INIT;
   try {
-    bool mayRun = lane == kLifecycle || (role::isActive() && (lane == kAnswer || !role::isIdle()));
+    bool mayRun = lane == kLifecycle || (lane == kAnswer ? role::isInitialised() : role::isActive());
     if (mayRun) status = start(ticket);
   } catch (const std::bad_alloc&) {
     status = PMIX_ERR_NOMEM;

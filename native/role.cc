@@ -122,9 +122,9 @@ OPERATION(release, kLifecycle) {
   });
 }
 
-bool isActive() { return active; }
+bool isActive() { return active && !idle; }
 
-bool isIdle() { return idle; }
+bool isInitialised() { return active; }
 
 void stayUntilExit(std::function<void()> beforeExit) {
   // JavaScript sees no exit where only workers have loaded the package.

@@ -21,11 +21,11 @@ struct Definition {
 // [self, generation]. Each initialisation has a new generation. Another active role gives PMIX_ERR_EXISTS.
 Start acquire(Args& args, Definition definition);
 
-// Whether libpmix is initialised.
+// Whether a handle is open.
 bool isActive();
 
-// Whether it is so only because the role stays until exit: no handle is open.
-bool isIdle();
+// Also true while a role stays until exit.
+bool isInitialised();
 
 // Has the active role outlast its last hold, until the process exits or takes another role. `beforeExit` then
 // runs before it is finalized. For the ordered thread.

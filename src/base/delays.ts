@@ -28,8 +28,12 @@ export const delays = {
   // Clients.
   /** An event is lost on a process that does not listen yet, so a bootstrap repeats its own: first, and at most. */
   bootstrapRepeat: { first: 10, last: 1000 },
-  /** A bootstrap that has not formed by then asks whether the launcher has groups at all. */
+  /** A bootstrap that has not formed by then asks whether the launcher has groups at all, and who leads. */
   bootstrapProbe: 300,
+  /** A leader that has waited this long leaves word of that. Quicker bootstraps so cost no event. */
+  leaderWord: 20,
+  /** How long a group call that takes its turn holds up the later ones. */
+  groupTurn: 1000,
   /** How long a leader tells latecomers why their bootstrap failed. */
   bootstrapFailure: 10_000,
   /** Slurm never answers for a node whose tasks have all ended, so silence is the only sign of that. */

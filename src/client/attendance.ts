@@ -29,10 +29,6 @@ export interface Collective {
 
 const { PMIX_ERR_PARTIAL_SUCCESS: partial } = statusTable;
 
-/** What a call gives that a member has missed. A construct takes a partial success for a smaller group. */
-const statusOfAbsence = (kind: Collective['kind']) =>
-  kind === 'construct' ? statusTable.PMIX_GROUP_MEMBER_FAILED : partial;
-
 export function collectiveFailure(
   { deaths }: Runtime,
   members: readonly WireProc[],
@@ -67,12 +63,21 @@ export class Attendance {
     let outcome: Outcome<Payload | null> = { status: statusTable.PMIX_ERROR, payload: null };
     sheet.enter();
     try {
-      outcome = call.toleratesDeaths ? await start({}) : await this.#checked(call, sheet, deadline, start);
+      outcome = call.toleratesDeaths
+        ? await start({ needs: () => this.#stuckOn(sheet) })
+        : await this.#checked(call, sheet, deadline, start);
     } finally {
       sheet.leave(outcome.status === 0 || (!!call.toleratesDeaths && outcome.status === partial));
     }
-    if (outcome.status === 0) this.runtime.part(Latest).met(call.collectsData ? call.members : undefined);
+    if (outcome.status === 0) this.runtime.part(Latest).fenced(call.collectsData ? call.members : undefined);
     return outcome;
+  }
+
+  /** A launcher that can go on without a member does so as soon as the others are there. */
+  #stuckOn(sheet: Sheet): readonly Proc[] {
+    const { deaths } = this.runtime;
+    const absent = [...sheet.absent(), ...sheet.unmarked()];
+    return sheet.spansNodes ? [] : absent.every(deaths.has) ? absent : [];
   }
 
   async #checked<Payload>(
@@ -86,10 +91,11 @@ export class Attendance {
     const failure = (status: number) => ({ status, payload: null });
     const unmarked = sheet.unmarked();
     if (unmarked.length > 0) await this.runtime.part(Lookout).lookAtProcesses(jobsOf(unmarked));
-    if (deaths.report(members)) return failure(statusOfAbsence(kind));
+    if (deaths.report(members)) return failure(partial);
     // A member may end as soon as it has completed a fence, which then only has to arrive here.
     const needs = () => (kind === 'fence' && sheet.isCompleteElsewhere() ? [] : members);
-    const waited = spansNodes && !sheet.hasAll() ? await this.#awaitNeighbours(sheet, needs, deadline) : 0;
+    const waited =
+      spansNodes && sheet.absent().length > 0 ? await this.#awaitNeighbours(sheet, needs, deadline) : 0;
     if (waited !== 0) return failure(waited);
 
     const isPartlyUnseen = spansNodes || unmarked.length > 0;
@@ -99,9 +105,8 @@ export class Attendance {
       isVoid: isPartlyUnseen ? () => members.some(deaths.hasFailed) : undefined,
     });
     if (kind === 'fence') sheet.answered(outcome.status);
-    if (outcome.status === partial && kind === 'construct') return failure(statusOfAbsence(kind));
     if (outcome.status !== 0) return outcome;
-    if (!sheet.hasAll()) return failure(sheet.refusal() || statusOfAbsence(kind));
+    if (sheet.absent().length > 0) return failure(sheet.refusal() || partial);
     if (kind !== 'fence' || !isPartlyUnseen || !serverHas('failsOnlyFirstCaller')) return outcome;
     const end = performance.now() + delays.neighboursAnswer;
     while (!sheet.refusal() && performance.now() < end) {

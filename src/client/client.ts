@@ -1,5 +1,5 @@
 import { checkOwnKey, checkText } from '../base/checks.js';
-import type { CallOptions } from '../base/deadline.js';
+import type { CallOptions, Deadline } from '../base/deadline.js';
 import { scopes } from '../base/generated/constants.js';
 import { statusTable } from '../base/generated/statuses.js';
 import { decodeProc, encodeProc, Proc, ranksOf, type ProcLike } from '../base/proc.js';
@@ -15,6 +15,7 @@ import { Typed, type Input, type InputOfType } from '../codec/values.js';
 import { missingLauncher } from '../quirks/launchers.js';
 import { chooseStore } from '../quirks/stores.js';
 import { Gets } from '../role/get.js';
+import type { Inspection } from '../role/inspect.js';
 import { Neighbours } from '../role/neighbours.js';
 import { Requester } from '../role/requester.js';
 import { acquireRole, releaseRole, type Runtime } from '../runtime/runtime.js';
@@ -111,7 +112,11 @@ export class Client extends Requester {
     }
     const what = `The value of '${key}'`;
     if (value instanceof Typed) checkCarried(value.type, what);
-    this.runtime.puts.replace(number, key, new Encoder({ copyBytes: false }).value(value, what));
+    this.runtime.puts.replace(
+      number,
+      key,
+      new Encoder({ copyBytes: false, travels: number !== scopes.PMIX_INTERNAL }).value(value, what),
+    );
   }
 
   /** Hands what has been put to the launcher. */
@@ -212,6 +217,11 @@ export class Client extends Requester {
     // No processes means the caller's job. PRRTE 3 reads a list after libpmix has freed it.
     const isOwnJob = targets.length === 1 && this.job.equals(decodeProc(targets[0]!));
     await this.call('abort', [...reason, isOwnJob ? null : targets], options);
+  }
+
+  /** @internal */
+  inspect(deadline: Deadline): Inspection {
+    return this.runtime.part(Lookout).inspect(deadline);
   }
 
   #everyRank(): readonly Proc[] {

@@ -22,15 +22,24 @@ import { launcherHas, serverHas } from '../quirks/index.js';
 import { needsGroups } from '../quirks/launchers.js';
 import { checkGroupsWork } from '../quirks/support.js';
 import type { Stakes } from '../runtime/calls.js';
-import { contextIdOf } from '../runtime/groups.js';
+import { contextIdOf, type InfoReader } from '../runtime/groups.js';
 import { laneOfGroup, laneOfProcs } from '../runtime/lanes.js';
 import { waitFor } from '../runtime/waits.js';
 import { allgather, gatheringOf } from './allgather.js';
 import { Attendance } from './attendance.js';
 import { Rendezvous } from './bootstrap/rendezvous.js';
+import { WaitingLeaders } from './bootstrap/waiting-leaders.js';
 import { constructByFences } from './fenced-group.js';
-import { collectingNothing, constructMisfilesData, forConstruct, inGroupTurn } from './group-directives.js';
-import { gatheredInfo, GroupInfo, infoToGather, type InfoReader } from './group-info.js';
+import {
+  collectingNothing,
+  constructMisfilesData,
+  forConstruct,
+  groupInfoOf,
+  withoutGroupInfo,
+} from './group-directives.js';
+import { gatheredInfo, GroupInfo, infoToGather } from './group-info.js';
+import { declareInterest } from './group-interest.js';
+import { GroupTurns } from './group-turns.js';
 import { claimGroupId, Group, type GroupMethod } from './group.js';
 import { toleratesDeaths, unlessMemberDies } from './member-deaths.js';
 import { expandWildcards, participants, type Member } from './members.js';
@@ -47,6 +56,8 @@ interface Request {
   info: WireInfo[];
   deadline: Deadline;
 }
+
+const isBootstrap = ({ procs, leaders }: Request) => !procs || leaders !== undefined;
 
 const refuse = (detail: string) => new PmixError('PMIX_ERR_BAD_PARAM', { operation, detail });
 
@@ -129,43 +140,67 @@ const failures: Partial<Record<number, string>> = {
   [statusTable.PMIX_ERR_NOT_FOUND]: 'A member does not exist, or no leader added this process.',
 };
 
+/** A server counts the members of a collective construct. In a bootstrap it, or the first leader, calls the roll. */
+async function start(
+  client: Member,
+  request: Request,
+  procs: readonly Proc[] | null,
+  info: WireInfo[],
+  deadline: Deadline,
+) {
+  const { runtime } = client;
+  const named = procs && canonicalProcs(encodeProcs(procs));
+  const run = (stakes?: Stakes<WireInfo[] | null>) =>
+    runtime.calls.start('groupConstruct', [request.id, named, forConstruct(info, deadline)], stakes);
+  const tolerates = toleratesDeaths(info);
+  if (named && !isBootstrap(request)) {
+    const call = {
+      kind: 'construct',
+      series: laneOfProcs(named),
+      members: named,
+      toleratesDeaths: tolerates,
+    } as const;
+    return runtime.part(Attendance).attend(call, deadline, run);
+  }
+  if (tolerates) return run();
+  // PRRTE forms the group with a member that has died in its call.
+  await runtime.deaths.listen();
+  return run({
+    isVoid: (results) => !!directive(results ?? [], 'PMIX_GROUP_MEMBERSHIP')?.some(runtime.deaths.hasFailed),
+  });
+}
+
 /** libpmix's own call, and `then` in the same turn. Resolves to the launcher's answer. */
 async function construct(
   client: Member,
-  { id, leaders, procs: listed, deadline: given }: Request,
+  request: Request,
   procs: readonly Proc[] | null,
   info: WireInfo[],
   then?: (deadline: Deadline) => Promise<void>,
 ) {
   const { runtime } = client;
-  const named = procs && canonicalProcs(encodeProcs(procs));
+  const { id } = request;
   const members = [...(procs ?? []), ...(directive(info, 'PMIX_GROUP_ADD_MEMBERS') ?? [])];
-  const { status, payload } = await unlessMemberDies(client, { id, members, info }, given, (deadline) =>
-    inGroupTurn(runtime, procs, deadline, async () => {
-      const start = ({ isVoid }: Stakes = {}) =>
-        runtime.calls.start('groupConstruct', [id, named, forConstruct(info, deadline)], { isVoid });
-      // In a bootstrap the launcher or the first leader has called the roll.
-      const call =
-        named &&
-        listed &&
-        leaders === undefined &&
-        ({
-          kind: 'construct',
-          series: laneOfProcs(named),
-          members: named,
-          toleratesDeaths: toleratesDeaths(info),
-        } as const);
-      const outcome = await runtime.lanes.collective(laneOfGroup(id), deadline, () =>
-        call ? runtime.part(Attendance).attend(call, deadline, start) : start(),
-      );
-      if (outcome.status === 0) await then?.(deadline);
-      return outcome;
-    }),
+  const turns = runtime.part(GroupTurns);
+  turns.note(id);
+  const { status, payload } = await unlessMemberDies(
+    client,
+    { id, members, info },
+    request.deadline,
+    (deadline) =>
+      turns.run(procs, deadline, async () => {
+        const outcome = await runtime.lanes.collective(laneOfGroup(id), deadline, () =>
+          start(client, request, procs, info, deadline),
+        );
+        if (outcome.status === 0) await then?.(deadline);
+        return outcome;
+      }),
   );
-  if (status !== 0 && status !== statusTable.PMIX_ERR_PARTIAL_SUCCESS) {
-    throw given.error(status, failures[status]);
-  }
-  return payload ?? [];
+  const isPartial = status === statusTable.PMIX_ERR_PARTIAL_SUCCESS;
+  if (status === 0 || (isPartial && toleratesDeaths(info))) return payload ?? [];
+  const failure =
+    isPartial || status === statusTable.PMIX_ERR_PROC_ABORTED ? statusTable.PMIX_GROUP_MEMBER_FAILED : status;
+  throw request.deadline.error(failure, failures[failure]);
 }
 
 async function constructNatively(client: Member, request: Request): Promise<Group> {
@@ -177,7 +212,10 @@ async function constructNatively(client: Member, request: Request): Promise<Grou
     ...(!procs && { PMIX_PROCID: client.self }),
   });
   const misfiles = procs && (await waitFor(constructMisfilesData(client, procs), deadline));
-  const results = await construct(client, request, procs, misfiles ? collectingNothing(info) : info);
+  const groupInfo = client.runtime.part(GroupInfo);
+  const isAmongOwn = !isBootstrap(request) && groupInfo.allUsePackage(procs!);
+  const sent = misfiles ? collectingNothing(info) : isAmongOwn ? withoutGroupInfo(info) : info;
+  const results = await construct(client, request, procs, sent);
   const named = directive(results, 'PMIX_GROUP_MEMBERSHIP') ?? procs?.toSorted(compareProcs) ?? [];
   let members = await waitFor(expandWildcards(client, named, operation), deadline);
   if (!members.some((member) => member.equals(client.self))) {
@@ -189,14 +227,16 @@ async function constructNatively(client: Member, request: Request): Promise<Grou
   // In a bootstrap the added members do not know the order, so only the launcher can apply it.
   if (isCollective) members = inOrder(members, order);
   const contextId = contextIdOf(results);
+  if (isCollective && groupInfoOf(sent).length > 0) void groupInfo.survey(members);
   return new Group(client, {
     id,
     method,
+    hasCollected: !misfiles,
     members,
     contextId,
     results: decodeInfo(results),
     // Members in other languages would not take part in an allgather.
-    info: misfiles ? client.runtime.part(GroupInfo).reader(client, id, contextId!, false) : undefined,
+    info: misfiles ? groupInfo.reader(id, contextId!, false) : undefined,
   });
 }
 
@@ -205,7 +245,7 @@ async function constructPortably(client: Member, request: Request): Promise<Grou
   const lead = leaders === undefined ? null : { leaders, added, order };
   // The rendezvous ends by itself, so that it can tell the others why.
   const agreed = client.runtime.part(Rendezvous).meet(client, id, lead, deadline);
-  const { members, close } = await waitFor(agreed, deadline.lifted());
+  const { members, deserted, close } = await waitFor(agreed, deadline.lifted());
   try {
     const info = without(
       request.info,
@@ -217,19 +257,31 @@ async function constructPortably(client: Member, request: Request): Promise<Grou
     const gather = async (until: Deadline) => {
       const gathering = gatheringOf(client.runtime, members);
       const value = infoArray([textEntry('id', id), ...infoToGather(info)]);
-      gathered = gatheredInfo(client, members, (await allgather(gathering, id, value, [], until)) as Info[]);
+      gathered = gatheredInfo(members, (await allgather(gathering, id, value, [], until)) as Info[]);
     };
-    const results = (await waitFor(constructMisfilesData(client, members), deadline))
-      ? await construct(client, request, members, collectingNothing(info), gather)
-      : await construct(client, request, members, info);
+    const agreedOn = { ...request, deadline: deadline.or(deserted) };
+    const misfiles = await waitFor(constructMisfilesData(client, members), deadline);
+    const results = misfiles
+      ? await construct(client, agreedOn, members, collectingNothing(info), gather)
+      : await construct(client, agreedOn, members, withoutGroupInfo(info));
     const contextId = contextIdOf(results);
     if (contextId === undefined) throw deadline.error('PMIX_ERR_NOT_SUPPORTED', noGroups);
     const formed = { id, members, contextId, results: decodeInfo(results), onEnd: close, info: gathered };
-    return new Group(client, { ...formed, method: 'portable-bootstrap' });
+    return new Group(client, { ...formed, hasCollected: !misfiles, method: 'portable-bootstrap' });
   } catch (error) {
     close();
     throw error;
   }
+}
+
+function constructByMethod(client: Member, request: Request): Promise<Group> {
+  if (!isBootstrap(request)) return constructNatively(client, request);
+  const { id, procs, added = [], info } = request;
+  const method = serverHas('lacksBootstrap') ? constructPortably : constructNatively;
+  const call = { id, added: procs ? added : undefined, toleratesDeaths: toleratesDeaths(info) };
+  return client.runtime
+    .part(WaitingLeaders)
+    .unlessOneDies(call, request.deadline, (deadline) => method(client, { ...request, deadline }));
 }
 
 export async function constructGroup(
@@ -248,14 +300,19 @@ export async function constructGroup(
       return constructByFences(client, { ...given, procs });
     }
     checkGroupsWork(operation);
-    client.runtime.part(GroupInfo).share(id, given.info);
-    const [explicit] = await waitFor(
-      Promise.all([expanded(client, given), client.runtime.puts.commitIfNeeded(operation)]),
-      given.deadline,
-    );
-    const request = asBootstrap(client, explicit);
-    const isBootstrap = !request.procs || request.leaders !== undefined;
-    if (isBootstrap && serverHas('lacksBootstrap')) return constructPortably(client, request);
-    return constructNatively(client, request);
+    const { runtime } = client;
+    const committed = runtime
+      .part(GroupInfo)
+      .share(id, given.info, isBootstrap(given) || !!given.added)
+      .then(() => runtime.puts.commitIfNeeded(operation));
+    const [explicit] = await waitFor(Promise.all([expanded(client, given), committed]), given.deadline);
+    const withdraw = declareInterest(runtime, id, given.info, [
+      ...(explicit.procs ?? []),
+      ...(explicit.added ?? []),
+    ]);
+    return constructByMethod(client, asBootstrap(client, explicit)).catch((error: unknown) => {
+      withdraw?.();
+      throw error;
+    });
   });
 }

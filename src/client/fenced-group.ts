@@ -59,7 +59,7 @@ export async function constructByFences(
     results: decodeInfo(
       encodeDirectives({ PMIX_GROUP_MEMBERSHIP: members, PMIX_GROUP_CONTEXT_ID: contextId }),
     ),
-    info: gatheredInfo(client, sorted, answers),
+    info: gatheredInfo(sorted, answers),
     ownDestruct: (until) => rollCalls.make(gathering, `destruct(${JSON.stringify(id)})`, [], until),
   });
 }

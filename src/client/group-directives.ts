@@ -1,14 +1,12 @@
 // The directives that each version of libpmix needs for groups.
 import { namesIn } from '../base/collections.js';
 import type { Deadline } from '../base/deadline.js';
-import { canonicalProcs, encodeProcs, jobsOf, Proc } from '../base/proc.js';
+import { jobsOf, Proc } from '../base/proc.js';
 import type { WireInfo } from '../binding/addon.js';
 import { attributeKey } from '../codec/attributes.js';
 import { filledIn, replacing, split, without, withTimeLeft } from '../codec/directives.js';
 import { entriesOf, infoArray } from '../codec/types.js';
 import { launcherHas, serverHas } from '../quirks/index.js';
-import { laneOfProcs } from '../runtime/lanes.js';
-import type { Runtime } from '../runtime/runtime.js';
 import type { Member } from './members.js';
 
 /** What a member tells the group about itself: its local CID and the entries of PMIX_GROUP_INFO. */
@@ -55,17 +53,16 @@ export async function constructMisfilesData(client: Member, members: readonly Pr
   return placements.size > 1;
 }
 
+/** For a group whose members read each other's info without libpmix. It has a context id all the same. */
+export const withoutGroupInfo = (info: readonly WireInfo[]): WireInfo[] =>
+  groupInfoOf(info).length === 0
+    ? [...info]
+    : replacing(info, {
+        PMIX_GROUP_LOCAL_CID: undefined,
+        PMIX_GROUP_INFO: undefined,
+        PMIX_GROUP_ASSIGN_CONTEXT_ID: true,
+      });
+
 /** Group info alone makes libpmix collect everything. */
 export const collectingNothing = (info: readonly WireInfo[]): WireInfo[] =>
-  replacing(info, { PMIX_GROUP_LOCAL_CID: undefined, PMIX_GROUP_INFO: undefined, PMIX_EMBED_BARRIER: false });
-
-/** Runs a construct or destruct; where the launcher needs it, after the earlier ones of these members. */
-export function inGroupTurn<T>(
-  { lanes }: Runtime,
-  members: readonly Proc[] | null,
-  deadline: Deadline,
-  call: () => Promise<T>,
-): Promise<T> {
-  if (!members || !launcherHas('matchesGroupsByMembers')) return call();
-  return lanes.inTurn(`groups of ${laneOfProcs(canonicalProcs(encodeProcs(members)))}`, deadline, call);
-}
+  replacing(withoutGroupInfo(info), { PMIX_EMBED_BARRIER: false });

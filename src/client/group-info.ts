@@ -1,96 +1,151 @@
-// Reading what a member gave for a group.
-import type { CallOptions } from '../base/deadline.js';
-import { absent } from '../base/errors.js';
+// What members give for a group. libpmix keeps that for ever, sends all of it with each get, and before 6.1 mixes up
+// the groups. So this package's members put theirs under one ordinary key, and give it to libpmix only for others.
+import { deserialize, serialize } from 'node:v8';
+import { dropOldest } from '../base/collections.js';
 import { scopes } from '../base/generated/constants.js';
+import { statusTable } from '../base/generated/statuses.js';
 import { Mutex } from '../base/mutex.js';
-import type { Proc } from '../base/proc.js';
-import { native, type WireInfo } from '../binding/addon.js';
-import { attributeOf, type Directives, type Info } from '../codec/attributes.js';
-import { infoArray, typeCodes } from '../codec/types.js';
-import { qualifier, type Value } from '../codec/values.js';
+import { encodeProc, type Proc } from '../base/proc.js';
+import { native, type WireInfo, type WireValue } from '../binding/addon.js';
+import { attributeOf, type Attribute, type Info } from '../codec/attributes.js';
+import { originOf } from '../codec/decode.js';
+import { directive } from '../codec/directives.js';
+import { encodeDirectives } from '../codec/encode.js';
+import { entriesOf, infoArray, typeCodes } from '../codec/types.js';
+import { qualifier } from '../codec/values.js';
 import { eitherHas, serverHas } from '../quirks/index.js';
 import { losesResizedValues } from '../quirks/stores.js';
+import { fromOtherNode, Gets, pastTheCache, type Found } from '../role/get.js';
+import { Neighbours } from '../role/neighbours.js';
+import type { InfoReader } from '../runtime/groups.js';
 import type { Runtime } from '../runtime/runtime.js';
 import { groupInfoOf } from './group-directives.js';
-import type { Member } from './members.js';
 
-export type InfoReader = (member: Proc, key: string, options: CallOptions | undefined) => Promise<Value>;
+/** By group id. */
+type Given = Map<string, readonly WireInfo[]>;
 
-const key = 'node.pmix.groups.1';
-const entryKey = (id: string) => `group ${id}`;
+const key = 'node.pmix.groups.2';
+const notFound = statusTable.PMIX_ERR_NOT_FOUND;
 
-function valueIn(values: Partial<Info> | undefined, nameOrKey: string): Value {
-  const { name } = attributeOf(nameOrKey);
-  return values && Object.hasOwn(values, name) ? values[name] : undefined;
-}
+const valueIn = (entries: readonly WireInfo[] | undefined, attribute: Attribute): Found =>
+  entries?.findLast((entry) => entry[0] === attribute.key)?.[2] ?? notFound;
 
-/** Where libpmix mixes up the values of different groups, each member also puts its own under one ordinary key. */
+/** Finding out which members use this package takes a get for each, which a few groups are not worth. */
+const groupsBeforeSurvey = 8;
+const mostMembers = 65_536;
+
 export class GroupInfo {
-  readonly #given = new Map<string, WireInfo[]>();
+  readonly #given: Given = new Map();
   /** The groups that the latest put named; undefined before the first. */
   #shared: Set<string> | undefined;
+  #isOutdated = false;
+  #groupsFormed = 0;
+  /** By member, its key as it was fetched after that many groups had formed. */
+  readonly #fetched = new Map<string, { groupsFormed: number; given: Promise<Given | number> }>();
+  readonly #usesPackage = new Map<string, boolean>();
   readonly #qualifiedGets = new Mutex();
 
-  constructor(private readonly runtime: Pick<Runtime, 'puts'>) {}
+  constructor(private readonly runtime: Runtime) {}
 
-  /** Puts this process's values for a group that it is about to construct. */
-  share(id: string, info: readonly WireInfo[]): void {
-    if (!eitherHas('groupInfoIsUnreliable')) return;
+  /** Puts this process's values for a group that it is about to construct. Calls that are made together share a put. */
+  async share(id: string, info: readonly WireInfo[], isBootstrap: boolean): Promise<void> {
     const own = groupInfoOf(info);
     if (own.length > 0) this.#given.set(id, own);
-    else if (this.#shared && !this.#shared.has(id)) return;
+    else this.#given.delete(id);
+    const isRead = !isBootstrap || eitherHas('groupInfoIsUnreliable');
+    this.#isOutdated ||= isRead && (own.length > 0 || !this.#shared || this.#shared.has(id));
+    await Promise.resolve();
+    if (!this.#isOutdated) return;
+    this.#isOutdated = false;
     this.#shared = new Set(this.#given.keys());
-    const groups = Array.from(this.#given, ([name, entries]): WireInfo => [
-      entryKey(name),
-      0,
-      infoArray(entries),
-    ]);
-    // libpmix ignores a put that it takes for unchanged, and it compares some types wrongly.
-    const edition = native.count(key, 1);
-    const value = infoArray([['edition', 0, [typeCodes.double, edition]], ...groups]);
     const { puts } = this.runtime;
+    const value: WireValue = [typeCodes.bytes, serialize(this.#given)];
     if (!losesResizedValues()) return puts.put(scopes.PMIX_GLOBAL, key, value);
     // There the key holds only the name of a new one, which is always of one size.
-    const editionKey = `${key}.${String(edition).padStart(10, '0')}`;
+    const editionKey = `${key}.${String(native.count(key, 1)).padStart(10, '0')}`;
     puts.put(scopes.PMIX_GLOBAL, editionKey, value);
     puts.put(scopes.PMIX_GLOBAL, key, [typeCodes.string, editionKey]);
   }
 
-  forget(id: string): void {
-    this.#given.delete(id);
+  /** The function that drops this process's values for a group, unless a later one has its id by then. */
+  forgetterOf(id: string): () => void {
+    const own = this.#given.get(id);
+    return () => void (this.#given.get(id) === own && this.#given.delete(id));
   }
 
-  /** `isCollected` says whether the construct has brought the members' values to this node. */
-  reader(client: Member, id: string, contextId: bigint, isCollected = true): InfoReader {
-    const known = new Map<string, Partial<Info> | undefined>();
-    return async (member, name, options) => {
-      const get = (wanted: string, directives: Directives) => client.get(member, wanted, directives, options);
-      const qualified = { PMIX_GROUP_CONTEXT_ID: qualifier(contextId) };
-      if (!eitherHas('groupInfoIsUnreliable'))
-        return get(name, { ...qualified, PMIX_OPTIONAL: true }).catch(absent);
+  /** Whether none of `members` needs libpmix to have this process's values. */
+  allUsePackage(members: readonly Proc[]): boolean {
+    return members.every(
+      (member) => member.equals(this.runtime.self) || this.#usesPackage.get(String(member)),
+    );
+  }
 
-      if (!known.has(String(member))) {
-        const fresh: Directives = {
-          PMIX_GET_REFRESH_CACHE: !member.equals(client.self) || undefined,
-          // Only with a scope does the server ask the other node again.
-          ...(isCollected ? { PMIX_IMMEDIATE: true } : { PMIX_DATA_SCOPE: 'PMIX_REMOTE' }),
-        };
-        const found = await get(key, fresh).catch(absent);
-        const groups = (typeof found === 'string' ? await get(found, fresh) : found) as Info | undefined;
-        known.set(String(member), groups && ((groups[entryKey(id)] as Info | undefined) ?? {}));
-      }
-      const values = known.get(String(member));
-      if (values) return valueIn(values, name);
+  /** Finds out for the next group which members of this one use this package. */
+  async survey(members: readonly Proc[]): Promise<void> {
+    if (this.#groupsFormed < groupsBeforeSurvey) return;
+    const unknown = members.filter(
+      (one) => !one.equals(this.runtime.self) && !this.#usesPackage.has(String(one)),
+    );
+    await Promise.all(unknown.map((member) => this.#givenBy(member, this.#groupsFormed, true)));
+  }
+
+  /** For a group that has just formed. `isCollected` says whether its construct brought the values to this node. */
+  reader(id: string, contextId: bigint, isCollected = true): InfoReader {
+    const groupsFormed = ++this.#groupsFormed;
+    const qualified = encodeDirectives({ PMIX_GROUP_CONTEXT_ID: qualifier(contextId) });
+    return async (member, attribute) => {
+      if (member.equals(this.runtime.self)) return valueIn(this.#given.get(id), attribute);
+      const get = (info: readonly WireInfo[]) =>
+        this.runtime.part(Gets).one({ proc: encodeProc(member), attribute }, info);
+      const isReliable = !eitherHas('groupInfoIsUnreliable');
+      const stored = isReliable
+        ? await get([...qualified, ...encodeDirectives({ PMIX_OPTIONAL: true })])
+        : notFound;
+      if (stored !== notFound) return stored;
+      const given = await this.#givenBy(member, groupsFormed, isCollected);
+      if (typeof given !== 'number') return valueIn(given.get(id), attribute);
+      if (given !== notFound || isReliable) return given;
       // The member is written in another language.
       return this.#qualifiedGets.run(async () => {
-        const value = await get(name, qualified).catch(absent);
+        const found = await get(qualified);
+        if (found === notFound && serverHas('stripsQualifiers'))
+          return get(encodeDirectives({ PMIX_GROUP_CONTEXT_ID: contextId }));
         // libpmix 6.0 gives the value together with its qualifier.
-        const parts = value as Partial<Info> | undefined;
-        if (parts?.PMIX_GROUP_CONTEXT_ID === contextId) return valueIn(parts, name);
-        const isLeftOver = value === undefined && serverHas('stripsQualifiers');
-        return isLeftOver ? get(name, { PMIX_GROUP_CONTEXT_ID: contextId }).catch(absent) : value;
+        const parts = typeof found === 'number' ? undefined : entriesOf(found);
+        return parts && directive(parts, 'PMIX_GROUP_CONTEXT_ID') === contextId
+          ? valueIn(parts, attribute)
+          : found;
       });
     };
+  }
+
+  /** One fetch serves all the groups that had formed before it. */
+  #givenBy(member: Proc, groupsFormed: number, isCollected: boolean): Promise<Given | number> {
+    const name = String(member);
+    const earlier = this.#fetched.get(name);
+    if (earlier && earlier.groupsFormed >= groupsFormed) return earlier.given;
+    const given = this.#fetch(member, isCollected).then((result) => {
+      const isAnswer = typeof result !== 'number' || result === notFound;
+      if (isAnswer) dropOldest(this.#usesPackage.set(name, result !== notFound), mostMembers);
+      else this.#fetched.delete(name);
+      return result;
+    });
+    dropOldest(this.#fetched.set(name, { groupsFormed: this.#groupsFormed, given }), mostMembers);
+    return given;
+  }
+
+  async #fetch(member: Proc, isCollected: boolean): Promise<Given | number> {
+    const isHere = (await this.runtime.part(Neighbours).of(member.nspace))?.places.has(member.rank);
+    const collected = () => encodeDirectives({ PMIX_GET_REFRESH_CACHE: true, PMIX_IMMEDIATE: true });
+    const get = async (wanted: string) => {
+      const ask = (info: WireInfo[]) =>
+        this.runtime.part(Gets).one({ proc: encodeProc(member), attribute: attributeOf(wanted) }, info);
+      const near = isHere ? await ask(pastTheCache('PMIX_LOCAL')) : notFound;
+      return near === notFound ? ask(isCollected || isHere ? collected() : fromOtherNode()) : near;
+    };
+    let found = await get(key);
+    if (typeof found !== 'number' && typeof found[1] === 'string') found = await get(found[1]);
+    return typeof found === 'number' ? found : (deserialize(found[1] as Uint8Array) as Given);
   }
 }
 
@@ -101,12 +156,7 @@ export function infoToGather(directives: readonly WireInfo[]): WireInfo[] {
 }
 
 /** Reads the `answers` of that allgather, which are in the order of `members`. */
-export function gatheredInfo(client: Member, members: readonly Proc[], answers: readonly Info[]): InfoReader {
-  const given = new Map(
-    members.map((member, at) => [String(member), answers[at]!['info'] as Info | undefined]),
-  );
-  return async (member, name, options) => {
-    client.begin('info', [], options);
-    return valueIn(given.get(String(member)), name);
-  };
+export function gatheredInfo(members: readonly Proc[], answers: readonly Info[]): InfoReader {
+  const given = new Map(members.map((member, at) => [String(member), originOf(answers[at]!['info'])]));
+  return async (member, attribute) => valueIn(given.get(String(member)), attribute);
 }

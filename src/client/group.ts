@@ -12,19 +12,30 @@ import {
 } from '../base/proc.js';
 import { show } from '../base/show.js';
 import type { WireInfo } from '../binding/addon.js';
-import type { CheckedKey, Directives, Info, ValueOfKey } from '../codec/attributes.js';
+import {
+  attributeOf,
+  type CheckedKey,
+  type Directives,
+  type Info,
+  type ValueOfKey,
+} from '../codec/attributes.js';
+import { decodeValue } from '../codec/decode.js';
 import { encodeDirectives } from '../codec/encode.js';
 import type { Input } from '../codec/values.js';
 import { libraryHas, serverHas } from '../quirks/index.js';
 import { needsGroups } from '../quirks/launchers.js';
 import { requireCall } from '../quirks/support.js';
+import { valueOrThrow } from '../role/get.js';
 import { Latest } from '../role/latest.js';
+import type { InfoReader } from '../runtime/groups.js';
 import { laneOfGroup, laneOfProcs } from '../runtime/lanes.js';
+import { waitFor } from '../runtime/waits.js';
 import { checkedAllgather, gatheringOf, type Gathered } from './allgather.js';
 import { Attendance, collectiveFailure } from './attendance.js';
 import { fence, partyOf } from './fence.js';
-import { forDestruct, inGroupTurn } from './group-directives.js';
-import { GroupInfo, type InfoReader } from './group-info.js';
+import { forDestruct } from './group-directives.js';
+import { GroupInfo } from './group-info.js';
+import { GroupTurns } from './group-turns.js';
 import type { Member } from './members.js';
 
 /** How a group came to be. */
@@ -37,6 +48,8 @@ export interface Formed {
   members: readonly Proc[];
   contextId: bigint | undefined;
   results: Info;
+  /** Whether the construct has brought what the members had put to this node. */
+  hasCollected?: boolean | undefined;
   /** Runs when this process is no longer in the group. */
   onEnd?: (() => void) | undefined;
   /** The members' group info, where libpmix does not have it. */
@@ -66,9 +79,14 @@ export class Group implements AsyncDisposable {
     const { id, contextId } = formed;
     [this.id, this.method, this.contextId, this.results] = [id, formed.method, contextId, formed.results];
     this.#members = Object.freeze([...formed.members]);
-    if (contextId !== undefined) formed.info ??= client.runtime.part(GroupInfo).reader(client, id, contextId);
-    client.runtime.groups.add(id, this.#members);
-    client.runtime.part(Latest).met();
+    const { runtime } = client;
+    runtime.groups.add(id, this.#members);
+    runtime.part(Latest).met(formed.hasCollected ? encodeProcs(this.#members) : undefined);
+    if (contextId === undefined) return;
+    runtime.groups.infos.set(id, {
+      contextId,
+      read: formed.info ?? runtime.part(GroupInfo).reader(id, contextId),
+    });
   }
 
   /** In the same order on every member. One that has left is gone by the time `PMIX_GROUP_LEFT` is handled. */
@@ -97,7 +115,14 @@ export class Group implements AsyncDisposable {
     if (!this.members.some((other) => other.equals(proc))) {
       throw new RangeError(`${String(proc)} is not a member of the group ${show(this.id)}`);
     }
-    return (await this.#formed.info?.(proc, key, options)) as ValueOfKey<Key> | undefined;
+    const wanted = { proc: encodeProc(proc), attribute: attributeOf(key) };
+    const deadline = this.#client.begin('info', [], options, wanted.attribute.name);
+    const read = this.#client.runtime.groups.infos.get(this.id)?.read;
+    const found = read
+      ? await waitFor(read(proc, wanted.attribute), deadline)
+      : statusTable.PMIX_ERR_NOT_FOUND;
+    if (found === statusTable.PMIX_ERR_NOT_FOUND) return undefined;
+    return decodeValue(valueOrThrow(found, wanted, 'info'), wanted.attribute) as ValueOfKey<Key>;
   }
 
   /** Waits until all members have called. */
@@ -124,7 +149,12 @@ export class Group implements AsyncDisposable {
     this.#checkOpen('destruct');
     const info = encodeDirectives(directives);
     const deadline = this.#client.begin('destruct', info, options, this.id);
-    this.end();
+    // The others may read this process's info until they have called too.
+    const forget = this.#stopUsing();
+    await this.#destruct(info, deadline).finally(forget);
+  }
+
+  async #destruct(info: WireInfo[], deadline: Deadline): Promise<void> {
     if (this.#formed.ownDestruct) return void (await this.#formed.ownDestruct(deadline));
     // An invited group may be on no list, or only on the server's, whose host may have no groups.
     const isUnrecorded = this.method === 'invite' && libraryHas('nobodyRecordsInvitedGroup');
@@ -140,9 +170,9 @@ export class Group implements AsyncDisposable {
         .attend({ kind: 'destruct', series, members: encodeProcs(this.members) }, deadline, (stakes) =>
           runtime.calls.start('groupDestruct', [this.id, forDestruct(info, deadline)], stakes),
         );
-    const { status } = await inGroupTurn(runtime, this.members, deadline, () =>
-      runtime.lanes.collective(laneOfGroup(this.id), deadline, request),
-    );
+    const { status } = await runtime
+      .part(GroupTurns)
+      .run(this.members, deadline, () => runtime.lanes.collective(laneOfGroup(this.id), deadline, request));
     if (status !== 0 && !(isServersOwn && status === statusTable.PMIX_ERR_NOT_SUPPORTED))
       throw collectiveFailure(runtime, encodeProcs(this.members), status, 'destruct');
   }
@@ -165,11 +195,17 @@ export class Group implements AsyncDisposable {
 
   /** @internal This process is no longer in the group. */
   end(): void {
+    this.#stopUsing()();
+  }
+
+  /** Returns the function that drops this process's info. */
+  #stopUsing(): () => void {
+    const { runtime } = this.#client;
     this.#members = this.members;
     this.#ended = true;
-    this.#client.runtime.groups.members.delete(this.id);
-    this.#client.runtime.part(GroupInfo).forget(this.id);
+    runtime.groups.remove(this.id);
     this.#formed.onEnd?.();
+    return runtime.part(GroupInfo).forgetterOf(this.id);
   }
 
   #fence(info: WireInfo[], deadline: Deadline): Promise<void> {
@@ -203,7 +239,7 @@ export async function claimGroupId(
   try {
     return await form();
   } catch (error) {
-    runtime.part(GroupInfo).forget(id);
+    runtime.part(GroupInfo).forgetterOf(id)();
     throw error;
   } finally {
     forming.delete(id);

@@ -19,7 +19,7 @@ const mostJobs = 64;
 const briefly = () => new Deadline('queryInfo', undefined, undefined, delays.lookoutAnswer / 1000);
 
 /** The server that started this client. It has no pid where this process cannot see it. */
-export function ownServer(): Peer {
+function ownServer(): Peer {
   const server = currentServer();
   const pid = [...ancestors()].find((one) => variableOf(one, 'PMIX_NAMESPACE') !== server.job);
   return { ...server, pid };
@@ -45,6 +45,10 @@ export class Lookout {
   #seesLaunchersPids = false;
 
   constructor(readonly runtime: Runtime) {}
+
+  inspect(deadline: Deadline): Inspection {
+    return new Inspection(this, (this.#server ??= ownServer()), deadline);
+  }
 
   /** Records the ends of those of `members` that it can find out about. */
   async look(members: readonly Proc[]): Promise<void> {
@@ -92,7 +96,7 @@ export class Lookout {
 
   async #askAbout(nspace: string): Promise<void> {
     const { deaths } = this.runtime;
-    const table = await new Inspection(this, (this.#server ??= ownServer()), briefly()).table(nspace);
+    const table = await this.inspect(briefly()).table(nspace);
     for (const row of table) if (hasExited(row)) deaths.record(row);
     if (table.length === 0 && launcherHas('listsToolsAsJobs') && !launcherHas('laterDaemonForgetsJobs'))
       deaths.record(new Proc(nspace));

@@ -1,19 +1,22 @@
 // In a job that outlives its ranks, most launchers wait for ever to construct a group with a dead member.
 import type { Deadline } from '../base/deadline.js';
-import { statusTable } from '../base/generated/statuses.js';
-import type { Proc } from '../base/proc.js';
+import { decodeProc, encodeProc, type Proc, type WireProc } from '../base/proc.js';
 import type { WireInfo } from '../binding/addon.js';
 import { decodeInfo } from '../codec/decode.js';
 import { directive } from '../codec/directives.js';
+import { eventsReachHost } from '../quirks/launchers.js';
+import { isProc, isText, Protocol, withFields } from '../role/protocol.js';
 import type { Member } from './members.js';
 
-/** Marks the event by which one participant tells the others, who may not know the member. */
-const givenUp = 'node.construct.given-up';
+/** By this one participant tells the others, who may not know the member. */
+const givenUp = new Protocol<{ id: string; member: WireProc }>(
+  -1_886_218_621,
+  'node.pmix.given-up.1',
+  withFields({ id: isText, member: isProc }),
+);
 
-export const toleratesDeaths = (info: readonly WireInfo[]): boolean | undefined =>
-  directive(info, 'PMIX_GROUP_OPTIONAL') ||
-  directive(info, 'PMIX_GROUP_FT_COLLECTIVE') ||
-  directive(info, 'PMIX_GROUP_NOTIFY_TERMINATION');
+export const toleratesDeaths = (info: readonly WireInfo[]): boolean =>
+  !!(directive(info, 'PMIX_GROUP_OPTIONAL') || directive(info, 'PMIX_GROUP_FT_COLLECTIVE'));
 
 /** Runs `construct` with a deadline that also comes when one of `members`, or of another participant's, has ended. */
 export async function unlessMemberDies<T>(
@@ -25,22 +28,20 @@ export async function unlessMemberDies<T>(
   if (toleratesDeaths(info)) return construct(deadline);
   const { deaths, events } = client.runtime;
   const controller = new AbortController();
-  const fail = (member: Proc | undefined) => {
+  const fail = (member: Proc) => {
     const detail = `The member ${String(member)} has ended. Construct a group of the others, under another id.`;
     controller.abort(deadline.error('PMIX_GROUP_MEMBER_FAILED', detail));
   };
   const giveUp = (member: Proc) => {
-    const about = { PMIX_GROUP_ID: id, PMIX_EVENT_AFFECTED_PROC: member, [givenUp]: true };
-    const news = { ...about, PMIX_EVENT_DO_NOT_CACHE: true, PMIX_EVENT_NON_DEFAULT: true };
-    client.notifyEvent('PMIX_GROUP_MEMBER_FAILED', 'PMIX_RANGE_SESSION', news).catch(() => {});
+    if (eventsReachHost()) void givenUp.send(client.runtime, { id, member: encodeProc(member) });
     fail(member);
   };
   const stopWatching = deaths.watch(() => members, giveUp);
-  const stopObserving = events.observe((event) => {
-    const news = event.status === statusTable.PMIX_GROUP_MEMBER_FAILED ? decodeInfo(event.info) : undefined;
-    if (news?.[givenUp] && news.PMIX_GROUP_ID === id) fail(news.PMIX_EVENT_AFFECTED_PROC);
+  const stopObserving = events.observe(({ status, info: said }) => {
+    const news = status === givenUp.code ? givenUp.read({ status, info: decodeInfo(said) }) : undefined;
+    if (news?.id === id) fail(decodeProc(news.member));
   });
-  void events.listen([statusTable.PMIX_GROUP_MEMBER_FAILED]);
+  events.listen([givenUp.code]).catch(() => {});
   try {
     return await construct(deadline.or(controller.signal));
   } finally {

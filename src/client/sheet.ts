@@ -90,9 +90,12 @@ export class Sheet {
     return this.#seats.filter((seat) => !isMarked(seat)).map(({ proc }) => proc);
   }
 
-  /** Whether all that make marks have entered the next call to succeed. */
-  hasAll(): boolean {
-    return !this.nextEntry(0, false);
+  /** Those that make marks and have not entered the next call to succeed. */
+  absent(): Proc[] {
+    const next = this.#next;
+    return this.#seats
+      .filter((seat) => Atomics.load(seat.row, entered) < next && isMarked(seat))
+      .map(({ proc }) => proc);
   }
 
   isCompleteElsewhere(): boolean {
@@ -100,12 +103,12 @@ export class Sheet {
   }
 
   /** What to sleep on until another member has entered; undefined once all have. */
-  nextEntry(milliseconds: number, sleeps = true): Change | undefined {
+  nextEntry(milliseconds: number): Change | undefined {
     const next = this.#next;
     for (const seat of this.#seats) {
       const count = Atomics.load(seat.row, entered);
       if (count >= next || !isMarked(seat)) continue;
-      if (sleeps) Atomics.store(seat.row, watched, 1);
+      Atomics.store(seat.row, watched, 1);
       return [seat.row, entered, count, Math.ceil(milliseconds)];
     }
     return undefined;

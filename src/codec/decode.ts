@@ -57,7 +57,8 @@ function asDeclared(value: Value, code: number, types: readonly string[]): Value
   if (code === typeCodes.undefined) return types[0] === 'bool' ? true : value;
   if (typeof value !== 'number' && typeof value !== 'bigint') return value;
   const kind = types[0] === 'count' ? 'unsigned' : formOf(types[0]!)?.layout.kind;
-  if (kind !== 'bigSigned' && kind !== 'bigUnsigned') return Number(value);
+  if (kind !== 'bigSigned' && kind !== 'bigUnsigned')
+    return typeof value === 'bigint' && !Number.isSafeInteger(Number(value)) ? value : Number(value);
   return Number.isInteger(value) ? BigInt(value) : value;
 }
 

@@ -8,7 +8,7 @@ import { attributeOf, unknownAttribute, type Attribute } from './attributes.js';
 import { checkCarried, checkRegex } from './carried-types.js';
 import { lastingFlags, originOf } from './decode.js';
 import { encodeNumber, wrongType } from './scalars.js';
-import { forTransport, nullTextIn } from './transport.js';
+import { checkUnrounded, forTransport, nullTextIn } from './transport.js';
 import { formOf, isNumeric, layoutOfCode, typeCodes, type Form, type Layout } from './types.js';
 import { Flagged, Typed } from './values.js';
 
@@ -109,10 +109,15 @@ export class Encoder {
   #parts = 0;
   #bytes = 0;
   readonly #copyBytes: boolean;
+  readonly #travels: boolean;
 
-  /** A byte array that is the whole value needs no copy of its own when the native call follows at once. */
-  constructor({ copyBytes = true } = {}) {
+  /**
+   * A byte array that is the whole value needs no copy of its own when the native call follows at once. A value that
+   * `travels` to another process has its numbers rounded by libpmix.
+   */
+  constructor({ copyBytes = true, travels = true } = {}) {
     this.#copyBytes = copyBytes;
+    this.#travels = travels;
   }
 
   /** A value for `attribute`, of one of the types that it takes. */
@@ -130,11 +135,11 @@ export class Encoder {
       const fits = (form: Form) =>
         form.isArray === isArray && (form.layout === layout || (isNumeric(form.layout) && isNumeric(layout)));
       if (!forms.some(fits)) throw wrongType(name, forms, value);
-      return this.#as({ layout, isArray }, value.value, name);
+      return this.#exact(this.#as({ layout, isArray }, value.value, name), name);
     }
     const form = forms.find((candidate) => resembles(candidate, value));
     if (!form) throw wrongType(name, forms, value);
-    return this.#as(form, value, name);
+    return this.#exact(this.#as(form, value, name), name);
   }
 
   /** A value of whatever type it has. */
@@ -144,7 +149,7 @@ export class Encoder {
     // What has arrived can travel on, but a regex may have been made here.
     if (!value.received || value.type === 'regex') checkCarried(value.type as string, what);
     if (value.received) return this.#again(value.received, what);
-    return this.#as(formOf(value.type as string)!, value.value, what);
+    return this.#exact(this.#as(formOf(value.type as string)!, value.value, what), what);
   }
 
   directives(directives: unknown, what = 'The directives'): WireInfo[] {
@@ -210,6 +215,10 @@ export class Encoder {
   bare(type: string, value: unknown, what: string): unknown {
     const { layout, isArray } = formOf(type)!;
     return isArray ? this.#items(layout, value, what) : this.#payload(layout, value, what);
+  }
+
+  #exact(wire: WireValue, what: string): WireValue {
+    return this.#travels ? checkUnrounded(wire, what) : wire;
   }
 
   #as({ layout, isArray }: Form, value: unknown, what: string): WireValue {
@@ -280,9 +289,10 @@ export class Encoder {
         (isArray || field.kind === 'argv' || field.kind === 'string') && name !== 'name' && name !== 'xml';
       if (given == null && nullable) return nullTextIn(layout.code);
       if (given === undefined && field.kind === 'fixedString' && field.size === 1) return '';
+      const path = `${what}.${name}`;
       return isArray
-        ? this.#items(field, given, `${what}.${name}`)
-        : this.#payload(field, given, `${what}.${name}`);
+        ? this.#items(field, given, path)
+        : this.#exact([code, this.#payload(field, given, path)], path)[1];
     });
     this.#depth--;
     return encoded;

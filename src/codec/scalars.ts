@@ -9,6 +9,10 @@ function rangeOf({ kind, size }: Layout): [bigint, bigint] {
   return [0n, (1n << bits) - 1n];
 }
 
+/** Whether a float keeps all digits that were given, as it does those of 0.1. */
+const readsAs = (fitted: number, given: number) =>
+  Object.is(fitted, given) || [6, 7, 8, 9].some((digits) => Number(fitted.toPrecision(digits)) === given);
+
 export function encodeNumber(layout: Layout, given: unknown, what: string): number | bigint {
   if (layout.code === typeCodes.status && typeof given === 'string') return statusNumber(given as Status);
   const named = typeof given === 'string' && layout.names && Object.hasOwn(layout.names, given);
@@ -20,8 +24,9 @@ export function encodeNumber(layout: Layout, given: unknown, what: string): numb
     const number = Number(value);
     const fitted = layout.size === 4 ? Math.fround(number) : number;
     const overflows = !Number.isFinite(fitted) && (typeof value === 'bigint' || Number.isFinite(value));
-    if (overflows || (typeof value === 'bigint' && BigInt(fitted) !== value)) {
-      throw new RangeError(`${what} takes a ${layout.name}, which cannot hold ${show(value)}`);
+    if (overflows || (typeof value === 'bigint' ? BigInt(fitted) !== value : !readsAs(fitted, number))) {
+      const hint = layout.size === 4 && !overflows ? ". Use 'double', or round it with Math.fround" : '';
+      throw new RangeError(`${what} takes a ${layout.name}, which cannot hold ${show(value)}${hint}`);
     }
     return number;
   }

@@ -1,6 +1,7 @@
 // What happens to values inside libpmix, and how they are brought through unharmed.
 import { inflateSync } from 'node:zlib';
 import { dataTypes as c } from '../base/generated/constants.js';
+import { show } from '../base/show.js';
 import type { WireArray, WireValue } from '../binding/addon.js';
 import { eitherHas } from '../quirks/index.js';
 import { entriesOf, infoArray } from './types.js';
@@ -20,11 +21,27 @@ function survives(code: number, number: unknown): boolean {
 
 const isFloating = (code: number) => code === c.PMIX_DOUBLE || code === c.PMIX_FLOAT;
 
+function numbersOf([code, payload]: WireValue): WireArray {
+  return code === c.PMIX_DATA_ARRAY ? ((payload as WireArray | null) ?? [code, null]) : [code, [payload]];
+}
+
+/** For a value of a named type, which has to travel as that. */
+export function checkUnrounded(wire: WireValue, what: string): WireValue {
+  if (wire[0] !== c.PMIX_DATA_ARRAY && !isFloating(wire[0])) return wire;
+  const [code, numbers] = numbersOf(wire);
+  const rounded = isFloating(code) ? numbers?.find((number) => !survives(code, number)) : undefined;
+  if (rounded === undefined) return wire;
+  throw new RangeError(
+    `${what} has the number ${show(rounded)}, and libpmix sends only six decimals. A plain number, without ` +
+      'typed(…) or an attribute, reaches this package exactly. For another language send a string, or round it ' +
+      'with Number(x.toFixed(6)).',
+  );
+}
+
 /** Numbers that libpmix would round travel as texts, in a wrapper that names their type. */
 function unrounded(wire: WireValue): WireValue {
   const isArray = wire[0] === c.PMIX_DATA_ARRAY;
-  if (isArray ? !wire[1] : !isFloating(wire[0])) return wire;
-  const [code, numbers] = isArray ? (wire[1] as WireArray) : [wire[0], [wire[1]]];
+  const [code, numbers] = numbersOf(wire);
   if (!isFloating(code) || !numbers || numbers.every((number) => survives(code, number))) return wire;
   const type = `${code === c.PMIX_FLOAT ? 'float' : 'double'}${isArray ? '[]' : ''}`;
   return wrap(wrappers.exact, [c.PMIX_STRING, `${type} ${numbers.map(exactText).join(' ')}`]);

@@ -7,7 +7,7 @@ import { attributeKey, type Info } from '../codec/attributes.js';
 import { typedEntries } from '../codec/decode.js';
 import { launcherHas } from '../quirks/index.js';
 import type { Peer } from '../quirks/table.js';
-import { askLauncher, inspectionOf, processesOf, type Handle } from '../session/launcher.js';
+import { askLauncher, processesOf, type Handle } from '../session/launcher.js';
 import { Tool } from '../tool/tool.js';
 
 export interface Node {
@@ -75,7 +75,7 @@ async function isSpare(pmix: Handle, first: Node, others: Node[]): Promise<boole
 
 export async function surveyAllocation(pmix: Handle, deadline: Deadline): Promise<Allocation> {
   const honoured = namesIn(await askLauncher(pmix, 'PMIX_QUERY_SPAWN_SUPPORT'));
-  const inspection = inspectionOf(pmix, deadline);
+  const inspection = pmix.inspect(deadline);
   const { server } = inspection;
   const nodes = honoured.includes(attributeKey('PMIX_HOST')) ? await listNodes(pmix, server) : [];
   if (nodes.length === 0) {

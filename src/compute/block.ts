@@ -6,10 +6,10 @@ import { Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { signalNumber, statusOfSignal } from '../base/signals.js';
 import type { ProcessInfo } from '../role/inspect.js';
+import { sendSignal } from '../role/job-control.js';
 import { JobEvents, type JobResult } from '../role/job-events.js';
-import { sendSignal } from '../role/signal.js';
 import { waitFor } from '../runtime/waits.js';
-import { inspectionOf, processesOf, type Handle } from '../session/launcher.js';
+import { processesOf, type Handle } from '../session/launcher.js';
 import { SpawnedJob } from '../tool/job.js';
 import { requestCoupling } from './coupling.js';
 
@@ -64,7 +64,7 @@ export class ComputeBlock<Job extends Proc = Proc> {
     if (this.#isOver) return;
     const job = new Proc(this.job.nspace);
     try {
-      await sendSignal(inspectionOf(this.#pmix, deadline), [job], number);
+      await sendSignal(this.#pmix.inspect(deadline), [job], number);
     } catch (error) {
       if (this.#isOver) return;
       if (number !== SIGKILL || !hasCode(error, 'PMIX_ERR_NOT_SUPPORTED', 'PMIX_ERR_NOT_FOUND')) throw error;

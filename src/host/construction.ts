@@ -7,7 +7,7 @@ import { after } from '../base/timers.js';
 import type { AttributeName, AttributeValue } from '../codec/attributes.js';
 import { libraryHas } from '../quirks/index.js';
 import type { GroupRequest, GroupResult, WithDirectives } from '../server/handlers.js';
-import type { HostServer } from './server.js';
+import type { GroupWatch } from './group-watch.js';
 import type { ProcessTable } from './table.js';
 
 /** Every value of a directive. In an ordinary construct each member may have given one. */
@@ -23,7 +23,6 @@ export class Construction {
   readonly #leaders = new Set<Proc>();
   readonly #added = new Set<Proc>();
   readonly #arrived = new Set<Proc>();
-  readonly #wantEvents = new Set<Proc>();
   readonly #lost = new Set<Proc>();
   readonly #timers: NodeJS.Timeout[] = [];
   #unnamedArrivals = 0;
@@ -34,11 +33,12 @@ export class Construction {
   #survivesLosses = false;
   #isSettled = false;
   #refusal: Status | undefined;
+  /** A leader of a job that starts later makes a new attempt. */
+  #jobsAtLoss: readonly Proc[] = [];
 
   constructor(
-    private readonly id: string,
     private readonly table: ProcessTable,
-    private readonly server: HostServer,
+    private readonly watch: GroupWatch,
     private readonly newContextId: () => number,
     private readonly onEnd: (members: Proc[] | undefined) => void,
   ) {}
@@ -47,6 +47,7 @@ export class Construction {
   join(request: GroupRequest): Promise<GroupResult> {
     try {
       this.#note(request);
+      this.watch.update();
       for (const member of this.#members()) if (this.table.isGone(member)) this.memberGone(member);
       this.#finishIfComplete();
     } catch (error) {
@@ -60,11 +61,11 @@ export class Construction {
     if (this.#isSettled || this.#lost.has(proc) || !(this.#leaders.has(proc) || this.#added.has(proc)))
       return;
     this.#lost.add(proc);
-    const listeners = [...this.#wantEvents].filter((listener) => !this.table.isGone(listener));
-    const info = { PMIX_GROUP_ID: this.id, PMIX_EVENT_AFFECTED_PROC: proc };
-    if (listeners.length > 0) this.server.announce('PMIX_GROUP_MEMBER_FAILED', info, listeners);
     if (this.#survivesLosses) this.#finishIfComplete();
-    else this.#refuse('PMIX_GROUP_CONSTRUCT_ABORT');
+    else {
+      this.#jobsAtLoss = this.table.runningJobs().map((job) => job.proc);
+      this.#refuse('PMIX_GROUP_CONSTRUCT_ABORT');
+    }
   }
 
   fail(status: Status): void {
@@ -77,6 +78,23 @@ export class Construction {
     return member ? missing.some((proc) => proc.equals(member)) : missing.length > this.#unnamedArrivals;
   }
 
+  /** Whether a leader that could still call has yet to hear that a member was lost. */
+  get owesLeader(): boolean {
+    const isRunning = ({ nspace }: Proc) => this.table.jobs.get(nspace)?.isOver === false;
+    return this.#leaders.size < (this.#expectedLeaders ?? 0) && this.#jobsAtLoss.some(isRunning);
+  }
+
+  /** Throws the refusal at such a leader. It is then owed to those that this one adds, too. */
+  answerLateLeader(request: GroupRequest): void {
+    const [leader] = this.table.expand(request.procs);
+    const isKnown = this.#leaders.has(leader!) || this.#arrived.has(leader!);
+    if (!this.owesLeader || isKnown || !this.#jobsAtLoss.some((job) => job.covers(leader!))) return;
+    this.#leaders.add(leader!);
+    for (const member of this.table.expand(valuesOf(request, 'PMIX_GROUP_ADD_MEMBERS').flat()))
+      this.#added.add(member);
+    throw new PmixError(this.#refusal!);
+  }
+
   /** Throws the refusal at a member that comes after it, which would otherwise wait for ever. */
   answerLateMember(member: Proc | undefined): void {
     if (!this.#refusal || !this.owesAnswer(member)) return;
@@ -85,11 +103,14 @@ export class Construction {
   }
 
   #note(request: GroupRequest): void {
-    const { table } = this;
+    const { table, watch } = this;
     const isSet = (name: AttributeName) => valuesOf(request, name).some(Boolean);
     const callers =
       request.procs.length > 0 ? table.expand(request.procs) : this.#noteArrival(callerOf(request));
-    if (isSet('PMIX_GROUP_NOTIFY_TERMINATION')) for (const caller of callers) this.#wantEvents.add(caller);
+    if (isSet('PMIX_GROUP_NOTIFY_TERMINATION')) for (const caller of callers) watch.listeners.add(caller);
+    // In an ordinary construct the directive could be any member's.
+    if (isSet('PMIX_GROUP_LEADER') && callers.length === 1) watch.leaders.add(callers[0]!);
+    for (const caller of callers) watch.members.add(caller);
     this.#survivesLosses ||= isSet('PMIX_GROUP_FT_COLLECTIVE') || isSet('PMIX_GROUP_OPTIONAL');
     // libpmix can store the members' own values only under a context id.
     this.#needsContextId ||= (['PMIX_GROUP_ASSIGN_CONTEXT_ID', 'PMIX_GROUP_INFO'] as const).some(isSet);
@@ -100,7 +121,7 @@ export class Construction {
 
     for (const caller of callers) this.#leaders.add(caller);
     for (const member of table.expand(valuesOf(request, 'PMIX_GROUP_ADD_MEMBERS').flat()))
-      this.#added.add(member);
+      for (const set of [this.#added, watch.members]) set.add(member);
     const order = request.directives.PMIX_GROUP_FINAL_MEMBERSHIP_ORDER;
     if (order) this.#order = table.expand(order);
     const bootstrap = request.directives.PMIX_GROUP_BOOTSTRAP;

@@ -64,6 +64,8 @@ export function closedToTools(program: string, isOurs: boolean): string | undefi
   return closedLaunchers.find(([pattern]) => pattern.test(program))?.[1];
 }
 
+export const isUnderOwnHost = (): boolean => isOwnHost(currentServer().nspace);
+
 /** prun writes a rendezvous file too, but is itself a tool of the DVM that has the jobs. */
 export const hasNoJobs = (server: ProcLike): boolean => /^prun\..*\.\d+$/.test(server.nspace);
 

@@ -27,16 +27,24 @@ import type { Runtime } from '../runtime/runtime.js';
 export interface Wanted {
   proc: WireProc;
   attribute: Attribute;
+  /** The group whose rank named the process, if one did. */
+  group?: string | undefined;
 }
 
 /** A value, or the status that says why there is none. */
 export type Found = WireValue | number;
 
+export function encodeOwner(groups: Groups, given: unknown): Omit<Wanted, 'attribute'> {
+  const named = encodeProc(given);
+  return { proc: groups.translate(named), group: groups.members.has(named[0]) ? named[0] : undefined };
+}
+
 export function encodeRequests(groups: Groups, requests: unknown): Wanted[] {
-  const encode = memoized((proc: unknown) => groups.encode(proc));
+  const encode = memoized((proc: unknown) => encodeOwner(groups, proc));
   return Array.from(checkList(requests, 'getMany', '[proc, key] pairs'), (request) => {
     if (!Array.isArray(request)) throw new TypeError(`getMany takes [proc, key] pairs; got ${show(request)}`);
-    return { proc: encode(request[0]), attribute: attributeOf(request[1]) };
+    const { proc, group } = encode(request[0]);
+    return { proc, group, attribute: attributeOf(request[1]) };
   });
 }
 

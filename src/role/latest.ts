@@ -7,9 +7,11 @@ import { statusTable } from '../base/generated/statuses.js';
 import { decodeProc, type WireProc } from '../base/proc.js';
 import { atMost, poll } from '../base/timers.js';
 import { native, type WireInfo } from '../binding/addon.js';
+import { attributeKey } from '../codec/attributes.js';
 import { directive, filledIn, without, withTimeLeft } from '../codec/directives.js';
 import { launcherHas, libraryHas } from '../quirks/index.js';
 import { isOfferedDs21, sharesStore } from '../quirks/stores.js';
+import type { Groups } from '../runtime/groups.js';
 import type { Runtime } from '../runtime/runtime.js';
 import { fromOtherNode, Gets, pastTheCache, readApart, type Found, type Wanted } from './get.js';
 import { Neighbours } from './neighbours.js';
@@ -28,13 +30,30 @@ const mayWait = (info: readonly WireInfo[], deadline: Deadline) =>
   !directive(info, 'PMIX_OPTIONAL') &&
   !directive(info, 'PMIX_IMMEDIATE');
 
+const localCid = attributeKey('PMIX_GROUP_LOCAL_CID');
+
+/** For a get of what a member gave for a group: the one that the get names, or else the only one that both are in. */
+function groupReaderFor(groups: Groups, wanted: Wanted, info: readonly WireInfo[], deadline: Deadline) {
+  const contextId = directive(info, 'PMIX_GROUP_CONTEXT_ID');
+  if (contextId === undefined && wanted.attribute.key !== localCid) return undefined;
+  const member = decodeProc(wanted.proc);
+  const fitting = [...groups.infos].filter(
+    ([id, group]) =>
+      (contextId === undefined ? id === (wanted.group ?? id) : contextId === group.contextId) &&
+      groups.members.get(id)!.some((other) => other.equals(member)),
+  );
+  if (fitting.length <= 1) return fitting[0]?.[1].read;
+  const detail = `${String(member)} is in ${fitting.length} groups with this process. Ask one with group.localCid.`;
+  throw deadline.error('PMIX_ERR_BAD_PARAM', detail);
+}
+
 export class Latest {
   /** How many collectives the process's threads had completed when this one last looked. */
   #meetings = 0;
   /** The peers whose values have been fetched since. */
   readonly #current = new Set<string>();
   /** The members of that collective, if it brought their values to this node. */
-  #collected: ReadonlySet<string> | (() => readonly WireProc[]) | undefined;
+  #collected: ReadonlySet<string> | readonly WireProc[] | undefined;
   #hasCollected = false;
   readonly #gets: Gets;
   readonly #hasPeers: boolean;
@@ -44,16 +63,24 @@ export class Latest {
     this.#hasPeers = runtime.role === 'client' && !runtime.isAlone;
   }
 
-  /** A collective has completed, and has collected the values of `collected`. */
+  /** A collective has completed, and has brought the values of `collected` to this node. */
   met(collected?: readonly WireProc[]): void {
     this.#catchUp(1);
-    if (!collected || launcherHas('dropsCollectedData')) return;
-    const { nspace } = this.runtime.self;
-    this.#collected = () => collected.filter(([job]) => job === nspace || !launcherHas('collectsOneJob'));
-    this.#hasCollected = true;
+    this.#collected = collected;
+    this.#hasCollected ||= collected !== undefined;
+  }
+
+  /** The same, for a fence that was asked to collect. */
+  fenced(asked?: readonly WireProc[]): void {
+    const arrives = ([job]: WireProc) => job === this.runtime.self.nspace || !launcherHas('collectsOneJob');
+    this.met(asked && !launcherHas('dropsCollectedData') ? asked.filter(arrives) : undefined);
   }
 
   async one(wanted: Wanted, given: readonly WireInfo[], deadline: Deadline): Promise<Found> {
+    const read = groupReaderFor(this.runtime.groups, wanted, given, deadline);
+    const inGroup = read && (await read(decodeProc(wanted.proc), wanted.attribute));
+    if (inGroup !== undefined && (inGroup !== statusTable.PMIX_ERR_NOT_FOUND || !isPut(wanted)))
+      return inGroup;
     if (!isPut(wanted)) return this.#gets.one(wanted, given);
     this.#catchUp();
     if (mayWait(given, deadline)) return this.#whenPut(wanted, given, deadline);
@@ -61,6 +88,8 @@ export class Latest {
   }
 
   async many(wanted: readonly Wanted[], given: readonly WireInfo[], deadline: Deadline): Promise<Found[]> {
+    if (wanted.some((one) => groupReaderFor(this.runtime.groups, one, given, deadline)))
+      return Promise.all(wanted.map((one) => this.one(one, given, deadline)));
     this.#catchUp();
     const waits = mayWait(given, deadline);
     const outdated = new Map<WireProc, Wanted>();
@@ -182,10 +211,9 @@ export class Latest {
   }
 
   #wasCollected([nspace, rank]: WireProc): boolean {
-    if (typeof this.#collected === 'function') this.#collected = new Set(this.#collected().map(nameOf));
-    return [rank, ranks.PMIX_RANK_WILDCARD].some((one) =>
-      (this.#collected as Set<string>)?.has(nameOf([nspace, one])),
-    );
+    const given = this.#collected ?? [];
+    const names = (this.#collected = 'has' in given ? given : new Set(given.map(nameOf)));
+    return names.has(nameOf([nspace, rank])) || names.has(nameOf([nspace, ranks.PMIX_RANK_WILDCARD]));
   }
 
   /** A neighbour in another language moves its job to ds21, and only the copy for other nodes stays in reach. */

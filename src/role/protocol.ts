@@ -1,30 +1,71 @@
+import { ranges } from '../base/generated/constants.js';
+import { encodeProc, type Proc } from '../base/proc.js';
 import { attempt } from '../base/procfs.js';
 import type { DirectiveObject } from '../codec/attributes.js';
+import { decodeInfo } from '../codec/decode.js';
+import { encodeDirectives } from '../codec/encode.js';
+import type { Runtime } from '../runtime/runtime.js';
 import type { PmixEvent } from './events.js';
+
+export type Check = (field: unknown) => boolean;
+
+export const isText: Check = (field) => typeof field === 'string';
+
+export const isProc: Check = (field) =>
+  Array.isArray(field) && !!encodeProc({ nspace: field[0] as unknown, rank: field[1] as unknown });
+
+export const listOf =
+  (isItem: Check): Check =>
+  (field) =>
+    Array.isArray(field) && field.every(isItem);
+
+export const withFields =
+  (checks: Record<string, Check>): Check =>
+  (parsed) =>
+    Object.entries(checks).every(([name, check]) => check((parsed as Record<string, unknown>)[name]));
 
 /** The messages of one of the package's own protocols. Each is an event that carries JSON. */
 export class Protocol<Message> {
-  /** `key` has the version in it, so that a message of another version is not even seen. */
+  /**
+   * `key` has the version in it, so that a message of another version is not even seen. Servers keep a message that
+   * `lasts` for those who listen later.
+   */
   constructor(
     readonly code: number,
     private readonly key: string,
     private readonly isMessage: (parsed: Record<string, unknown>) => boolean,
+    private readonly lasts = false,
   ) {}
 
   /** The info of the event that carries `message`. */
   write(message: Message): DirectiveObject {
     return {
-      PMIX_EVENT_DO_NOT_CACHE: true,
+      PMIX_EVENT_DO_NOT_CACHE: !this.lasts || undefined,
       PMIX_EVENT_NON_DEFAULT: true,
       [this.key]: JSON.stringify(message),
     };
   }
 
   /** Any process can send any event, so what is no message is ignored. */
-  read({ status, info }: PmixEvent): Message | undefined {
+  read({ status, info }: Pick<PmixEvent, 'status' | 'info'>): Message | undefined {
     const text = info[this.key];
     if (status !== this.code || typeof text !== 'string') return undefined;
     const parsed = attempt(() => JSON.parse(text) as Record<string, unknown> | null);
     return parsed && attempt(() => this.isMessage(parsed)) ? (parsed as Message) : undefined;
+  }
+
+  /** To the session, or to one process. The promise never rejects. */
+  send({ calls, self }: Runtime, message: Message, to?: Proc): Promise<unknown> {
+    const info = encodeDirectives({ ...this.write(message), PMIX_EVENT_CUSTOM_RANGE: to && [to] });
+    const range = to ? ranges.PMIX_RANGE_CUSTOM : ranges.PMIX_RANGE_SESSION;
+    return calls.start('notifyEvent', [this.code, encodeProc(self), range, info]);
+  }
+
+  /** For as long as the runtime lasts. Only the first receiver counts. */
+  listen({ events }: Runtime, receiver: (message: Message) => void): Promise<unknown> {
+    return events.listen([this.code], ({ status, info }) => {
+      const message = this.read({ status, info: decodeInfo(info) });
+      if (message) receiver(message);
+    });
   }
 }

@@ -1,8 +1,8 @@
 // What clients and tools can both ask of a launcher.
 import { checkKey } from '../base/checks.js';
 import { namesIn } from '../base/collections.js';
-import type { CallOptions } from '../base/deadline.js';
-import { Proc, type ProcLike } from '../base/proc.js';
+import type { CallOptions, Deadline } from '../base/deadline.js';
+import { decodeProc, Proc, type ProcLike } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { payloadOf } from '../binding/operations.js';
 import { encodeApps, type App } from '../codec/apps.js';
@@ -12,13 +12,18 @@ import { encodeDirectives, Encoder } from '../codec/encode.js';
 import { encodeNamed } from '../codec/scalars.js';
 import type { Input, InputOfType } from '../codec/values.js';
 import { waitFor } from '../runtime/waits.js';
+import type { Inspection } from './inspect.js';
+import { controlJobs } from './job-control.js';
 import { encodeKeys, encodePublished, lookup, type Published } from './publish.js';
-import { encodeQueries, inAnswerTurn, listIn, queryInfo, queryOne, type Query } from './queries.js';
+import { encodeQueries, listIn, queryInfo, queryOne, type Query } from './queries.js';
 import { Role } from './role.js';
 import { startSpawn } from './spawn.js';
 
 /** What `Client` and `Tool` share. */
 export abstract class Requester extends Role {
+  /** @internal For questions to the server that calls go to. */
+  abstract inspect(deadline: Deadline): Inspection;
+
   /** Starts a job, and resolves to its wildcard. */
   async spawn(apps: readonly App[], directives?: Directives, options?: CallOptions): Promise<Proc> {
     const encoder = new Encoder();
@@ -50,17 +55,16 @@ export abstract class Requester extends Role {
     );
   }
 
-  /** Signals, pauses, kills or otherwise controls processes. `null` means this process's job. */
+  /** Signals, pauses, kills or otherwise controls these processes and no others. `null` is a client's job, and to a tool all jobs. */
   async jobControl(
     targets: readonly ProcLike[] | null,
     directives: Directives,
     options?: CallOptions,
   ): Promise<Info> {
-    const procs = targets === null ? null : this.runtime.groups.encodeAll(targets, 'targets');
+    const procs = targets === null ? null : this.runtime.groups.encodeAll(targets, 'targets').map(decodeProc);
     const info = encodeDirectives(directives);
     const deadline = this.begin('jobControl', info, options);
-    const request = () => this.runtime.calls.run('jobControl', [procs, info], deadline);
-    return decodeInfo(await inAnswerTurn(this.runtime, deadline, request));
+    return decodeInfo(await controlJobs(this.runtime, procs, info, deadline, () => this.inspect(deadline)));
   }
 
   /** Stores values with the launcher, for other processes and jobs to `lookup`. */

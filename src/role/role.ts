@@ -18,7 +18,7 @@ import {
 } from '../codec/attributes.js';
 import { decodeTyped, decodeValue } from '../codec/decode.js';
 import { deadlineOf, replacing } from '../codec/directives.js';
-import { encodeDirectives } from '../codec/encode.js';
+import { encodeDirectives, Encoder } from '../codec/encode.js';
 import { encodeNamed } from '../codec/scalars.js';
 import type { InputOfType, Typed, Value } from '../codec/values.js';
 import { launcherHas } from '../quirks/index.js';
@@ -36,7 +36,7 @@ import {
   type PmixEvent,
   type Subscription,
 } from './events.js';
-import { encodeGetDirectives, encodeRequests, valueOrThrow } from './get.js';
+import { encodeGetDirectives, encodeOwner, encodeRequests, valueOrThrow } from './get.js';
 import { Latest } from './latest.js';
 import { Services } from './services.js';
 
@@ -90,7 +90,7 @@ export abstract class Role extends Services implements AsyncDisposable {
     options: CallOptions | undefined,
   ): Promise<T> {
     const { groups, puts } = this.runtime;
-    const wanted = { proc: groups.encode(proc), attribute: attributeOf(key) };
+    const wanted = { ...encodeOwner(groups, proc), attribute: attributeOf(key) };
     const info = encodeGetDirectives(directives);
     const deadline = this.begin(operation, info, options, wanted.attribute.name);
     const read = () => this.runtime.part(Latest).one(wanted, info, deadline);
@@ -153,7 +153,12 @@ export abstract class Role extends Services implements AsyncDisposable {
     const reach = encodeNamed('range', range, 'The range');
     if (reach !== ranges.PMIX_RANGE_PROC_LOCAL && reach !== ranges.PMIX_RANGE_LOCAL)
       checkEventsReachHost(deadline);
-    const [status, given] = [statusNumber(code), encodeDirectives(info)];
+    const [status, given] = [
+      statusNumber(code),
+      new Encoder({ travels: reach !== ranges.PMIX_RANGE_PROC_LOCAL }).directives(
+        info === undefined ? [] : info,
+      ),
+    ];
     // An event for named handlers passes by the launcher's own.
     const isHarmful = reach !== ranges.PMIX_RANGE_PROC_LOCAL && launcherHas('eventKillsStep');
     const entries = isHarmful ? replacing(given, { PMIX_EVENT_NON_DEFAULT: true }) : given;

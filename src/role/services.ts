@@ -77,7 +77,10 @@ export abstract class Services {
     options?: CallOptions,
   ): Promise<void> {
     const attribute = attributeOf(key);
-    const [about, encoded] = [this.runtime.groups.encode(proc), new Encoder().attribute(attribute, value)];
+    const [about, encoded] = [
+      this.runtime.groups.encode(proc),
+      new Encoder({ travels: false }).attribute(attribute, value),
+    ];
     await this.call('storeInternal', [about, attribute.key, encoded], options);
   }
 

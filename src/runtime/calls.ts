@@ -18,11 +18,11 @@ import { checkMessageSize, sizeOnWire } from './message-size.js';
 import { waitFor } from './waits.js';
 
 /** What a call depends on. */
-export interface Stakes {
+export interface Stakes<Result = unknown> {
   /** The processes without which it cannot finish. A wildcard stands for each of its job's. */
   needs?: (() => readonly Proc[]) | undefined;
   /** Whether a success is false. It is asked before any later event has been seen. */
-  isVoid?: (() => boolean) | undefined;
+  isVoid?: ((result: Result) => boolean) | undefined;
 }
 
 /** Calls `onDeath` if one of `procs` ends, until the returned function is called. */
@@ -51,13 +51,13 @@ export class Calls {
   }
 
   /** The promise never rejects, and does not keep Node alive. */
-  start<Name extends OperationName>(name: Name, args: ArgumentsOf<Name>, stakes?: Stakes) {
+  start<Name extends OperationName>(name: Name, args: ArgumentsOf<Name>, stakes?: Stakes<ResultOf<Name>>) {
     const { sent, collective } = operations[name];
     if (sent) checkMessageSize(sizeOnWire(args), () => `This ${name}`);
     const { promise, resolve } = deferred<Outcome<ResultOf<Name>>>();
     const fail = dispatch(name, args, ({ status, payload }) => {
       stopGuarding();
-      const isVoid = status === 0 && stakes?.isVoid?.();
+      const isVoid = status === 0 && stakes?.isVoid?.(payload);
       resolve({
         status: isVoid ? statusTable.PMIX_ERR_PARTIAL_SUCCESS : this.#trueStatus(name, status),
         payload,

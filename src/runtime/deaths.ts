@@ -2,7 +2,7 @@ import { dropOldest, entryFor } from '../base/collections.js';
 import { delays } from '../base/delays.js';
 import { ranges, ranks } from '../base/generated/constants.js';
 import { statusTable } from '../base/generated/statuses.js';
-import { encodeProc, Proc, type ProcLike } from '../base/proc.js';
+import { encodeProc, jobsOf, Proc, type ProcLike } from '../base/proc.js';
 import { after, afterReadyInput } from '../base/timers.js';
 import type { WireInfo } from '../binding/addon.js';
 import { directive } from '../codec/directives.js';
@@ -12,8 +12,12 @@ import { eventsReachHost } from '../quirks/launchers.js';
 import type { Calls } from './calls.js';
 import type { Events } from './events.js';
 
-/** The events by which launchers say that a process has failed. */
+/** The events by which this package's processes say that one has ended, and that it has failed. */
+export const endedCode = -1_886_218_618;
+const failedCode = -1_886_218_622;
+
 const failureCodes: number[] = [
+  failedCode,
   statusTable.PMIX_ERR_PROC_ABORTED,
   statusTable.PMIX_ERR_PROC_ABORTED_BY_SIG,
   statusTable.PMIX_ERR_PROC_REQUESTED_ABORT,
@@ -21,9 +25,6 @@ const failureCodes: number[] = [
   statusTable.PMIX_ERR_PROC_TERM_WO_SYNC,
   statusTable.PMIX_ERR_EXIT_NONZERO_TERM,
 ];
-
-/** The event by which this package's processes say that they, or a neighbour, have ended. */
-export const endedCode = -1_886_218_618;
 
 export const endedInfo = (proc: Proc): WireInfo[] =>
   encodeDirectives({ PMIX_EVENT_AFFECTED_PROC: proc, PMIX_EVENT_NON_DEFAULT: true });
@@ -89,15 +90,21 @@ export class Deaths {
     for (const { check } of this.#watchers) check();
   }
 
-  /** One of `members` that has ended. The others hear of it, where their launcher would not tell them. */
-  report(members: readonly Proc[]): Proc | undefined {
+  /**
+   * One of `members` that has ended. The others hear of it, where their launcher would not tell them.
+   * `hasOtherJobs` is for a caller that does not know all members.
+   */
+  report(members: readonly Proc[], hasOtherJobs = false): Proc | undefined {
     if (this.#ranksByJob.size === 0) return undefined;
     const member = members.find(this.has);
     if (!member) return undefined;
     const dead = new Proc(member.nspace, this.#find(member));
     const news = this.#ranksByJob.get(dead.nspace)!.get(dead.rank);
     const isNews =
-      news === 'seen' || (news === 'failure' && members.some(({ nspace }) => nspace !== dead.nspace));
+      news === 'seen' ||
+      (news === 'failure' &&
+        dead.nspace === this.self.nspace &&
+        (hasOtherJobs || jobsOf(members).length > 1));
     if (
       isNews &&
       !this.#passedOn.has(String(dead)) &&
@@ -106,7 +113,7 @@ export class Deaths {
     ) {
       this.#passedOn.add(String(dead));
       void this.calls.start('notifyEvent', [
-        endedCode,
+        news === 'failure' ? failedCode : endedCode,
         encodeProc(this.self),
         ranges.PMIX_RANGE_SESSION,
         endedInfo(dead),
@@ -146,6 +153,8 @@ export class Deaths {
     const look = async () => {
       await this.listen(true);
       await this.lookout?.([...this.#watchers].flatMap(({ members }) => members()));
+      // Whom a call needs can have changed.
+      for (const { check } of this.#watchers) check();
       if (this.#nextLook === timer && this.#watchers.size > 0)
         this.#lookAfter(Math.min(pause * 2, delays.deathPoll.last));
     };

@@ -92,6 +92,7 @@ export async function releaseRole(): Promise<Outcome> {
   const runtime = latest;
   const outcome = await start('release', [!runtime?.calls.needDisconnect]);
   // A client that stays connected keeps its runtime too.
-  if (!native.roleStatus()[0]) runtime?.groups.members.clear();
+  if (runtime && !native.roleStatus()[0])
+    for (const id of runtime.groups.members.keys()) runtime.groups.remove(id);
   return outcome;
 }

@@ -1,13 +1,10 @@
 // Questions to a launcher that may have no answer to them.
-import type { Deadline } from '../base/deadline.js';
 import { hasCode } from '../base/errors.js';
 import type { Client } from '../client/client.js';
-import { ownServer } from '../client/lookout.js';
 import type { AttributeName, DirectiveObject } from '../codec/attributes.js';
 import { launcherHas } from '../quirks/index.js';
-import { Inspection, type ProcessInfo } from '../role/inspect.js';
+import type { ProcessInfo } from '../role/inspect.js';
 import { queryOne } from '../role/queries.js';
-import { lacksServer } from '../tool/connection.js';
 import type { Tool } from '../tool/tool.js';
 
 export type Handle = Client | Tool;
@@ -30,15 +27,9 @@ export async function askLauncher<Key extends AttributeName>(
   return canAsk(pmix) ? queryOne(pmix, deadline, key, qualifiers).catch(unanswered) : undefined;
 }
 
-export function inspectionOf(pmix: Handle, deadline: Deadline): Inspection {
-  const server = 'server' in pmix ? pmix.server : ownServer();
-  if (server) return new Inspection(pmix, server, deadline);
-  throw lacksServer(deadline.operation);
-}
-
 /** Empty for a job of which the launcher has no table. */
 export async function processesOf(pmix: Handle, nspace: string): Promise<ProcessInfo[]> {
   const deadline = pmix.begin('queryInfo', []);
   if (!canAsk(pmix)) return [];
-  return (await inspectionOf(pmix, deadline).table(nspace).catch(unanswered)) ?? [];
+  return (await pmix.inspect(deadline).table(nspace).catch(unanswered)) ?? [];
 }

@@ -18,10 +18,10 @@ import { encodeDirectives } from '../codec/encode.js';
 import { libraryHas } from '../quirks/index.js';
 import { requireCall } from '../quirks/support.js';
 import { askAbout, Inspection, type JobInfo, type ProcessInfo } from '../role/inspect.js';
+import { sendSignal } from '../role/job-control.js';
 import { JobEvents } from '../role/job-events.js';
 import { listIn, queryOne, type QueryGuard } from '../role/queries.js';
 import { Requester } from '../role/requester.js';
-import { sendSignal } from '../role/signal.js';
 import type { Runtime } from '../runtime/runtime.js';
 import { waitFor } from '../runtime/waits.js';
 import { refuseJobControlForOthers } from '../server/admission.js';
@@ -364,13 +364,18 @@ export class Tool extends Requester {
   }
 
   #inspect(operation: string, options: CallOptions | undefined): Inspection {
-    return new Inspection(this, this.#connection(operation).server, this.begin(operation, [], options));
+    return this.inspect(this.begin(operation, [], options));
+  }
+
+  /** @internal */
+  inspect(deadline: Deadline): Inspection {
+    return new Inspection(this, this.#connection(deadline.operation).server, deadline);
   }
 
   /** The ranks that `procs` name, checked; or `procs`, under a server that has no process table. */
   async #rowsIfKnown(procs: Proc[], deadline: Deadline): Promise<ProcLike[]> {
     try {
-      return await new Inspection(this, this.#connection(deadline.operation).server, deadline).rows(procs);
+      return await this.inspect(deadline).rows(procs);
     } catch (error) {
       if (hasCode(error, 'PMIX_ERR_NOT_SUPPORTED')) return procs;
       throw error;

@@ -300,9 +300,7 @@ onEachLauncher(
       const { status, ranks } = await job.wait();
       assert.equal(status, 137);
       const codes = ranks.slice(0, 2).map(({ value, error }) => value ?? String(error));
-      // libpmix 5 and 6 give the host's answer to the first caller only, and success to the others.
-      const second = stack.pmix === 5 || stack.pmix === 6 ? 'ok' : 'PMIX_ERR_PARTIAL_SUCCESS';
-      assert.deepEqual(codes.sort(), ['PMIX_ERR_PARTIAL_SUCCESS', second]);
+      assert.deepEqual(codes, Array(2).fill('PMIX_ERR_PARTIAL_SUCCESS'));
     });
 
     it("writes a rank's log entries to its output, and removes the files that it registers", async () => {

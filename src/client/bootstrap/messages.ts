@@ -1,7 +1,7 @@
 // The messages of the portable bootstrap.
-import { encodeProc, type WireProc } from '../../base/proc.js';
+import type { WireProc } from '../../base/proc.js';
 import { statusNumber } from '../../base/statuses.js';
-import { Protocol } from '../../role/protocol.js';
+import { isProc, isText, listOf, Protocol, withFields, type Check } from '../../role/protocol.js';
 
 /** A leader, to everyone. It counts for those whose nonces are in `heard`, which proves it recent. */
 export interface Offer {
@@ -52,17 +52,8 @@ export type Body =
 /** `nonce` is new for each call of each participant. */
 export type Message = Body & { id: string; from: WireProc; nonce: string };
 
-type Check = (field: unknown) => boolean;
-
-const isText: Check = (field) => typeof field === 'string';
 const isCount: Check = (field) => Number.isInteger(field) && (field as number) > 0;
 const isFailure: Check = (field) => field !== 0 && statusNumber(field as number) === field;
-const isProc: Check = (field) =>
-  Array.isArray(field) && !!encodeProc({ nspace: field[0] as unknown, rank: field[1] as unknown });
-const listOf =
-  (isItem: Check): Check =>
-  (field) =>
-    Array.isArray(field) && field.every(isItem);
 const [texts, procs] = [listOf(isText), listOf(isProc)];
 
 const fields: { [Kind in Body as Kind['kind']]: Record<Exclude<keyof Kind, 'kind'>, Check> } = {
@@ -76,8 +67,8 @@ const fields: { [Kind in Body as Kind['kind']]: Record<Exclude<keyof Kind, 'kind
   stranger: { asker: isText },
 };
 
+const isMessage: Check = (message) =>
+  withFields({ id: isText, from: isProc, nonce: isText, ...fields[(message as Body).kind] })(message);
+
 /** The code is far below PMIX_EXTERNAL_ERR_BASE, where applications start to count their own. */
-export const bootstrap = new Protocol<Message>(-1_886_218_616, 'node.pmix.bootstrap.1', (parsed) => {
-  const checks = { id: isText, from: isProc, nonce: isText, ...fields[parsed['kind'] as Body['kind']] };
-  return Object.entries(checks).every(([name, check]) => check(parsed[name]));
-});
+export const bootstrap = new Protocol<Message[]>(-1_886_218_616, 'node.pmix.bootstrap.2', listOf(isMessage));

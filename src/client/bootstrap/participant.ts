@@ -14,6 +14,8 @@ export interface Effects {
   send(message: Message, to?: Proc): void;
   succeed(members: Proc[]): void;
   fail(status: number, detail: string): void;
+  /** After a success: this member had withdrawn by then, and will not come to the construct. */
+  desert?(member: Proc): void;
 }
 
 /** One process's side of one call. It has no clock and no connection of its own. */
@@ -27,6 +29,7 @@ export class Participant {
   readonly #withdrawn = new Set<string>();
   /** The latest roll that named this process. */
   #roll: Omit<Roll, 'kind'> | undefined;
+  #go: Go | undefined;
 
   /** `failuresTaken` has, by group id, the leaders' nonces in the failure that ended the last call. */
   constructor(
@@ -56,6 +59,7 @@ export class Participant {
     // libpmix 4 replays a process's own events to it, cached or not.
     if (message.id !== this.id || from.equals(this.self)) return;
     if (this.#withdrawn.has(message.nonce) && message.kind !== 'failure') return;
+    if (message.kind === 'withdraw' && this.#go?.nonces.includes(message.nonce)) this.effects.desert?.(from);
     if (this.isOver) return this.#send(message.kind === 'ask' ? this.answerLate?.(message) : undefined, from);
     switch (message.kind) {
       case 'offer': {
@@ -147,10 +151,14 @@ export class Participant {
     return true;
   }
 
-  #succeed({ members }: Go): void {
+  #succeed(go: Go): void {
+    const members = go.members.map(decodeProc);
+    this.#go = go;
     this.isOver = true;
     this.failuresTaken.delete(this.id);
-    this.effects.succeed(members.map(decodeProc));
+    this.effects.succeed(members);
+    const deserter = members[go.nonces.findIndex((nonce) => this.#withdrawn.has(nonce))];
+    if (deserter) this.effects.desert?.(deserter);
   }
 
   #fail(status: number, detail: string): void {

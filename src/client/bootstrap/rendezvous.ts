@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { memoized } from '../../base/collections.js';
+import { dropOldest, entryFor, memoized } from '../../base/collections.js';
 import type { Deadline } from '../../base/deadline.js';
 import { deferred } from '../../base/deferred.js';
 import { delays } from '../../base/delays.js';
@@ -13,55 +13,48 @@ import type { Role } from '../../role/role.js';
 import { contextIdOf } from '../../runtime/groups.js';
 import type { Runtime } from '../../runtime/runtime.js';
 import type { Lead } from './leader.js';
-import { bootstrap } from './messages.js';
+import { bootstrap, type Message } from './messages.js';
 import { Participant } from './participant.js';
 
 export interface Agreement {
   members: Proc[];
+  /** Aborts if a member had given up just as the others agreed. */
+  deserted: AbortSignal;
   /** Call it when the group ends. Until then the first leader turns strangers away. */
   close: () => void;
 }
 
-/** Gives the participants of portable bootstraps their events and their clock. */
-export class Rendezvous {
-  /** By group id, what closes the call that is over but still answers latecomers. */
-  readonly #lingering = new Map<string, () => void>();
-  readonly #failuresTaken = new Map<string, string[]>();
+const mostFailures = 1024;
 
-  constructor(private readonly runtime: Pick<Runtime, 'self' | 'calls' | 'deaths'>) {}
+/** Gives the participants of portable bootstraps their events and their clock. All share each event. */
+export class Rendezvous {
+  /** By group id. One whose call is over may still answer latecomers. */
+  readonly #participants = new Map<string, Participant>();
+  readonly #failuresTaken = new Map<string, string[]>();
+  readonly #unsent = new Map<string, { to: Proc | undefined; messages: Message[] }>();
+
+  constructor(private readonly runtime: Runtime) {}
 
   /** Resolves once all participants have agreed on one membership. `lead` is null for an added member. */
   async meet(
-    client: Pick<Role, 'notifyEvent' | 'subscribe' | 'whileConnected'>,
+    client: Pick<Role, 'whileConnected'>,
     id: string,
     lead: Lead | null,
     deadline: Deadline,
   ): Promise<Agreement> {
     checkEventsReachHost(deadline);
-    this.#lingering.get(id)?.();
     const { self, deaths } = this.runtime;
-    const outcome = deferred<Proc[]>();
-    let lastSent: Promise<unknown> = Promise.resolve();
+    const [outcome, desertion] = [deferred<Proc[]>(), new AbortController()];
     const participant = new Participant(self, id, lead, this.#failuresTaken, {
-      send(message, to) {
-        const info = { ...bootstrap.write(message), PMIX_EVENT_CUSTOM_RANGE: to && [to] };
-        // A launcher that cannot pass events on has no groups either, which the probe then finds.
-        lastSent = client
-          .notifyEvent(bootstrap.code, to ? 'PMIX_RANGE_CUSTOM' : 'PMIX_RANGE_SESSION', info)
-          .catch(() => {});
-      },
+      send: (message, to) => this.#send(message, to),
       succeed: outcome.resolve,
       // The caller may exit as soon as it has its error, so the others are told first.
-      fail: (status, detail) => void lastSent.then(() => outcome.reject(deadline.error(status, detail))),
+      fail: (status, detail) => void this.#flush().then(() => outcome.reject(deadline.error(status, detail))),
+      desert: (member) =>
+        desertion.abort(deadline.error('PMIX_GROUP_CONSTRUCT_ABORT', `${String(member)} has given up.`)),
     });
-    const subscription = client.subscribe([bootstrap.code], [], (event) => {
-      const message = bootstrap.read(event);
-      if (message) participant.receive(message);
-    });
-    const close = () => {
-      if (this.#lingering.get(id) === close) this.#lingering.delete(id);
-      void subscription.close();
-    };
+    this.#participants.set(id, participant);
+    const close = () => void (this.#participants.get(id) === participant && this.#participants.delete(id));
 
     const failFor = (dead: Proc) =>
       participant.failAll(statusTable.PMIX_GROUP_MEMBER_FAILED, `The member ${String(dead)} has ended.`);
@@ -80,21 +73,40 @@ export class Rendezvous {
       if (!participant.isOver)
         timers[2] = after(pause, () => repeat(Math.min(pause * 4, delays.bootstrapRepeat.last)));
     };
-    subscription.unref().registered.then(() => repeat(delays.bootstrapRepeat.first), outcome.reject);
+    bootstrap
+      .listen(this.runtime, (messages) =>
+        messages.forEach((one) => this.#participants.get(one.id)?.receive(one)),
+      )
+      .then(() => repeat(delays.bootstrapRepeat.first), outcome.reject);
     const stopWatching = deaths.watch(() => participant.members, failFor, 0);
     try {
       const agreed = client.whileConnected(outcome.promise, deadline.operation);
-      return { members: await deadline.lifted(deadline.signal).race(agreed), close };
+      const members = await deadline.lifted(deadline.signal).race(agreed);
+      return { members, deserted: desertion.signal, close };
     } catch (error) {
       participant.withdraw();
+      void this.#flush();
       after(delays.bootstrapFailure, close).unref();
+      dropOldest(this.#failuresTaken, mostFailures);
       throw error;
     } finally {
       stopWatching();
       timers.forEach(clearTimeout);
-      if (participant.answerLate) this.#lingering.set(id, close);
-      else close();
     }
+  }
+
+  #send(message: Message, to: Proc | undefined): void {
+    if (this.#unsent.size === 0) setImmediate(() => void this.#flush());
+    entryFor(this.#unsent, String(to), () => ({ to, messages: [] })).messages.push(message);
+  }
+
+  /** A launcher that cannot pass events on has no groups either, which the probe then finds. */
+  #flush(): Promise<unknown> {
+    const batches = [...this.#unsent.values()];
+    this.#unsent.clear();
+    return Promise.allSettled(
+      batches.map(async ({ to, messages }) => bootstrap.send(this.runtime, messages, to)),
+    );
   }
 
   /** A launcher without groups may not pass events on either, so the only way to know is to try a group of one. */

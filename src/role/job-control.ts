@@ -1,10 +1,16 @@
 // Signals for exactly the chosen processes, also under a launcher that would send them to more.
+import { constants } from 'node:os';
+import type { Deadline } from '../base/deadline.js';
 import { encodeProcs, jobsOf, Proc } from '../base/proc.js';
 import { statusOf } from '../base/procfs.js';
+import type { WireInfo } from '../binding/addon.js';
+import { directive, without } from '../codec/directives.js';
 import { encodeDirectives } from '../codec/encode.js';
 import { launcherHas } from '../quirks/index.js';
 import type { Peer } from '../quirks/table.js';
+import type { Runtime } from '../runtime/runtime.js';
 import { isHere, isInEndState, type Inspection, type ProcessInfo } from './inspect.js';
+import { inAnswerTurn } from './queries.js';
 
 const isLive = (row: ProcessInfo) => !isInEndState(row);
 
@@ -45,4 +51,34 @@ export async function sendSignal(inspection: Inspection, procs: Proc[], signal: 
     throw deadline.error('PMIX_ERR_NOT_SUPPORTED', detail);
   }
   for (const job of reachesAll ? jobs.slice(0, 1) : jobs) await ask([job]);
+}
+
+const flags = ['PMIX_JOB_CTRL_KILL', 'PMIX_JOB_CTRL_TERMINATE'] as const;
+
+/** `targets` is null for the caller's job. `inspect` is asked only under a launcher that needs watching. */
+export async function controlJobs(
+  runtime: Runtime,
+  targets: Proc[] | null,
+  given: readonly WireInfo[],
+  deadline: Deadline,
+  inspect: () => Inspection,
+): Promise<WireInfo[] | null> {
+  // PRRTE acts on these whatever their value.
+  const info = without(given, ...flags.filter((flag) => !directive(given, flag)));
+  const [kills, terminates] = flags.map((flag) => directive(info, flag));
+  const signal =
+    directive(info, 'PMIX_JOB_CTRL_SIGNAL') ?? (terminates ? constants.signals.SIGTERM : undefined);
+  const ask = (procs: Proc[] | null) =>
+    inAnswerTurn(runtime, deadline, () =>
+      runtime.calls.run('jobControl', [procs && encodeProcs(procs), info], deadline),
+    );
+  if (!kills && signal === undefined) return ask(targets);
+  // Launchers take an empty list for none, and PRRTE takes none for all jobs. Only a tool can mean that.
+  if (targets?.length === 0) return null;
+  const named = targets ?? (runtime.role === 'client' ? [new Proc(runtime.self.nspace)] : null);
+  if (!named || !launcherHas('signalsWholeJob')) return ask(targets);
+  if (!kills) return sendSignal(inspect(), named, signal!).then(() => null);
+  // PRRTE drops the processes that it does not know from the list, which can leave that empty.
+  await inspect().rows(named);
+  return ask(named);
 }

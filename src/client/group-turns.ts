@@ -1,0 +1,64 @@
+// Where a launcher loses group calls that are under way together, they take turns.
+import { dropOldest } from '../base/collections.js';
+import type { Deadline } from '../base/deadline.js';
+import { deferred } from '../base/deferred.js';
+import { delays } from '../base/delays.js';
+import { canonicalProcs, encodeProcs, type Proc } from '../base/proc.js';
+import { after } from '../base/timers.js';
+import { launcherHas } from '../quirks/index.js';
+import { laneOfProcs } from '../runtime/lanes.js';
+import type { Runtime } from '../runtime/runtime.js';
+import { waitFor } from '../runtime/waits.js';
+
+/** PRRTE 5 remembers 64 calls, which are the constructs and destructs of this many groups. */
+const idsRemembered = 32;
+const mostIds = 4096;
+
+export class GroupTurns {
+  readonly #formed = new Map<string, true>();
+  #hasReusedId = false;
+  /** Undefined while no call has the turn. */
+  #waiting: Array<() => void> | undefined;
+
+  constructor(private readonly runtime: Pick<Runtime, 'lanes'>) {}
+
+  /** Counts the id of a construct that is about to begin. */
+  note(id: string): void {
+    this.#hasReusedId ||= this.#formed.has(id);
+    dropOldest(this.#formed.set(id, true), mostIds);
+  }
+
+  /** Runs a construct or destruct. */
+  run<T>(members: readonly Proc[] | null, deadline: Deadline, call: () => Promise<T>): Promise<T> {
+    if (this.#hasReusedId && this.#formed.size > idsRemembered && launcherHas('forgetsRoundsUnderWay'))
+      return this.#alone(deadline, call);
+    if (!members || !launcherHas('matchesGroupsByMembers')) return call();
+    return this.runtime.lanes.inTurn(
+      `groups of ${laneOfProcs(canonicalProcs(encodeProcs(members)))}`,
+      deadline,
+      call,
+    );
+  }
+
+  /** Other members may make the calls in another order, so one that stalls lets all that wait go ahead. */
+  async #alone<T>(deadline: Deadline, call: () => Promise<T>): Promise<T> {
+    const turn = deferred();
+    if (this.#waiting) this.#waiting.push(turn.resolve);
+    else turn.resolve();
+    const queue = (this.#waiting ??= []);
+    const passOn = (count: number) => {
+      if (this.#waiting !== queue) return;
+      if (queue.length < count) this.#waiting = undefined;
+      for (const next of queue.splice(0, count)) next();
+    };
+    let timer: NodeJS.Timeout | undefined;
+    try {
+      await waitFor(turn.promise, deadline);
+      timer = after(delays.groupTurn, () => passOn(Infinity)).unref();
+      return await call();
+    } finally {
+      clearTimeout(timer);
+      void turn.promise.then(() => passOn(1));
+    }
+  }
+}
