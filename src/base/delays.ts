@@ -36,8 +36,12 @@ export const delays = {
   groupTurn: 1000,
   /** How long a leader tells latecomers why their bootstrap failed. */
   bootstrapFailure: 10_000,
+  /** How long a fetch from another node gives way to one of another job, whose process may have died in it. */
+  otherFetch: 1000,
   /** Slurm never answers for a node whose tasks have all ended, so silence is the only sign of that. */
   slurmSilence: 5000,
+  /** How far apart the ranks of a step may begin and still find each other, and the wait that proves more. */
+  slurmStart: { spread: 10_000, patience: 12_000 },
   /** How long a spawn's result waits for the lookups that were made for it to end. */
   spawnLookups: 2000,
   /** PRRTE lists a job's sets a moment before it gives libpmix the job. */

@@ -106,14 +106,21 @@ export class Attendance {
     });
     if (kind === 'fence') sheet.answered(outcome.status);
     if (outcome.status !== 0) return outcome;
-    if (sheet.absent().length > 0) return failure(sheet.refusal() || partial);
-    if (kind !== 'fence' || !isPartlyUnseen || !serverHas('failsOnlyFirstCaller')) return outcome;
+    const lacksMember = sheet.absent().length > 0;
+    const mayBeRefused =
+      kind === 'fence' && (lacksMember || isPartlyUnseen) && serverHas('failsOnlyFirstCaller');
+    const status = (mayBeRefused && (await this.#refusalOfNeighbours(sheet))) || (lacksMember ? partial : 0);
+    return status === 0 ? outcome : failure(status);
+  }
+
+  /** Resolves to the failure that another member on this node got for this fence, or 0. */
+  async #refusalOfNeighbours(sheet: Sheet): Promise<number> {
     const end = performance.now() + delays.neighboursAnswer;
     while (!sheet.refusal() && performance.now() < end) {
       const change = sheet.nextAnswer(end - performance.now());
       if (!change || (await this.runtime.calls.start('awaitChange', change)).status !== 0) break;
     }
-    return sheet.refusal() ? failure(sheet.refusal()) : outcome;
+    return sheet.refusal();
   }
 
   /** Resolves to a status once the members on this node have entered, or cannot. */

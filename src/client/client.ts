@@ -28,6 +28,7 @@ import type { Group } from './group.js';
 import { decline, invite, join } from './invite.js';
 import { Lookout } from './lookout.js';
 import { participants } from './members.js';
+import { SlurmFences } from './slurm-fence.js';
 import { explainInit } from './startup.js';
 
 /** Who may read a value that is put, such as `'PMIX_LOCAL'` for the processes on this node. */
@@ -84,6 +85,8 @@ export class Client extends Requester {
         ]),
         deadline,
       );
+      const { step } = runtime.part(SlurmFences);
+      if (step) await waitFor(step.begin(), deadline);
       runtime.deaths.lookout ??= (members) => runtime.part(Lookout).look(members);
       runtime.part(Farewell).begin(job);
       const client = new Client(runtime, size);

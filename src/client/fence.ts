@@ -3,7 +3,7 @@ import { statusTable } from '../base/generated/statuses.js';
 import { canonicalProcs, type WireProc } from '../base/proc.js';
 import type { WireInfo } from '../binding/addon.js';
 import type { Outcome } from '../binding/operations.js';
-import { directive, without, withTimeLeft } from '../codec/directives.js';
+import { directive, replacing, without, withTimeLeft } from '../codec/directives.js';
 import { encodeDirectives } from '../codec/encode.js';
 import { serverHas } from '../quirks/index.js';
 import type { Stakes } from '../runtime/calls.js';
@@ -25,19 +25,29 @@ export function partyOf(runtime: Runtime, given: readonly WireProc[]): Party {
 }
 
 /** For a caller whose turn it is in the party's lane. libpmix's fence fails where there is no server to wait with. */
-export function startFence(
+export async function startFence(
   runtime: Runtime,
   { procs, lane }: Party,
-  info: readonly WireInfo[],
+  given: readonly WireInfo[],
   deadline?: Deadline,
 ): Promise<Outcome> {
-  if (runtime.isAlone) return Promise.resolve({ status: 0, payload: null });
+  if (runtime.isAlone) return { status: 0, payload: null };
   const slurm = runtime.part(SlurmFences);
   const byMarks = slurm.needsMarks(procs);
-  const collectsData = byMarks || directive(info, 'PMIX_COLLECT_DATA');
+  const isAsked = directive(given, 'PMIX_COLLECT_DATA');
+  const info =
+    slurm.step && !isAsked && (await slurm.mustCollect(procs))
+      ? replacing(given, { PMIX_COLLECT_DATA: true })
+      : given;
+  const call = {
+    kind: 'fence',
+    series: lane,
+    members: procs,
+    collectsData: byMarks || isAsked || info !== given,
+  } as const;
   return runtime
     .part(Attendance)
-    .attend({ kind: 'fence', series: lane, members: procs, collectsData }, deadline, (stakes) =>
+    .attend(call, deadline, (stakes) =>
       byMarks
         ? slurm.fenceByMarks(procs, stakes)
         : runtime.calls.start('fence', [procs, deadline ? withTimeLeft(info, deadline) : info], stakes),

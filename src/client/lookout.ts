@@ -10,6 +10,7 @@ import { askAbout, hasExited, Inspection } from '../role/inspect.js';
 import { Neighbours } from '../role/neighbours.js';
 import { listIn } from '../role/queries.js';
 import type { Runtime } from '../runtime/runtime.js';
+import { SlurmFences } from './slurm-fence.js';
 
 /** By rank, the process that the launcher started on this node; 0 for one that has gone. */
 type Pids = Map<number, number>;
@@ -53,7 +54,10 @@ export class Lookout {
   /** Records the ends of those of `members` that it can find out about. */
   async look(members: readonly Proc[]): Promise<void> {
     const jobs = jobsOf(members);
-    if (launcherHas('answersNoTables')) return this.#lookAtSiblings();
+    if (launcherHas('answersNoTables')) {
+      this.#lookAtSiblings();
+      return void this.runtime.part(SlurmFences).step?.probe(members);
+    }
     await this.lookAtProcesses(jobs);
     // Events and the processes themselves show all that PRRTE's table has on this job.
     const others = jobs.filter(

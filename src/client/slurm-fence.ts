@@ -11,12 +11,10 @@ import { encodeDirectives } from '../codec/encode.js';
 import { typeCodes } from '../codec/types.js';
 import { launcherHas } from '../quirks/index.js';
 import { Gets } from '../role/get.js';
-import { Neighbours, type Neighbourhood } from '../role/neighbours.js';
+import { Neighbours } from '../role/neighbours.js';
 import type { Stakes } from '../runtime/calls.js';
 import type { Runtime } from '../runtime/runtime.js';
-
-/** Gets that one member has under way at once. */
-const batch = 32;
+import { batch, SlurmStep } from './slurm-step.js';
 
 const hasWildcard = (procs: readonly WireProc[]) =>
   procs.some(([, rank]) => rank === ranks.PMIX_RANK_WILDCARD);
@@ -27,22 +25,29 @@ const hasWildcard = (procs: readonly WireProc[]) =>
  */
 export class SlurmFences {
   /** Undefined unless this is a job step on several nodes. */
-  readonly #step: Neighbourhood | undefined;
+  readonly step: SlurmStep | undefined;
 
   constructor(private readonly runtime: Runtime) {
     const job = runtime.part(Neighbours).known(runtime.self.nspace);
-    if (job && job.places.size < job.size && launcherHas('garblesListedFence')) this.#step = job;
+    if (job && job.places.size < job.size && launcherHas('garblesListedFence'))
+      this.step = new SlurmStep(runtime, job);
   }
 
   /** Takes distinct procs, and gives the form in which a fence over them works. */
   formOf(procs: WireProc[]): WireProc[] {
-    const isWholeJob = this.#areInStep(procs) && (procs.length === this.#step!.size || hasWildcard(procs));
+    const isWholeJob = this.#areInStep(procs) && (procs.length === this.step!.job.size || hasWildcard(procs));
     return isWholeJob ? [[this.runtime.self.nspace, ranks.PMIX_RANK_WILDCARD]] : procs;
   }
 
   /** Whether a fence is over part of a job and several nodes. All its members find the same. */
   needsMarks(procs: readonly WireProc[]): boolean {
     return this.#areInStep(procs) && !hasWildcard(procs) && procs.some(this.#isRemote);
+  }
+
+  /** Whether a fence of the whole step has to collect data in order to wait. Peers in C would not expect that. */
+  async mustCollect(procs: readonly WireProc[]): Promise<boolean> {
+    const mayNotWait = launcherHas('plainFenceStaysOnNode') && process.env['SLURM_PMIX_FENCE'] !== 'ring';
+    return this.#areInStep(procs) && hasWildcard(procs) && (await this.step!.isUnmixed()) && mayNotWait;
   }
 
   /** Fetching a mark brings all that its owner has committed, so this also collects data. */
@@ -60,10 +65,10 @@ export class SlurmFences {
   }
 
   #areInStep(procs: readonly WireProc[]): boolean {
-    return this.#step !== undefined && procs.every(([nspace]) => nspace === this.runtime.self.nspace);
+    return this.step !== undefined && procs.every(([nspace]) => nspace === this.runtime.self.nspace);
   }
 
-  readonly #isRemote = ([, rank]: WireProc) => !this.#step?.places.has(rank);
+  readonly #isRemote = ([, rank]: WireProc) => !this.step?.job.places.has(rank);
 
   /** Puts the mark `key`, and gives a status once all of `procs` have, or have been silent for `patience` ms. */
   async #exchangeMarks(

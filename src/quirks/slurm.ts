@@ -11,6 +11,8 @@ export const slurm = new Table({
   endedNodeIsSilent: { in: always, see: 'pmixp_dmdx_get',
     symptom: 'A get from a node whose tasks have all ended is never answered.' },
   eventKillsStep: { in: always, see: 'slurm-event.c', symptom: 'A handler for all events kills the job step.' },
+  plainFenceStaysOnNode: { in: always, see: 'slurm-plain-fence.c',
+    symptom: 'A fence that collects no data waits for no other node.' },
   garblesListedFence: { in: always, see: 'slurm-listed-fence.c',
     symptom: 'Between nodes, the first process of a fence is sent in place of each of the others.' },
 });

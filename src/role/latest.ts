@@ -1,15 +1,18 @@
 // libpmix keeps what it has read for good, in the client and in the server. So the first read of a peer after a
 // collective fetches that peer's values again.
+import { entryFor } from '../base/collections.js';
 import type { Deadline } from '../base/deadline.js';
 import { delays } from '../base/delays.js';
 import { ranks } from '../base/generated/constants.js';
 import { statusTable } from '../base/generated/statuses.js';
+import { Mutex } from '../base/mutex.js';
 import { decodeProc, type WireProc } from '../base/proc.js';
 import { atMost, poll } from '../base/timers.js';
 import { native, type WireInfo } from '../binding/addon.js';
 import { attributeKey } from '../codec/attributes.js';
 import { directive, filledIn, without, withTimeLeft } from '../codec/directives.js';
-import { launcherHas, libraryHas } from '../quirks/index.js';
+import { encodeDirectives } from '../codec/encode.js';
+import { launcherHas, libraryHas, serverHas } from '../quirks/index.js';
 import { isOfferedDs21, sharesStore } from '../quirks/stores.js';
 import type { Groups } from '../runtime/groups.js';
 import type { Runtime } from '../runtime/runtime.js';
@@ -25,10 +28,11 @@ const isPut = ({ proc, attribute }: Wanted) =>
 const isMissing = (found: Found) =>
   found === statusTable.PMIX_ERR_NOT_FOUND || found === statusTable.PMIX_ERR_TIMEOUT;
 
+const wantsNoWait = (info: readonly WireInfo[]) =>
+  !!(directive(info, 'PMIX_OPTIONAL') || directive(info, 'PMIX_IMMEDIATE'));
+
 const mayWait = (info: readonly WireInfo[], deadline: Deadline) =>
-  deadline.millisecondsLeft < Infinity &&
-  !directive(info, 'PMIX_OPTIONAL') &&
-  !directive(info, 'PMIX_IMMEDIATE');
+  deadline.millisecondsLeft < Infinity && !wantsNoWait(info);
 
 const localCid = attributeKey('PMIX_GROUP_LOCAL_CID');
 
@@ -55,6 +59,7 @@ export class Latest {
   /** The members of that collective, if it brought their values to this node. */
   #collected: ReadonlySet<string> | readonly WireProc[] | undefined;
   #hasCollected = false;
+  readonly #fetches = new Map<string, Mutex>();
   readonly #gets: Gets;
   readonly #hasPeers: boolean;
 
@@ -151,7 +156,7 @@ export class Latest {
     if (this.#isOutdated(wanted.proc, given)) {
       const fetched = await this.#fetch(wanted, given);
       info = without(given, 'PMIX_GET_REFRESH_CACHE');
-      if (typeof fetched !== 'number' && info.length === 0) return fetched;
+      if (typeof fetched === 'object' && info.length === 0) return fetched;
     }
     if (this.#isHidden(wanted)) {
       const own = await this.#gets.one(wanted, fromOwnStore(info));
@@ -164,12 +169,13 @@ export class Latest {
   /** The server would wake a get at any commit, and hold up this process's other gets from that peer meanwhile. */
   async #whenPut(wanted: Wanted, given: readonly WireInfo[], deadline: Deadline): Promise<Found> {
     const owner = decodeProc(wanted.proc);
-    const isHere = this.#hasPeers && (await this.#isNeighbour(wanted.proc));
     let found: Found = statusTable.PMIX_ERR_TIMEOUT;
     let hasEnded = false;
     const look = async () => {
       const wasOver = hasEnded;
-      found = await this.#read(wanted, isHere ? atOnce(given) : withTimeLeft(given, deadline));
+      found = await this.#read(wanted, this.#hasPeers ? atOnce(given) : withTimeLeft(given, deadline));
+      if (isMissing(found) && this.#hasPeers && !(await this.#isNeighbour(wanted.proc)))
+        found = (await this.#fetch(wanted, encodeDirectives({ PMIX_GET_REFRESH_CACHE: true })))!;
       if (!isMissing(found)) return true;
       found = wasOver ? statusTable.PMIX_ERR_PROC_ABORTED : statusTable.PMIX_ERR_TIMEOUT;
       return wasOver || !!deadline.signal?.aborted;
@@ -190,24 +196,49 @@ export class Latest {
     return (await this.runtime.part(Neighbours).of(nspace))?.places.has(rank) ?? false;
   }
 
-  /** Replaces this process's copy of all that the owner has put, if that includes the wanted key. */
-  async #fetch(wanted: Wanted, info: readonly WireInfo[]): Promise<Found> {
-    const meetings = this.#meetings;
-    const isHere = await this.#isNeighbour(wanted.proc);
-    const ask = () => this.#gets.one(wanted, pastTheCache(isHere ? 'PMIX_LOCAL' : 'PMIX_REMOTE'));
-    let found = await ask();
+  /** Replaces this process's copy of all that the owner has put. Gets from one peer share a request, so these take turns. */
+  #fetch(wanted: Wanted, info: readonly WireInfo[]): Promise<Found | undefined> {
+    const name = nameOf(wanted.proc);
+    const turns = entryFor(this.#fetches, name, () => new Mutex(() => this.#fetches.delete(name)));
+    return turns.run(async () => {
+      if (!this.#isOutdated(wanted.proc, info)) return undefined;
+      const meetings = this.#meetings;
+      const found = (await this.#isNeighbour(wanted.proc))
+        ? await this.#fromHere(wanted)
+        : await this.#fromAfar(wanted, info);
+      if (typeof found !== 'number' && meetings === this.#meetings) this.#current.add(name);
+      return found;
+    });
+  }
+
+  async #fromServer(wanted: Wanted, scope: 'PMIX_LOCAL' | 'PMIX_REMOTE'): Promise<Found> {
+    const found = await this.#gets.one(wanted, pastTheCache(scope));
     // That is the end of an earlier get from the same peer, whose request this one had to share.
-    if (found === statusTable.PMIX_ERR_TIMEOUT) found = await ask();
-    if (isMissing(found)) found = await this.#besideDs21(wanted, found);
-    if (typeof found === 'number') return found;
-    if (!isHere && (directive(info, 'PMIX_GET_REFRESH_CACHE') || !this.#wasCollected(wanted.proc))) {
-      const patience = launcherHas('endedNodeIsSilent') ? delays.slurmSilence : Infinity;
-      const later = await atMost(patience, this.#gets.one(wanted, fromOtherNode()));
-      // A launcher can forget a node's values once its processes have ended. The copy here is then all there is.
-      if (later !== undefined && typeof later !== 'number') found = later;
-    }
-    if (meetings === this.#meetings) this.#current.add(nameOf(wanted.proc));
-    return found;
+    return found === statusTable.PMIX_ERR_TIMEOUT ? this.#gets.one(wanted, pastTheCache(scope)) : found;
+  }
+
+  async #fromHere(wanted: Wanted): Promise<Found> {
+    const found = await this.#fromServer(wanted, 'PMIX_LOCAL');
+    return isMissing(found) ? this.#besideDs21(wanted, found) : found;
+  }
+
+  async #fromAfar(wanted: Wanted, info: readonly WireInfo[]): Promise<Found> {
+    const copy = await this.#fromServer(wanted, 'PMIX_REMOTE');
+    const isThere = typeof copy !== 'number';
+    const isTrusted =
+      !directive(info, 'PMIX_GET_REFRESH_CACHE') && !sharesStore() && this.#wasCollected(wanted.proc);
+    if (isThere ? isTrusted : wantsNoWait(info) && !(this.#hasCollected && sharesStore())) return copy;
+    const patience = isThere && launcherHas('endedNodeIsSilent') ? delays.slurmSilence : Infinity;
+    const [nspace] = wanted.proc;
+    const fetch = () => this.#gets.one(wanted, fromOtherNode());
+    const mayDouble = launcherHas('fetchesFromOtherNodes') && serverHas('sharedFetchDoublesSession');
+    const job = mayDouble ? this.runtime.part(Neighbours).known(nspace) : undefined;
+    const later = await atMost(
+      patience,
+      job?.fetchApart(nspace === this.runtime.self.nspace, fetch) ?? fetch(),
+    );
+    // A launcher can forget a node's values once its processes have ended. The copy here is then all there is.
+    return later !== undefined && typeof later !== 'number' ? later : copy;
   }
 
   #wasCollected([nspace, rank]: WireProc): boolean {

@@ -2,6 +2,8 @@
 import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { dropOldest, namesIn } from '../base/collections.js';
+import { delays } from '../base/delays.js';
+import { poll } from '../base/timers.js';
 import { native } from '../binding/addon.js';
 import { launcherHas } from '../quirks/index.js';
 import type { Runtime } from '../runtime/runtime.js';
@@ -13,6 +15,7 @@ export class Neighbourhood {
   readonly places: ReadonlyMap<number, number>;
   /** By place, how many handles each process has open. Undefined where the job has no folder to write in. */
   readonly handles: Int32Array | undefined;
+  #fetches: Int32Array | undefined;
 
   constructor(
     readonly nspace: string,
@@ -31,6 +34,26 @@ export class Neighbourhood {
       void (this.handles && place !== undefined && Atomics.add(this.handles, place, step));
     add(1);
     return { close: () => add(-1) };
+  }
+
+  /**
+   * Runs a fetch of this job's values from another node, but not while processes on the other side make one: the
+   * job's own, or those of other jobs.
+   */
+  async fetchApart<T>(isOwn: boolean, fetch: () => Promise<T>): Promise<T> {
+    const counts = (this.#fetches ??= this.share('fetches', 2));
+    if (!counts) return fetch();
+    const [mine, theirs] = isOwn ? [0, 1] : [1, 0];
+    const leave = () => void (Atomics.sub(counts, mine, 1) <= 0 && Atomics.add(counts, mine, 1));
+    const isFree = () => Atomics.load(counts, theirs) <= 0;
+    // The job's own processes have the right of way.
+    const enter = () => (Atomics.add(counts, mine, 1), isFree() || (leave(), false));
+    if (isOwn) Atomics.add(counts, mine, 1);
+    if (!(await poll(isOwn ? isFree : enter, delays.otherFetch, false))) {
+      Atomics.store(counts, theirs, 0);
+      if (!isOwn) Atomics.add(counts, mine, 1);
+    }
+    return fetch().finally(leave);
   }
 
   /** The table of this name, which starts as zeros and has `width` cells for each place. */

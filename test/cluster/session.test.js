@@ -1,15 +1,9 @@
 import { defineCommunicatorTests } from '../support/communicators.js';
 import { defineJoinTests, defineProcessSetTests } from '../support/dynamic-sessions.js';
-import { onEachLauncher } from '../support/launch.js';
+import { onBothNodes, onEachLauncher } from '../support/launch.js';
 
-const spread = (options) => ({ ...options, launcherArgs: ['--map-by', 'node'] });
-
-function define({ launcher, run, launch }) {
-  const suite = {
-    launcher,
-    run: (count, work, options) => run(count, work, spread(options)),
-    launch: (apps, options) => launch(apps, spread(options)),
-  };
+function define(given) {
+  const suite = onBothNodes(given);
   defineCommunicatorTests(suite);
   defineProcessSetTests(suite);
   defineJoinTests(suite);

@@ -1,17 +1,11 @@
 import assert from 'node:assert/strict';
 import { defineCommunicatorTests, openWorld } from '../support/communicators.js';
-import { onEachLauncher } from '../support/launch.js';
+import { onBothNodes, onEachLauncher } from '../support/launch.js';
 
 onEachLauncher('sessions under srun', (suite) => {
   defineCommunicatorTests(suite);
 
-  describe('on two nodes', () => {
-    const launcherArgs = ['-p', 'pair', '-N', '2', '-m', 'cyclic'];
-    defineCommunicatorTests({
-      run: (count, work, options) => suite.run(count, work, { ...options, launcherArgs }),
-      launch: (apps, options) => suite.launch(apps, { ...options, launcherArgs }),
-    });
-  });
+  describe('on two nodes', () => defineCommunicatorTests(onBothNodes(suite)));
 
   it('lists the sets that need no launcher, and refuses what needs a bootstrap or spawn', async () => {
     const work = async (pmix) => {

@@ -237,7 +237,7 @@ onEachLauncher('the bootstrap method', ({ launcher, run, launch }) => {
         2,
         async (pmix, { rank, barrier }) => {
           // The member comes late, and then never learns that it may go on to the construct.
-          const hold = (event) => /"go"/.test(event.info['node.pmix.bootstrap.1']) && new Promise(() => {});
+          const hold = (event) => /"go"/.test(event.info['node.pmix.bootstrap.2']) && new Promise(() => {});
           if (rank === 1) await pmix.on(bootstrapCode, hold, { PMIX_EVENT_HDLR_FIRST: true });
           await barrier();
           const [start, over] = [performance.now(), new AbortController()];
@@ -278,8 +278,8 @@ onEachLauncher('the bootstrap method', ({ launcher, run, launch }) => {
               { ...from, kind: 'ask', from: [null] },
               { ...from, kind: 'toString' },
             ];
-            for (const text of ['{', '', 'null', '7', 7, ...messages.map((one) => JSON.stringify(one))]) {
-              const info = { 'node.pmix.bootstrap.1': text, PMIX_EVENT_NON_DEFAULT: true };
+            for (const text of ['{', '', 'null', '7', 7, ...messages.map((one) => JSON.stringify([one]))]) {
+              const info = { 'node.pmix.bootstrap.2': text, PMIX_EVENT_NON_DEFAULT: true };
               await pmix.notifyEvent(bootstrapCode, 'PMIX_RANGE_SESSION', info);
             }
           }

@@ -53,3 +53,14 @@ export function onEachLauncher(title, define, { only = launchers, ...options } =
     });
   }
 }
+
+/** A suite's `run` and `launch`, with the ranks dealt to two nodes in turn. */
+export function onBothNodes({ launcher, run, launch }) {
+  const launcherArgs =
+    launcher === 'slurm' ? ['-p', 'pair', '-N', '2', '-m', 'cyclic'] : ['--map-by', 'node'];
+  return {
+    launcher,
+    run: (count, work, options) => run(count, work, { ...options, launcherArgs }),
+    launch: (apps, options) => launch(apps, { ...options, launcherArgs }),
+  };
+}

@@ -1,9 +1,11 @@
 // Seeded random values of the kinds that a program stores, each with what it must be read back as.
 import { Proc, typed } from 'pmix';
 
+export const seed = Number(process.env.NODE_PMIX_TEST_SEED ?? 1);
+
 /** Numbers from 0 up to 1, always the same for a seed. */
-export function generator(seed) {
-  let state = seed * 2654435761 + 1;
+export function generator(start) {
+  let state = start * 2654435761 + 1;
   return () => (state = (state * 48271 + 11) % 2147483647) / 2147483647;
 }
 
@@ -21,8 +23,8 @@ const integerBits = {
 };
 
 /** `next()` gives [input, expected]. */
-export function randomValues(seed) {
-  const random = generator(seed);
+export function randomValues(start) {
+  const random = generator(start);
   const below = (limit) => Math.floor(random() * limit);
   const pick = (choices) => choices[below(choices.length)];
   const some = (least, most, make) => Array.from({ length: least + below(most - least + 1) }, make);

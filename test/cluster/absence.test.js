@@ -1,0 +1,23 @@
+import assert from 'node:assert/strict';
+import { PmixError } from 'pmix';
+import { defineAbsenceTests } from '../support/absence.js';
+import { onBothNodes, onEachLauncher } from '../support/launch.js';
+
+onEachLauncher('a member that does not come, on two nodes', (suite) => {
+  defineAbsenceTests(onBothNodes(suite));
+
+  for (const how of ['SIGKILL', 'exit']) {
+    it(`a fence rejects when the only rank of another node ends by ${how}`, async () => {
+      const work = async (pmix, { rank }) => {
+        await pmix.fence();
+        if (rank === 1) return how === 'exit' ? process.exit(0) : process.kill(process.pid, how);
+        return assert.rejects(pmix.fence(), PmixError).then(() => 'rejected');
+      };
+      const job = await onBothNodes(suite).launch(
+        { count: 2, run: work },
+        { scope: { how }, recoverable: how !== 'exit' },
+      );
+      assert.equal((await job.wait()).ranks[0].value, 'rejected');
+    });
+  }
+});

@@ -1,0 +1,7 @@
+import { defineLatestTests } from '../support/latest.js';
+import { onBothNodes, onEachLauncher } from '../support/launch.js';
+
+onEachLauncher('values that are put again', (suite) => {
+  defineLatestTests(suite);
+  describe('on two nodes', () => defineLatestTests(onBothNodes(suite)));
+});
