@@ -4,6 +4,7 @@ const advice: Partial<Record<StatusName, string>> = {
   PMIX_ERR_INIT: 'PMIx has been finalized in this process. Finish all calls before finalize().',
   PMIX_ERR_NOT_SUPPORTED: 'The launcher, or this version of libpmix, does not provide this.',
   PMIX_ERR_NOT_FOUND: 'Nothing is known under that name.',
+  PMIX_ERR_INVALID_NAMESPACE: 'The launcher knows no job of that name: it has ended, or never ran there.',
   PMIX_ERR_TIMEOUT: 'It did not finish within PMIX_TIMEOUT. Check that every participant makes the call.',
   PMIX_ERR_LOST_CONNECTION: 'The connection to the PMIx server was lost: it has ended, or a participant has.',
   PMIX_ERR_PROC_ABORTED: 'A process that this call needs has ended.',

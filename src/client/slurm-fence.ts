@@ -7,10 +7,9 @@ import { atMost, poll } from '../base/timers.js';
 import { native } from '../binding/addon.js';
 import type { Outcome } from '../binding/operations.js';
 import { attributeOf } from '../codec/attributes.js';
-import { encodeDirectives } from '../codec/encode.js';
 import { typeCodes } from '../codec/types.js';
 import { launcherHas } from '../quirks/index.js';
-import { Gets } from '../role/get.js';
+import { fromOtherNode, Gets, pastTheCache } from '../role/get.js';
 import { Neighbours } from '../role/neighbours.js';
 import type { Stakes } from '../runtime/calls.js';
 import type { Runtime } from '../runtime/runtime.js';
@@ -52,15 +51,15 @@ export class SlurmFences {
 
   /** Fetching a mark brings all that its owner has committed, so this also collects data. */
   async fenceByMarks(procs: readonly WireProc[], { needs }: Stakes): Promise<Outcome> {
-    // Each mark is a new key: nothing stale can be cached under it, and the ds21 store takes no key twice.
-    const series = `node.fence.${hash('sha1', procs.join(), 'base64url').slice(0, 12)}`;
-    const mark = `${series}.${native.count(series, 1)}`;
+    // A mark counts the steps of the series: entering a fence, and having seen all others enter it.
+    const key = `node.fence.${hash('sha1', procs.join(), 'base64url').slice(0, 12)}`;
+    const step = native.count(key, 2);
     let loss = 0;
     const stopGuarding = this.runtime.calls.guard(needs, (status) => (loss = status));
-    const status = await this.#exchangeMarks(procs, mark, Infinity, () => loss).finally(stopGuarding);
+    const status = await this.#exchangeMarks(procs, key, step, Infinity, () => loss).finally(stopGuarding);
     // Nobody may end before the other nodes have fetched its mark. One that has ended had fetched them all.
     if (status === 0)
-      await this.#exchangeMarks(procs.filter(this.#isRemote), `${mark}.seen`, delays.slurmSilence);
+      await this.#exchangeMarks(procs.filter(this.#isRemote), key, step + 1, delays.slurmSilence);
     return { status, payload: null };
   }
 
@@ -70,24 +69,26 @@ export class SlurmFences {
 
   readonly #isRemote = ([, rank]: WireProc) => !this.step?.job.places.has(rank);
 
-  /** Puts the mark `key`, and gives a status once all of `procs` have, or have been silent for `patience` ms. */
+  /** Marks `step`, and gives a status once all of `procs` have, or have been silent for `patience` ms. */
   async #exchangeMarks(
     procs: readonly WireProc[],
     key: string,
+    step: number,
     patience: number,
     loss = () => 0,
   ): Promise<number> {
     const { runtime } = this;
-    runtime.puts.put(scopes.PMIX_GLOBAL, key, [typeCodes.double, 1]);
+    // The ds21 store replaces a value only with one of the same size.
+    runtime.puts.put(scopes.PMIX_GLOBAL, key, [typeCodes.string, String(step).padStart(16, '0')]);
     await runtime.puts.commit('fence');
     const look = async (proc: WireProc) => {
-      // The server would hold a get to a neighbour, and with it this process's other gets to that one.
-      const info = encodeDirectives({ PMIX_IMMEDIATE: !this.#isRemote(proc) || undefined });
+      const info = this.#isRemote(proc) ? fromOtherNode() : pastTheCache('PMIX_LOCAL');
       const found = await atMost(
         patience,
         runtime.part(Gets).one({ proc, attribute: attributeOf(key) }, info),
       );
-      return typeof found === 'number' ? found : 0;
+      if (typeof found !== 'object') return found ?? 0;
+      return Number(found[1]) >= step ? 0 : statusTable.PMIX_ERR_NOT_FOUND;
     };
     const lateness: number[] = [statusTable.PMIX_ERR_NOT_FOUND, statusTable.PMIX_ERR_TIMEOUT];
     let [missing, failure] = [procs, 0];

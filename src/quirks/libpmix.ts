@@ -50,6 +50,8 @@ export const libpmix = new Table({
     symptom: 'In the ds21 store a key that is put again with another size loses its later values.' },
   sharedStoreCrashes: { in: between('5', '5.0.7'), see: 'pmix_gds_shmem2_fetch',
     symptom: 'In the shared-memory store a get for another job crashes, and before 5.0.3 a few groups fill it.' },
+  losesNodeOfOtherJob: { in: between('5', '7'), see: 'node-of-other-job.c',
+    symptom: "The node of another job's process is not found, and a get of that node's attribute then crashes." },
   confusesApplications: { in: before('6'), see: 'pmix_gds_hash_fetch',
     symptom: 'A get about another job can answer for the wrong application.' },
 

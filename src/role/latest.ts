@@ -16,6 +16,7 @@ import { launcherHas, libraryHas, serverHas } from '../quirks/index.js';
 import { isOfferedDs21, sharesStore } from '../quirks/stores.js';
 import type { Groups } from '../runtime/groups.js';
 import type { Runtime } from '../runtime/runtime.js';
+import { needsCare, readAttribute } from './attributes.js';
 import { fromOtherNode, Gets, pastTheCache, readApart, type Found, type Wanted } from './get.js';
 import { Neighbours } from './neighbours.js';
 
@@ -86,15 +87,20 @@ export class Latest {
     const inGroup = read && (await read(decodeProc(wanted.proc), wanted.attribute));
     if (inGroup !== undefined && (inGroup !== statusTable.PMIX_ERR_NOT_FOUND || !isPut(wanted)))
       return inGroup;
-    if (!isPut(wanted)) return this.#gets.one(wanted, given);
+    if (!isPut(wanted))
+      return needsCare(this.runtime, wanted, given)
+        ? readAttribute(this.runtime, wanted, given)
+        : this.#gets.one(wanted, given);
     this.#catchUp();
     if (mayWait(given, deadline)) return this.#whenPut(wanted, given, deadline);
     return this.#read(wanted, given);
   }
 
   async many(wanted: readonly Wanted[], given: readonly WireInfo[], deadline: Deadline): Promise<Found[]> {
-    if (wanted.some((one) => groupReaderFor(this.runtime.groups, one, given, deadline)))
-      return Promise.all(wanted.map((one) => this.one(one, given, deadline)));
+    const isSpecial = (one: Wanted) =>
+      groupReaderFor(this.runtime.groups, one, given, deadline) ??
+      (!isPut(one) && needsCare(this.runtime, one, given));
+    if (wanted.some(isSpecial)) return Promise.all(wanted.map((one) => this.one(one, given, deadline)));
     this.#catchUp();
     const waits = mayWait(given, deadline);
     const outdated = new Map<WireProc, Wanted>();
@@ -163,6 +169,9 @@ export class Latest {
       if (typeof own !== 'number') return own;
     }
     const found = await this.#gets.one(wanted, info);
+    // With PMIX_OPTIONAL, that is libpmix's word for a job of which it has read nothing yet.
+    if (found === statusTable.PMIX_ERR_INVALID_NAMESPACE && wantsNoWait(info))
+      return statusTable.PMIX_ERR_NOT_FOUND;
     return isMissing(found) ? this.#besideDs21(wanted, found) : found;
   }
 

@@ -4,11 +4,17 @@ import { checkKey, checkNspace } from '../base/checks.js';
 import { namesIn } from '../base/collections.js';
 import type { CallOptions, Deadline } from '../base/deadline.js';
 import { PmixError } from '../base/errors.js';
-import { decodeProc, encodeProc, type Proc, type ProcLike } from '../base/proc.js';
+import { decodeProc, encodeProc, jobsOf, type Proc, type ProcLike } from '../base/proc.js';
 import { statusNumber, type Status } from '../base/statuses.js';
 import type { WireInfo } from '../binding/addon.js';
 import type { ArgumentsOf, OperationName, WirePeer } from '../binding/operations.js';
-import { attributeOf, type CheckedKey, type Directives, type Info } from '../codec/attributes.js';
+import {
+  attributeNamed,
+  attributeOf,
+  type CheckedKey,
+  type Directives,
+  type Info,
+} from '../codec/attributes.js';
 import { decodeInfo, decodeStruct } from '../codec/decode.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
 import type { Cpuset, DeviceDistance, Topology } from '../codec/structs.js';
@@ -17,6 +23,9 @@ import { libraryHas, serverHas } from '../quirks/index.js';
 import { needsVersion, requireCall } from '../quirks/support.js';
 import type { Calls } from '../runtime/calls.js';
 import type { Runtime } from '../runtime/runtime.js';
+import { waitFor } from '../runtime/waits.js';
+import { readAttribute } from './attributes.js';
+import { valueOrThrow } from './get.js';
 import {
   computeDistances,
   encodeCpusetString,
@@ -88,13 +97,27 @@ export abstract class Services {
   async resolvePeers(node?: string | null, nspace?: string | null, options?: CallOptions): Promise<Proc[]> {
     const name = node == null ? null : checkKey(node, "The node's name");
     const job = nspace == null ? '' : checkNspace(nspace);
-    return resolvePeers(this.runtime.calls, name, job, this.begin('resolvePeers', [], options));
+    const deadline = this.begin('resolvePeers', [], options);
+    const peersOf = (one: string) => resolvePeers(this.runtime.calls, name, one, deadline);
+    const members = this.runtime.groups.members.get(job);
+    if (!members) return peersOf(job);
+    const there = new Set((await Promise.all(jobsOf(members).map(peersOf))).flat().map(String));
+    return members.filter((member) => there.has(String(member)));
   }
 
-  /** The nodes of a job. Without `nspace`, those of every job known here. */
+  /** The nodes of a job or group. Without `nspace`, those of every job known here. */
   async resolveNodes(nspace?: string | null, options?: CallOptions): Promise<string[]> {
     const job = nspace == null ? '' : checkNspace(nspace);
-    return resolveNodes(this.runtime.calls, job, this.begin('resolveNodes', [], options));
+    const deadline = this.begin('resolveNodes', [], options);
+    const members = this.runtime.groups.members.get(job);
+    if (!members) return resolveNodes(this.runtime.calls, job, deadline);
+    const nodes = new Set<string>();
+    for (const member of members) {
+      const wanted = { proc: encodeProc(member), attribute: attributeNamed('PMIX_HOSTNAME') };
+      const found = await waitFor(readAttribute(this.runtime, wanted, []), deadline);
+      nodes.add(valueOrThrow(found, wanted, deadline.operation)[1] as string);
+    }
+    return [...nodes];
   }
 
   /** Writes to the channels that `data` names, such as `{ PMIX_LOG_STDERR: 'text\n' }`. */
@@ -229,6 +252,9 @@ export abstract class Services {
   #peer(options: PackOptions | undefined, operation: string): WirePeer {
     const peer = options?.peer === undefined ? null : encodeProc(options.peer, 'The option peer');
     const isStranger = peer !== null && peer[0] !== this.self.nspace;
+    // Groups form only among libraries that pack alike.
+    const { groups } = this.runtime;
+    if (isStranger && (groups.members.has(peer[0]) || groups.hasJob(peer[0]))) return [null, false];
     // A client of libpmix 4 that has no server crashes when it looks up how another job packs.
     if (isStranger && this.runtime.isAlone) throw new PmixError('PMIX_ERR_NOT_FOUND', { operation });
     return [peer, isStranger && libraryHas('packingForStrangerHangs')];

@@ -46,6 +46,11 @@ export class Groups {
     if (supports('groupLeave')) void this.events.listen([statusTable.PMIX_GROUP_LEFT]);
   }
 
+  /** Whether a process of this job is a fellow member of a group. */
+  hasJob(nspace: string): boolean {
+    return [...this.members.values()].some((members) => members.some((member) => member.nspace === nspace));
+  }
+
   remove(id: string): void {
     this.members.delete(id);
     this.infos.delete(id);
