@@ -22,7 +22,7 @@ const python =
 
 const unlimited = (command) => () => ['env', 'PMIX_MCA_ptl_base_max_msg_size=128', ...command()];
 
-const inHashStore = (command) => () => ['env', 'PMIX_MCA_gds=hash', ...command()];
+const inStore = (store, command) => () => ['env', `PMIX_MCA_gds=${store},hash`, ...command()];
 
 /** Rounds after which V8 has compiled the code. */
 const warm = 1000;
@@ -53,6 +53,51 @@ const bootstrap = (environment, title, language, work) => ({
     against(title, 'other', 'ms'),
     { ...against('the same, both warmed up', 'warmedOther', 'ms'), side: 'warmed' },
   ],
+});
+
+/** Many groups at once and one after another, under PRRTE or `pmix run`. */
+function groups(environment, where, launch) {
+  const own =
+    (ranks, ...work) =>
+    () =>
+      launch(ranks, process.execPath, script('work.js'), ...work);
+  const inC = (count) => () => launch(2, benchProgram('work'), 'cycles', count);
+  const row = (title, side, other, figure, unit) => ({
+    title: `${where}: ${title}`,
+    side,
+    other,
+    figure,
+    unit,
+  });
+  return {
+    environment,
+    sides: {
+      fifty: own(4, 'atOnce', 50),
+      five: own(4, 'atOnce', 5),
+      late: own(2, 'cycles', 2000),
+      early: own(2, 'cycles', 60),
+      lateC: inC(2000),
+      earlyC: inC(60),
+    },
+    rows: [
+      row('each of 50 bootstraps at once; of 5', 'fifty', 'five', 'time', 'ms'),
+      row('the 2,000th group; the 50th', 'late', 'early', 'time', 'ms'),
+      row("the server's memory at those", 'late', 'early', 'server', 'MB'),
+      row('the same with ranks in C', 'lateC', 'earlyC', 'server', 'MB'),
+    ],
+  };
+}
+
+const pmixRun = (ranks, ...command) => [...pmixCommand, 'run', '-n', ranks, ...command];
+
+/** The default store against the one in shared memory. */
+const store = (environment, where, shared) => ({
+  environment,
+  sides: { node: node(32, 'readAll', 1), shared: inStore(shared, node(32, 'readAll', 1)) },
+  rows: [
+    { title: `${where}, 32 ranks read 64 KiB each: a rank's memory; with ${shared}`, figure: 'memory' },
+    { title: "the server's memory", figure: 'server' },
+  ].map((row) => ({ ...row, side: 'node', other: 'shared', unit: 'MB' })),
 });
 
 export const cases = {
@@ -124,15 +169,18 @@ export const cases = {
       fewer: node(2, 'getMany', 1000),
       c: c(2, 'getMany', 10_000),
       fewerC: c(2, 'getMany', 1000),
-      hash: inHashStore(node(2, 'getMany', 10_000)),
-      fewerHash: inHashStore(node(2, 'getMany', 1000)),
     },
     rows: [
       ...growth('getMany per key, 10,000 keys; 1,000', 'node', 'fewer'),
-      ...growth('the same with the hash store', 'hash', 'fewerHash'),
       ...growth("C's pipelined gets per key, 10,000 keys; 1,000", 'c', 'fewerC'),
     ],
   },
+  groups4: groups('system', '`pmix run`, libpmix 4', pmixRun),
+  groups5: groups('pmix5', 'PRRTE 3', prterun),
+  groups6: groups('pmix6', '`pmix run`, libpmix 6', pmixRun),
+  groups7: groups('pmix7', 'PRRTE 5', prterun),
+  store4: store('pmix428', 'libpmix 4', 'ds21'),
+  store7: store('pmix7', 'libpmix 7', 'shmem3'),
   ranks: {
     environment: 'pmix7',
     sides: { node: node(60, 'allgather', 11), fewer: node(6, 'allgather', 11) },

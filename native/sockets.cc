@@ -83,6 +83,13 @@ void adopt(int descriptor, Kind kind) {
   adopted[descriptor] = {kind, inodeOf(descriptor)};
 }
 
+bool isFromClient(int descriptor) {
+  std::lock_guard lock(mutex);
+  auto entry = adopted.find(descriptor);
+  return entry != adopted.end() && entry->second.kind == kFromClient &&
+         entry->second.inode == inodeOf(descriptor);
+}
+
 void acknowledge() {
   if (int descriptor = toServer; descriptor >= 0) turnOn(descriptor, TCP_QUICKACK);
 }

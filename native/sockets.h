@@ -15,14 +15,15 @@ enum Kind { kToServer, kListening, kFromClient };
 // Notes a socket as libpmix's, keeps it from child processes, and has it send at once.
 void adopt(int descriptor, Kind kind);
 
+bool isFromClient(int descriptor);
+
 // Acknowledges what the server has sent, which releases its next message.
 void acknowledge();
 
 // Whether there have been connections to servers, and all have been closed since.
 bool areClosed();
 
-// Keeps libpmix from noticing more requests from its clients. It can still send to them. Hanging up instead
-// would have it handle the loss of all clients at once, which can crash it.
+// Keeps libpmix from noticing more requests from its clients. It can still send to them.
 void ignoreClients();
 
 // Finalize leaves a connection open while anything still refers to its client, who would then wait for as

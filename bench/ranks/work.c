@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { PASSES = 7, WARM_UP = 3000 };
 
@@ -180,12 +181,42 @@ static double bootstraps(int rounds) {
   return median(samples + warm_up_rounds, rounds);
 }
 
+// The time of the last 20 of `count` groups with a local CID, one after another. It reads none.
+static double cycles(int count) {
+  double samples[20];
+  pmix_proc_t members[2] = {rank(0), rank(1)};
+  for (size_t cid = 0; cid < (size_t)count; cid++) {
+    size_t found = 0;
+    bool yes = true;
+    pmix_info_t own = {0}, info[2] = {0}, *results = NULL;
+    PMIx_Info_load(&own, "pmix.grp.lclid", &cid, PMIX_SIZE);
+    pmix_data_array_t wrapped = {.type = PMIX_INFO, .size = 1, .array = &own};
+    PMIx_Info_load(&info[0], "pmix.grp.info", &wrapped, PMIX_DATA_ARRAY);
+    PMIx_Info_load(&info[1], PMIX_GROUP_ASSIGN_CONTEXT_ID, &yes, PMIX_BOOL);
+    double start = now();
+    CHECK(PMIx_Group_construct("cycle", members, 2, info, 2, &results, &found));
+    CHECK(PMIx_Group_destruct("cycle", NULL, 0));
+    samples[cid % 20] = now() - start;
+  }
+  return median(samples, 20);
+}
+
+static double server_mebibytes(void) {
+  char path[32];
+  long pages = 0;
+  snprintf(path, sizeof path, "/proc/%d/statm", getppid());
+  FILE* file = fopen(path, "r");
+  if (!file || fscanf(file, "%*d %ld", &pages) != 1) exit(1);
+  fclose(file);
+  return pages * sysconf(_SC_PAGESIZE) / 1048576.0;
+}
+
 int main(int argc, char** argv) {
   static const struct {
     const char* name;
     double (*run)(int);
   } works[] = {{"get", gets},    {"getMany", pipelined_gets}, {"fence", fences}, {"allgather", allgathers},
-               {"large", large}, {"bootstrap", bootstraps}};
+               {"large", large}, {"bootstrap", bootstraps},   {"cycles", cycles}};
   if (argc < 3) return 2;
   if (argc > 3) warm_up_rounds = atoi(argv[3]);
   CHECK(PMIx_Init(&self, NULL, 0));
@@ -198,7 +229,10 @@ int main(int argc, char** argv) {
     double time = works[index].run(atoi(argv[2]));
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
-    if (self.rank == 0) printf("{\"time\":%f,\"memory\":%f}\n", time, usage.ru_maxrss / 1024.0);
+    if (self.rank == 0) {
+      printf("{\"time\":%f,\"memory\":%f,\"server\":%f}\n", time, usage.ru_maxrss / 1024.0,
+             server_mebibytes());
+    }
   }
   fence(false);
   CHECK(PMIx_Finalize(NULL, 0));

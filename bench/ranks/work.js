@@ -1,5 +1,6 @@
 // This package's side of the benchmark. Usage: work.js NAME SIZE [ROUNDS OF WARM-UP]. The work is that of work.c.
 import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Proc } from 'pmix';
@@ -91,6 +92,38 @@ const works = {
   },
   collective: (rounds) =>
     constructs(rounds, (id) => pmix.groupConstruct(id, [pmix.job], { PMIX_GROUP_ASSIGN_CONTEXT_ID: true })),
+  /** The time for each of `count` bootstraps that are made at once. */
+  async atOnce(count) {
+    const lead = { PMIX_GROUP_BOOTSTRAP: 2, PMIX_GROUP_ADD_MEMBERS: [ofRank(rank + 1)] };
+    const construct = async (id) => {
+      const own = { PMIX_GROUP_LOCAL_CID: rank };
+      const group = await (rank % 2 === 0
+        ? pmix.groupConstruct(id, [pmix.self], { ...own, ...lead })
+        : pmix.groupConstruct(id, null, own));
+      await group.localCid(ofRank(rank ^ 2));
+      return group;
+    };
+    const all = () => Promise.all(Array.from({ length: count }, (_, index) => construct(`group${index}`)));
+    const after = (groups) => Promise.all(groups.map((group) => group.destruct()));
+    return (await medianOf(5, all, { before: () => pmix.fence(), after })) / count;
+  },
+  /** The time of the last 20 of `count` groups with a local CID, one after another. */
+  async cycles(count) {
+    const cycle = async (cid) => {
+      const group = await pmix.groupConstruct('cycle', [pmix.job], { PMIX_GROUP_LOCAL_CID: cid });
+      await group.localCid(pmix.peers[0]);
+      await group.destruct();
+    };
+    for (let cid = 20; cid < count; cid++) await cycle(cid);
+    return medianOf(20, cycle);
+  },
+  /** Reads 64 KiB from each other rank. */
+  async readAll() {
+    pmix.put('bytes', randomBytes(65_536));
+    await pmix.commit();
+    await pmix.fence(null, { PMIX_COLLECT_DATA: true });
+    return medianOf(1, () => pmix.getMany(pmix.peers.map((peer) => [peer, 'bytes'])));
+  },
   /** The processor time that rank 0 uses for each second in a fence. */
   async wait(seconds) {
     await sleep(500);
@@ -105,7 +138,8 @@ const works = {
 const time = await works[process.argv[2]](Number(process.argv[3]));
 // The monitor learns of the last stall only on the next turn of the event loop.
 await sleep(2);
-const figures = { time, stall: stalls.max / 1000, memory: process.resourceUsage().maxRSS / 1024 };
+const server = /^VmRSS:\s*(\d+)/m.exec(readFileSync(`/proc/${process.ppid}/status`, 'utf8'))[1] / 1024;
+const figures = { time, stall: stalls.max / 1000, memory: process.resourceUsage().maxRSS / 1024, server };
 if (rank === 0) console.log(JSON.stringify(figures));
 await pmix.fence();
 await pmix.finalize();

@@ -1,6 +1,7 @@
 // The server's life cycle, and what it is told about sessions, jobs, processes and sets.
 #include "../role.h"
 #include "../server/answers.h"
+#include "../server/losses.h"
 #include "../server/upcalls.h"
 #include "../sockets.h"
 
@@ -10,6 +11,7 @@ OPERATION(serverInit, kLifecycle) {
   admission::Policy policy{args.flag(), args.flag()};
   auto initialise = [=](pmix_proc_t& self) {
     if (!admission::enforce(policy)) return PMIX_ERR_INVALID_CRED;
+    losses::spaceOut();
     pmix_status_t status = LIB(PMIx_server_init)(module.open(), info.data, info.size);
     pmix_value_t* name = nullptr;
     if (status == PMIX_SUCCESS && LIB(PMIx_Get)(nullptr, PMIX_PROCID, nullptr, 0, &name) == PMIX_SUCCESS) {

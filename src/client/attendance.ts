@@ -94,8 +94,9 @@ export class Attendance {
     if (deaths.report(members)) return failure(partial);
     // A member may end as soon as it has completed a fence, which then only has to arrive here.
     const needs = () => (kind === 'fence' && sheet.isCompleteElsewhere() ? [] : members);
+    const checksFirst = spansNodes || (kind === 'construct' && serverHas('keepsUnfinishedConstruct'));
     const waited =
-      spansNodes && sheet.absent().length > 0 ? await this.#awaitNeighbours(sheet, needs, deadline) : 0;
+      checksFirst && sheet.absent().length > 0 ? await this.#awaitNeighbours(sheet, needs, deadline) : 0;
     if (waited !== 0) return failure(waited);
 
     const isPartlyUnseen = spansNodes || unmarked.length > 0;

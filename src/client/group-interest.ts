@@ -1,6 +1,8 @@
 // libpmix tells a host of a collective construct only once it is complete, and not who gave which directive. So a
 // caller that wants failure events tells this package's host itself.
+import { delays } from '../base/delays.js';
 import { encodeProcs, type Proc, type WireProc } from '../base/proc.js';
+import { after } from '../base/timers.js';
 import type { WireInfo } from '../binding/addon.js';
 import { directive } from '../codec/directives.js';
 import { isUnderOwnHost } from '../quirks/launchers.js';
@@ -31,5 +33,10 @@ export function declareInterest(
   const leads = directive(info, 'PMIX_GROUP_LEADER');
   if (!(leads || directive(info, 'PMIX_GROUP_NOTIFY_TERMINATION')) || !isUnderOwnHost()) return undefined;
   void interests.send(runtime, { id, role: leads ? 'leader' : 'listener', members: encodeProcs(members) });
-  return (): void => void interests.send(runtime, { id, role: 'none', members: [] });
+  const withdraw = () => {
+    const { forming, members: formed } = runtime.groups;
+    if (!forming.has(id) && !formed.has(id)) void interests.send(runtime, { id, role: 'none', members: [] });
+  };
+  // The construct can fail before the host knows of the death that is the cause.
+  return (): void => void after(delays.answerAfterDeath, withdraw).unref();
 }

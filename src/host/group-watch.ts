@@ -41,7 +41,8 @@ export class GroupWatch {
           : living(this.listeners);
       const targets = audience.filter((proc) => !told.has(proc));
       if (targets.length === 0) continue;
-      this.#told.set(member, new Set([...told, ...targets]));
+      // What the leaders have heard is not for the others, even once the leaders have left the construct.
+      this.#told.set(member, new Set([...told, ...targets, ...(leaders.length > 0 ? this.members : [])]));
       const info = { PMIX_GROUP_ID: this.id, PMIX_EVENT_AFFECTED_PROC: member };
       this.server.announce(
         wasLeader ? 'PMIX_GROUP_LEADER_FAILED' : 'PMIX_GROUP_MEMBER_FAILED',

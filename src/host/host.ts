@@ -22,7 +22,6 @@ import { JobRegistry } from './registry.js';
 import { HostServer, tuneServer } from './server.js';
 import { Spawner } from './spawn.js';
 import { ProcessTable } from './table.js';
-import { Terminator } from './terminator.js';
 import type { HostApp, LocalLaunchOptions, LocalOutputChunk } from './types.js';
 
 /** Makes the parts, routes libpmix's requests to them, and tells them when ranks and jobs come and go. */
@@ -33,7 +32,6 @@ export class Host {
   readonly #groups = new HostGroups(this.table, this.server);
   readonly #published = new PublishedValues(this.table);
   readonly #outputs = new HostOutputs(this.table, this.server);
-  readonly #terminator = new Terminator(this.server);
   readonly #registry: JobRegistry;
   readonly #spawner: Spawner;
   readonly #janitor: Janitor;
@@ -77,13 +75,7 @@ export class Host {
     const programs = checked.apps.map((app) => findProgram(app, inherited));
     for (const name of programs.flatMap(({ pset }) => pset)) this.psets.checkFree(name, 'launch');
     const proc = new Proc(`${this.node.name}@${++this.#jobsLaunched}`);
-    const job = new HostJob(
-      proc,
-      programs,
-      this.table.freeNodeRanks(checked.size),
-      options,
-      this.#terminator,
-    );
+    const job = new HostJob(proc, programs, this.table.freeNodeRanks(checked.size), options);
     this.table.jobs.set(job.nspace, job);
     await this.#start(job);
     return job;

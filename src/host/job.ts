@@ -11,7 +11,6 @@ import { after } from '../base/timers.js';
 import { forOpenMpi4 } from '../quirks/open-mpi.js';
 import type { Program } from './programs.js';
 import { HostRank } from './rank.js';
-import type { Terminator } from './terminator.js';
 import type { JobFailure, LocalJobResult, LocalLaunchOptions, LocalOutputChunk } from './types.js';
 
 export const defaultGraceSeconds = 3;
@@ -60,7 +59,6 @@ export class HostJob {
     readonly programs: readonly Program[],
     nodeRanks: number[],
     readonly options: LocalLaunchOptions & JobOrigin,
-    private readonly terminator: Terminator,
   ) {
     for (const [appNumber, program] of programs.entries()) {
       for (let appRank = 0; appRank < program.count; appRank++) {
@@ -115,18 +113,26 @@ export class HostJob {
   /** Sends this job's ranks `signal`, and SIGKILL to those that are left after the grace period. */
   end(signal: number = SIGTERM): void {
     if (this.isOver) return;
-    const sent = this.terminator.send(this.ranks, signal);
+    this.signalRanks(this.ranks, signal, true);
     if (!this.isEnding) {
       const grace = this.options.grace ?? defaultGraceSeconds;
-      void sent.then(() => this.isOver || this.#after(grace * 1000, () => this.end(SIGKILL)));
+      this.#after(grace * 1000, () => this.end(SIGKILL));
     }
     this.endingSignal = signal;
   }
 
-  /** Signals only some ranks, in a way that the server survives if that ends them. */
-  signalRanks(ranks: readonly HostRank[], signal: number): void {
-    if (signal === SIGKILL || signal === SIGTERM) void this.terminator.send(ranks, signal);
-    else for (const rank of ranks) rank.signal(signal);
+  /** A signal that `ends` the ranks reaches those that are stopped too. */
+  signalRanks(
+    ranks: readonly HostRank[],
+    signal: number,
+    ends = signal === SIGKILL || signal === SIGTERM,
+  ): void {
+    const living = ends ? ranks.filter((rank) => !rank.isGone) : ranks;
+    // A rank must not see the others go and run on.
+    if (ends && living.some((rank) => rank.connections > 0))
+      for (const rank of living) rank.signal('SIGSTOP');
+    for (const rank of living) rank.signal(signal);
+    if (ends) for (const rank of living) rank.signal('SIGCONT');
   }
 
   /** Ends the job, and those that depend on it, with `status`. */

@@ -50,8 +50,8 @@ export const libpmix = new Table({
     symptom: 'In the ds21 store a key that is put again with another size loses its later values.' },
   sharedStoreCrashes: { in: between('5', '5.0.7'), see: 'pmix_gds_shmem2_fetch',
     symptom: 'In the shared-memory store a get for another job crashes, and before 5.0.3 a few groups fill it.' },
-  losesNodeOfOtherJob: { in: between('5', '7'), see: 'node-of-other-job.c',
-    symptom: "The node of another job's process is not found, and a get of that node's attribute then crashes." },
+  takesNodeIdForName: { in: between('5', '7'), see: 'node-of-other-job.c',
+    symptom: "A get of a node's attribute crashes where libpmix does not know that node's name." },
   confusesApplications: { in: before('6'), see: 'pmix_gds_hash_fetch',
     symptom: 'A get about another job can answer for the wrong application.' },
 
@@ -64,6 +64,8 @@ export const libpmix = new Table({
   // Groups.
   lacksBootstrap: { in: before('6'), see: 'pmix_server_group',
     symptom: 'Each leader of a bootstrap forms a group of its own, and an added member cannot call.' },
+  keepsUnfinishedConstruct: { in: before('6'), see: 'unfinished-construct.c',
+    symptom: 'A construct that not all members have entered outlives them, and hangs the next with its id.' },
   groupDataIsOneBlob: { in: before('6'), see: 'pmix_server_grpconstruct',
     symptom: "A host gets the members' data as one blob, and not as arrays." },
   constructMisfilesData: { in: before('6'), see: 'misfiled-data.c',
@@ -138,8 +140,6 @@ export const libpmix = new Table({
     symptom: 'Finalize deletes the folder of a rendezvous file, with all in it, if its mode lacked 755.' },
   deletesAnyTmpdir: { in: between('5.0.2', '5.0.6'), see: 'server-faults.c',
     symptom: 'The same, whatever the mode.' },
-  twoLossesCrash: { in: before('7'), see: 'two-losses.c',
-    symptom: "Two members of a fence that are lost in one turn of the server's loop complete it twice." },
   removedClientStaysInFence: { in: before('7'), see: 'removed-in-fence.c',
     symptom: 'A client that is removed before its loss was seen stays in its fence, and hangs a later one.' },
   lateQueryHangs: { in: before('6.1'), see: 'query-at-shutdown.c',

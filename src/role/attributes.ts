@@ -22,8 +22,8 @@ export const needsCare = ({ self }: Runtime, { proc }: Wanted, info: readonly Wi
 async function getByNode(runtime: Runtime, wanted: Wanted, info: readonly WireInfo[]): Promise<Found> {
   const [gets, { proc, attribute }] = [runtime.part(Gets), wanted];
   const namesLevel = directive(info, 'PMIX_HOSTNAME') !== undefined || directive(info, 'PMIX_JOB_INFO');
-  if (namesLevel || !libraryHas('losesNodeOfOtherJob')) return gets.one(wanted, info);
-  const isOfNode = ofNode.test(attribute.name);
+  if (namesLevel) return gets.one(wanted, info);
+  const isOfNode = ofNode.test(attribute.name) && libraryHas('takesNodeIdForName');
   if (isOfNode && directive(info, 'PMIX_NODEID') !== undefined)
     return gets.one(wanted, filledIn(info, { PMIX_NODE_INFO: true }));
   if (proc[1] > ranks.PMIX_RANK_VALID) return gets.one(wanted, info);
@@ -34,6 +34,7 @@ async function getByNode(runtime: Runtime, wanted: Wanted, info: readonly WireIn
     return gets.one({ attribute, proc: [proc[0], ranks.PMIX_RANK_WILDCARD] }, node);
   }
   const found = await gets.one(wanted, info);
+  // Before 7 libpmix looks for these only in what it has of this process's job.
   const isLost = found === notFound && ['PMIX_HOSTNAME', 'PMIX_NODEID'].includes(attribute.name);
   return isLost ? gets.one(wanted, filledIn(info, { PMIX_JOB_INFO: true })) : found;
 }

@@ -8,13 +8,7 @@ import { decodeProc, encodeProc, jobsOf, type Proc, type ProcLike } from '../bas
 import { statusNumber, type Status } from '../base/statuses.js';
 import type { WireInfo } from '../binding/addon.js';
 import type { ArgumentsOf, OperationName, WirePeer } from '../binding/operations.js';
-import {
-  attributeNamed,
-  attributeOf,
-  type CheckedKey,
-  type Directives,
-  type Info,
-} from '../codec/attributes.js';
+import { attributeOf, type CheckedKey, type Directives, type Info } from '../codec/attributes.js';
 import { decodeInfo, decodeStruct } from '../codec/decode.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
 import type { Cpuset, DeviceDistance, Topology } from '../codec/structs.js';
@@ -23,9 +17,6 @@ import { libraryHas, serverHas } from '../quirks/index.js';
 import { needsVersion, requireCall } from '../quirks/support.js';
 import type { Calls } from '../runtime/calls.js';
 import type { Runtime } from '../runtime/runtime.js';
-import { waitFor } from '../runtime/waits.js';
-import { readAttribute } from './attributes.js';
-import { valueOrThrow } from './get.js';
 import {
   computeDistances,
   encodeCpusetString,
@@ -111,11 +102,12 @@ export abstract class Services {
     const deadline = this.begin('resolveNodes', [], options);
     const members = this.runtime.groups.members.get(job);
     if (!members) return resolveNodes(this.runtime.calls, job, deadline);
-    const nodes = new Set<string>();
-    for (const member of members) {
-      const wanted = { proc: encodeProc(member), attribute: attributeNamed('PMIX_HOSTNAME') };
-      const found = await waitFor(readAttribute(this.runtime, wanted, []), deadline);
-      nodes.add(valueOrThrow(found, wanted, deadline.operation)[1] as string);
+    const { calls } = this.runtime;
+    const [names, nodes] = [new Set(members.map(String)), new Set<string>()];
+    for (const one of jobsOf(members)) {
+      for (const node of await resolveNodes(calls, one, deadline))
+        if ((await resolvePeers(calls, node, one, deadline)).some((peer) => names.has(String(peer))))
+          nodes.add(node);
     }
     return [...nodes];
   }

@@ -1,6 +1,6 @@
 // A rank in C that takes one step for each letter of its argument, and then finalizes:
-// f fences, p puts and commits the number of the step, g forms a group and prints rank 0's local CID, s sleeps, and
-// k dies.
+// f fences, p puts and commits the number of the step, g forms a group and prints rank 0's local CID, s
+// sleeps, and k dies.
 #include <pmix.h>
 #include <signal.h>
 #include <stdio.h>

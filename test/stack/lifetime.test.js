@@ -76,6 +76,28 @@ onEachLauncher("a client's lifetime", ({ launcher, run, launch }) => {
     assert.deepEqual(await job.results(), [6]);
   });
 
+  for (const [ending, status] of [
+    ['', 0],
+    ['process.exit(3)', 3],
+    [`await (await (await import('pmix')).Server.start({})).finalize()`, 0],
+  ]) {
+    it(`counts as finalized when it goes on with ${ending || 'nothing'}`, async () => {
+      const script = `const pmix = await Client.init(); await pmix.fence(); await pmix.finalize(); ${ending}`;
+      const outcome = await (await launch({ ...node(script), count: 1 })).wait();
+      assert.deepEqual([outcome.ranks[0].status, outcome.ranks[0].stderr], [status, '']);
+      if (status === 0) assert.equal(outcome.status, 0);
+    });
+  }
+
+  it('counts as finalized when only a worker has been a client', async () => {
+    const script = `new (require('node:worker_threads').Worker)("import('pmix').then(({ Client }) => Client.init())", { eval: true })`;
+    assert.equal(
+      (await (await launch({ command: process.execPath, args: ['-e', script], cwd: checkout })).wait())
+        .status,
+      0,
+    );
+  });
+
   it('uses the arguments as they were at the call', () =>
     run(
       2,

@@ -89,6 +89,28 @@ describe('bad values', () => {
     for (const rank of [-1, 2 ** 32, 0.5]) refuses(new Proc('job', rank), 'RangeError', /whole rank/);
   });
 
+  it('with digits that libpmix would round away, unless they stay in the process', async () => {
+    const rounded = /has the number .*only six decimals.*send a string/s;
+    const values = [
+      typed('double', 1.2e-9),
+      typed('double[]', [1, 1 / 3]),
+      typed('float', Math.fround(1 / 3)),
+    ];
+    for (const value of [...values, [typed('double', 1e-9), 'mixed'], typed('info[]', { 'a.b': values[0] })])
+      refuses(value, 'RangeError', rounded);
+    await assert.rejects(
+      pmix.notifyEvent(-5000, 'PMIX_RANGE_SESSION', { PMIX_STORAGE_BW_MAX: 1 / 3 }),
+      rounded,
+    );
+    for (const number of [2 ** 24 + 1, 1e-50, 1 / 3])
+      refuses(typed('float', number), 'RangeError', /Math.fround/);
+    for (const number of [0.000001, -0, 1e300, NaN, 123456.789012])
+      assert.equal(await stored(typed('double', number)), number);
+    assert.equal(await stored(typed('float', 0.1)), Math.fround(0.1));
+    pmix.put('near', values[0], 'PMIX_INTERNAL');
+    assert.equal(await pmix.get(pmix.self, 'near'), 1.2e-9);
+  });
+
   it('that C strings cannot hold', async () => {
     refuses('a\0b', 'TypeError', /cannot hold a NUL character/);
     refuses(['ok', '\ud800'], 'TypeError', /'k'\[1\] cannot hold a lone surrogate/);
