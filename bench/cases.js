@@ -61,7 +61,6 @@ function groups(environment, where, launch) {
     (ranks, ...work) =>
     () =>
       launch(ranks, process.execPath, script('work.js'), ...work);
-  const inC = (count) => () => launch(2, benchProgram('work'), 'cycles', count);
   const row = (title, side, other, figure, unit) => ({
     title: `${where}: ${title}`,
     side,
@@ -76,14 +75,13 @@ function groups(environment, where, launch) {
       five: own(4, 'atOnce', 5),
       late: own(2, 'cycles', 2000),
       early: own(2, 'cycles', 60),
-      lateC: inC(2000),
-      earlyC: inC(60),
+      // C slows down too much for more.
+      c: () => launch(2, benchProgram('work'), 'cycles', 300),
     },
     rows: [
       row('each of 50 bootstraps at once; of 5', 'fifty', 'five', 'time', 'ms'),
       row('the 2,000th group; the 50th', 'late', 'early', 'time', 'ms'),
-      row("the server's memory at those", 'late', 'early', 'server', 'MB'),
-      row('the same with ranks in C', 'lateC', 'earlyC', 'server', 'MB'),
+      row("the server's growth for each group; C", 'late', 'c', 'growth', 'KiB'),
     ],
   };
 }

@@ -181,11 +181,25 @@ static double bootstraps(int rounds) {
   return median(samples + warm_up_rounds, rounds);
 }
 
+static double server_kibibytes(void) {
+  char path[32];
+  long pages = 0;
+  snprintf(path, sizeof path, "/proc/%d/statm", getppid());
+  FILE* file = fopen(path, "r");
+  if (!file || fscanf(file, "%*d %ld", &pages) != 1) exit(1);
+  fclose(file);
+  return pages * sysconf(_SC_PAGESIZE) / 1024.0;
+}
+
+// How many KiB the server has grown for each group.
+static double growth;
+
 // The time of the last 20 of `count` groups with a local CID, one after another. It reads none.
 static double cycles(int count) {
-  double samples[20];
+  double samples[20], before = 0;
   pmix_proc_t members[2] = {rank(0), rank(1)};
   for (size_t cid = 0; cid < (size_t)count; cid++) {
+    if (cid == 40) before = server_kibibytes();
     size_t found = 0;
     bool yes = true;
     pmix_info_t own = {0}, info[2] = {0}, *results = NULL;
@@ -198,17 +212,8 @@ static double cycles(int count) {
     CHECK(PMIx_Group_destruct("cycle", NULL, 0));
     samples[cid % 20] = now() - start;
   }
+  growth = (server_kibibytes() - before) / (count - 40);
   return median(samples, 20);
-}
-
-static double server_mebibytes(void) {
-  char path[32];
-  long pages = 0;
-  snprintf(path, sizeof path, "/proc/%d/statm", getppid());
-  FILE* file = fopen(path, "r");
-  if (!file || fscanf(file, "%*d %ld", &pages) != 1) exit(1);
-  fclose(file);
-  return pages * sysconf(_SC_PAGESIZE) / 1048576.0;
 }
 
 int main(int argc, char** argv) {
@@ -230,8 +235,8 @@ int main(int argc, char** argv) {
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     if (self.rank == 0) {
-      printf("{\"time\":%f,\"memory\":%f,\"server\":%f}\n", time, usage.ru_maxrss / 1024.0,
-             server_mebibytes());
+      printf("{\"time\":%f,\"memory\":%f,\"growth\":%f}\n", time, usage.ru_maxrss / 1024.0,
+             growth);
     }
   }
   fence(false);

@@ -14,6 +14,10 @@ const ofRank = (number) => new Proc(pmix.job.nspace, number);
 const now = () => performance.now() * 1000;
 const stalls = monitorEventLoopDelay({ resolution: 1 });
 
+const serverKibibytes = () => Number(/^VmRSS:\s*(\d+)/m.exec(readFileSync(`/proc/${process.ppid}/status`, 'utf8'))[1]);
+/** How many KiB the server has grown for each group. */
+let growth;
+
 async function medianOf(count, work, { before, after } = {}) {
   const samples = [];
   for (let round = 0; round < warmUpRounds + count; round++) {
@@ -92,7 +96,7 @@ const works = {
   },
   collective: (rounds) =>
     constructs(rounds, (id) => pmix.groupConstruct(id, [pmix.job], { PMIX_GROUP_ASSIGN_CONTEXT_ID: true })),
-  /** The time for each of `count` bootstraps that are made at once. */
+  /** The time for each of 150 bootstraps, of which `count` are made at once. */
   async atOnce(count) {
     const lead = { PMIX_GROUP_BOOTSTRAP: 2, PMIX_GROUP_ADD_MEMBERS: [ofRank(rank + 1)] };
     const construct = async (id) => {
@@ -105,7 +109,7 @@ const works = {
     };
     const all = () => Promise.all(Array.from({ length: count }, (_, index) => construct(`group${index}`)));
     const after = (groups) => Promise.all(groups.map((group) => group.destruct()));
-    return (await medianOf(5, all, { before: () => pmix.fence(), after })) / count;
+    return (await medianOf(150 / count, all, { before: () => pmix.fence(), after })) / count;
   },
   /** The time of the last 20 of `count` groups with a local CID, one after another. */
   async cycles(count) {
@@ -114,8 +118,12 @@ const works = {
       await group.localCid(pmix.peers[0]);
       await group.destruct();
     };
-    for (let cid = 20; cid < count; cid++) await cycle(cid);
-    return medianOf(20, cycle);
+    for (let cid = 0; cid < 40; cid++) await cycle(cid);
+    const before = serverKibibytes();
+    for (let cid = 60; cid < count; cid++) await cycle(cid);
+    const time = await medianOf(20, cycle);
+    growth = (serverKibibytes() - before) / (count - 40);
+    return time;
   },
   /** Reads 64 KiB from each other rank. */
   async readAll() {
@@ -138,8 +146,8 @@ const works = {
 const time = await works[process.argv[2]](Number(process.argv[3]));
 // The monitor learns of the last stall only on the next turn of the event loop.
 await sleep(2);
-const server = /^VmRSS:\s*(\d+)/m.exec(readFileSync(`/proc/${process.ppid}/status`, 'utf8'))[1] / 1024;
-const figures = { time, stall: stalls.max / 1000, memory: process.resourceUsage().maxRSS / 1024, server };
+const server = serverKibibytes() / 1024;
+const figures = { time, stall: stalls.max / 1000, memory: process.resourceUsage().maxRSS / 1024, server, growth };
 if (rank === 0) console.log(JSON.stringify(figures));
 await pmix.fence();
 await pmix.finalize();

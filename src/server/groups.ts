@@ -32,15 +32,19 @@ function takeContribution(info: readonly WireInfo[]): [Uint8Array, others: WireI
 /** Hands all contributions to libpmix, and returns the answer to the construct. */
 async function shareContributions(
   results: readonly WireInfo[],
-  contributions: readonly Uint8Array[],
+  local: readonly Uint8Array[],
+  remote: readonly Uint8Array[],
 ): Promise<WireInfo[]> {
-  const given = contributions.filter(({ length }) => length > 0);
+  const given = [...local, ...remote].filter(({ length }) => length > 0);
   if (given.length === 0) return [...results];
   if (libraryHas('groupDataIsOneBlob')) {
     return [...results, ...encodeDirectives({ PMIX_GROUP_ENDPT_DATA: Buffer.concat(given) })];
   }
-  const shared = given.flatMap((bytes) => deserialize(bytes) as WireInfo[]);
-  const [puts, groupInfo] = split(shared, 'PMIX_PROC_DATA');
+  const entriesIn = (parts: readonly Uint8Array[]) =>
+    parts.flatMap((bytes) => (bytes.length > 0 ? (deserialize(bytes) as WireInfo[]) : []));
+  // The server has what its own clients have put, and would keep another copy for good.
+  const [puts, remoteInfo] = split(entriesIn(remote), 'PMIX_PROC_DATA');
+  const groupInfo = [...split(entriesIn(local), 'PMIX_PROC_DATA')[1], ...remoteInfo];
   const [contextId] = split(results, 'PMIX_GROUP_CONTEXT_ID');
   const register = async (info: readonly WireInfo[]) =>
     payloadOf(await start('registerResources', [info]), 'registerResources');
@@ -92,5 +96,5 @@ export async function groupReply(
     PMIX_GROUP_MEMBERSHIP: members ?? request.procs,
     PMIX_GROUP_CONTEXT_ID: contextId,
   });
-  return [0, await shareContributions(results, [...local, ...remote])];
+  return [0, await shareContributions(results, local, remote)];
 }

@@ -52,6 +52,7 @@ export class WaitingLeaders {
   readonly #ends = new Map<string, number>();
   readonly #listeners = new Set<() => void>();
   readonly #unsaid = new Set<Word>();
+  #leading = 0;
   #nextWord: NodeJS.Timeout | undefined;
 
   constructor(private readonly runtime: Runtime) {}
@@ -104,20 +105,25 @@ export class WaitingLeaders {
     if (!added) return undefined;
     const leader = encodeProc(this.runtime.self);
     const word = { id, leader, since: now(), added: encodeProcs(added), toleratesDeaths, isOver: false };
-    this.#unsaid.add(word);
-    this.#nextWord ??= after(delays.leaderWord, () => this.#say()).unref();
+    this.#sayLater(word);
+    this.#leading++;
     return () => {
-      if (this.#unsaid.delete(word)) return;
-      // At once, since the process may exit next.
-      void words.send(this.runtime, [{ ...word, added: [], isOver: true }]);
+      if (!this.#unsaid.delete(word)) this.#sayLater({ ...word, added: [], isOver: true });
+      // The process may exit next.
+      if (--this.#leading === 0) this.#say();
     };
   }
 
+  #sayLater(word: Word): void {
+    this.#unsaid.add(word);
+    this.#nextWord ??= after(delays.leaderWord, () => this.#say()).unref();
+  }
+
   #say(): void {
-    const due = [...this.#unsaid].filter(({ since }) => now() - since >= delays.leaderWord - 1);
-    for (const word of due) this.#unsaid.delete(word);
-    if (due.length > 0) void words.send(this.runtime, due);
-    this.#nextWord = this.#unsaid.size > 0 ? after(delays.leaderWord, () => this.#say()).unref() : undefined;
+    clearTimeout(this.#nextWord);
+    this.#nextWord = undefined;
+    if (this.#unsaid.size > 0) void words.send(this.runtime, [...this.#unsaid]);
+    this.#unsaid.clear();
   }
 
   #listenOnceStalled({ id, added }: Bootstrap): () => void {
