@@ -235,8 +235,7 @@ int main(int argc, char** argv) {
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     if (self.rank == 0) {
-      printf("{\"time\":%f,\"memory\":%f,\"growth\":%f}\n", time, usage.ru_maxrss / 1024.0,
-             growth);
+      printf("{\"time\":%f,\"memory\":%f,\"growth\":%f}\n", time, usage.ru_maxrss / 1024.0, growth);
     }
   }
   fence(false);

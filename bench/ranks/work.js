@@ -14,7 +14,8 @@ const ofRank = (number) => new Proc(pmix.job.nspace, number);
 const now = () => performance.now() * 1000;
 const stalls = monitorEventLoopDelay({ resolution: 1 });
 
-const serverKibibytes = () => Number(/^VmRSS:\s*(\d+)/m.exec(readFileSync(`/proc/${process.ppid}/status`, 'utf8'))[1]);
+const serverKibibytes = () =>
+  Number(/^VmRSS:\s*(\d+)/m.exec(readFileSync(`/proc/${process.ppid}/status`, 'utf8'))[1]);
 /** How many KiB the server has grown for each group. */
 let growth;
 
@@ -147,7 +148,13 @@ const time = await works[process.argv[2]](Number(process.argv[3]));
 // The monitor learns of the last stall only on the next turn of the event loop.
 await sleep(2);
 const server = serverKibibytes() / 1024;
-const figures = { time, stall: stalls.max / 1000, memory: process.resourceUsage().maxRSS / 1024, server, growth };
+const figures = {
+  time,
+  stall: stalls.max / 1000,
+  memory: process.resourceUsage().maxRSS / 1024,
+  server,
+  growth,
+};
 if (rank === 0) console.log(JSON.stringify(figures));
 await pmix.fence();
 await pmix.finalize();

@@ -1,9 +1,13 @@
 // The server's life cycle, and what it is told about sessions, jobs, processes and sets.
+#include <system_error>
+#include <thread>
+
 #include "../role.h"
 #include "../server/answers.h"
 #include "../server/losses.h"
 #include "../server/upcalls.h"
 #include "../sockets.h"
+#include "../threads.h"
 
 OPERATION(serverInit, kLifecycle) {
   upcalls::Module module(args);
@@ -66,12 +70,34 @@ OPERATION(registerNspace, kHere) {
   };
 }
 
+// Before 7 a client that is removed before libpmix has seen it go stays in its fence, and later clients hang
+// in init (test/upstream/removed-in-fence.c). So its connection is ended first.
+static pmix_status_t removeOnceGone(std::string nspace, pmix_rank_t rank, std::function<void()> remove) {
+  if (!admission::hangUpOn(nspace, rank)) {
+    remove();
+    return PMIX_SUCCESS;
+  }
+  auto removeLater = [=] {
+    auto end = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+    while (admission::hangUpOn(nspace, rank) && std::chrono::steady_clock::now() < end)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    if (auto delay = role::delayFinalize(); role::isActive()) remove();
+  };
+  try {
+    threads::runAlone(removeLater);
+  } catch (const std::system_error&) {
+    return PMIX_ERR_OUT_OF_RESOURCE;
+  }
+  return PMIX_SUCCESS;
+}
+
 OPERATION(deregisterNspace, kHere) {
   char* nspace = args.nspace();
-  return [=](Ticket ticket) {
+  return [=, inputs = args.arena()](Ticket ticket) {
     admission::release(nspace);
-    LIB(PMIx_server_deregister_nspace)(nspace, onStatus, ticket);
-    return PMIX_SUCCESS;
+    return removeOnceGone(nspace, PMIX_RANK_WILDCARD, [nspace, ticket, inputs] {
+      LIB(PMIx_server_deregister_nspace)(nspace, onStatus, ticket);
+    });
   };
 }
 
@@ -87,10 +113,11 @@ OPERATION(registerClient, kHere) {
 
 OPERATION(deregisterClient, kHere) {
   pmix_proc_t* proc = args.proc();
-  return [=](Ticket ticket) {
+  return [=, inputs = args.arena()](Ticket ticket) {
     admission::release(*proc);
-    LIB(PMIx_server_deregister_client)(proc, onStatus, ticket);
-    return PMIX_SUCCESS;
+    return removeOnceGone(proc->nspace, proc->rank, [proc, ticket, inputs] {
+      LIB(PMIx_server_deregister_client)(proc, onStatus, ticket);
+    });
   };
 }
 

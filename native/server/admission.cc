@@ -36,6 +36,7 @@ struct State {
   Policy policy;
   std::map<std::string, Ranks> names;
   std::map<int, User> usersByConnection;
+  std::map<int, std::pair<std::string, pmix_rank_t>> namesByConnection;
 };
 
 // Never destroyed: libpmix's thread can outlive static destructors.
@@ -48,6 +49,7 @@ const role::AfterFinalize forgetAll([] {
   state.policy = {};
   state.names.clear();
   state.usersByConnection.clear();
+  state.namesByConnection.clear();
 });
 
 bool hasClientOf(uid_t user) {
@@ -109,6 +111,7 @@ bool admit(int connection) {
   if (!mayEnter(*greeting, user)) return false;
   if (!greeting->nspace.empty()) state.names[greeting->nspace].emplace(greeting->rank, Holder{user, {}});
   state.usersByConnection[connection] = user;
+  state.namesByConnection[connection] = {greeting->nspace, greeting->rank};
   return true;
 }
 
@@ -177,6 +180,18 @@ void release(const pmix_proc_t& proc) {
 void release(const char* nspace) {
   std::lock_guard lock(state.mutex);
   state.names.erase(nspace);
+}
+
+bool hangUpOn(const std::string& nspace, pmix_rank_t rank) {
+  std::lock_guard lock(state.mutex);
+  bool found = false;
+  for (const auto& [connection, name] : state.namesByConnection) {
+    bool isNamed = name.first == nspace && (rank == PMIX_RANK_WILDCARD || name.second == rank);
+    if (!isNamed || !sockets::isFromClient(connection)) continue;
+    shutdown(connection, SHUT_RDWR);
+    found = true;
+  }
+  return found;
 }
 
 User userOf(const pmix_proc_t& proc) {

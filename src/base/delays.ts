@@ -74,8 +74,6 @@ export const delays = {
   absentPeer: 2000,
   /** How long a rank's children may go on writing after it has gone, under the host or the harness. */
   lateOutput: 1000,
-  /** How long libpmix gets to see the loss of a rank before its job is removed. */
-  lostRank: 2000,
   /** A client can leave libpmix unable to finalize, and the host's process is about to end anyway. */
   hostFinalize: 3000,
   /** How long a LocalHost's process may take to stop before it is killed. */

@@ -1,13 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { availableParallelism, totalmem } from 'node:os';
-import { deferred } from '../base/deferred.js';
-import { delays } from '../base/delays.js';
-import { atMost } from '../base/timers.js';
 import type { DirectiveObject, DirectivePairs } from '../codec/attributes.js';
 import { typed } from '../codec/values.js';
 import { encodeProcessMapping } from '../pmi1/mapping.js';
-import { libraryHas } from '../quirks/index.js';
 import type { HostJob } from './job.js';
 import type { HostNode } from './node.js';
 import type { HostRank } from './rank.js';
@@ -54,7 +50,6 @@ function rankData(node: HostNode, job: HostJob, rank: HostRank, offset: number):
 export class JobRegistry {
   readonly #registered = new Set<HostJob>();
   readonly #ended: HostJob[] = [];
-  readonly #closed = deferred();
   #ranksRegistered = 0;
 
   constructor(
@@ -92,7 +87,6 @@ export class JobRegistry {
   }
 
   close(): void {
-    this.#closed.resolve();
     for (const job of this.#ended.splice(0)) this.#release(job);
   }
 
@@ -153,10 +147,7 @@ export class JobRegistry {
 
   #release(job: HostJob): void {
     if (!this.#registered.delete(job)) return;
-    const hasLosses = job.ranks.some(({ connections }) => connections > 0);
     const release = async () => {
-      if (hasLosses && libraryHas('removedClientStaysInFence'))
-        await atMost(delays.lostRank, this.#closed.promise);
       await this.server.pmix.deregisterNspace(job.nspace);
       await rm(this.node.directoryOf(job.proc), { recursive: true, force: true });
     };

@@ -140,8 +140,6 @@ export const libpmix = new Table({
     symptom: 'Finalize deletes the folder of a rendezvous file, with all in it, if its mode lacked 755.' },
   deletesAnyTmpdir: { in: between('5.0.2', '5.0.6'), see: 'server-faults.c',
     symptom: 'The same, whatever the mode.' },
-  removedClientStaysInFence: { in: before('7'), see: 'removed-in-fence.c',
-    symptom: 'A client that is removed before its loss was seen stays in its fence, and hangs a later one.' },
   lateQueryHangs: { in: before('6.1'), see: 'query-at-shutdown.c',
     symptom: 'A server that gets a query while it finalizes never ends.' },
   keepsToolsFromNamespaces: { in: [...between('5.0.9', '6'), ...since('6.1')], see: 'process_tool_request',

@@ -130,7 +130,7 @@ export class Server extends Role {
     await this.call('registerNspace', [checkNspace(nspace), encodeCount(localCount), job], options);
   }
 
-  /** Forgets a job with its clients and data. */
+  /** Forgets a job with its clients and data. Those that are still connected lose their connection. */
   async deregisterNspace(nspace: string, options?: CallOptions): Promise<void> {
     await this.call('deregisterNspace', [checkNspace(nspace)], options);
   }

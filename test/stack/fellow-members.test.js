@@ -1,4 +1,5 @@
 // What one job can ask about another, and do to it.
+/* global hasNodes */
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Proc } from 'pmix';

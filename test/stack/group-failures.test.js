@@ -1,4 +1,5 @@
 // What the local host tells a group's members of each other's ends.
+/* global declares, isFormed, method, victim */
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onEachLauncher } from '../support/launch.js';

@@ -4,6 +4,7 @@ import { execFile } from 'node:child_process';
 import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { Proc } from 'pmix';
 import { callAsClient, Puppet, registerJob, startClient, startServer } from '../support/server.js';
@@ -128,6 +129,22 @@ describe('Server: lifetime', () => {
       assert.equal((await callAsClient(server, 'spawn')).nspace, 'late');
       await server.finalize();
       await assertEnds(puppet);
+    });
+  }
+
+  for (const what of ['job', 'client']) {
+    it(`hangs up on a ${what} that is forgotten in a fence, and serves later ones`, async () => {
+      const { server } = await start();
+      for (const nspace of ['one', 'two', 'three']) {
+        const client = await startClient((await registerJob(server, nspace, { [here]: [0, 1] }, here))[0]);
+        const fence = assert.rejects(client.call('fence'));
+        await sleep(100);
+        await (what === 'job'
+          ? server.deregisterNspace(nspace)
+          : server.deregisterClient(new Proc(nspace, 0)));
+        await fence;
+        await client.kill();
+      }
     });
   }
 

@@ -1,4 +1,5 @@
 // Groups by the dozen, and bootstraps whose leaders misbehave.
+/* global leaders */
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PmixError, Proc, qualifier } from 'pmix';
