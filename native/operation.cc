@@ -102,6 +102,12 @@ void complete(Ticket ticket, Result result) {
   call.caller.channel->post({call.caller.target, status, std::move(result.payload), std::move(call.inputs)});
 }
 
+bool hasPendingOperations(const Channel* channel) {
+  auto isTheirs = [=](const auto& entry) { return entry.second.caller.channel.get() == channel; };
+  std::lock_guard lock(mutex);
+  return std::any_of(pending.begin(), pending.end(), isTheirs);
+}
+
 void awaitOperations(std::chrono::milliseconds patience) {
   auto isAwaited = [](const auto& entry) { return entry.second.lane == kAwaited; };
   std::unique_lock lock(mutex);

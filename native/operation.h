@@ -40,6 +40,8 @@ struct Result {
 
 void complete(Ticket ticket, Result result);
 
+bool hasPendingOperations(const Channel* channel);
+
 // Returns once no operation of kAwaited is pending, or the time is up.
 void awaitOperations(std::chrono::milliseconds patience);
 

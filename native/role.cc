@@ -20,6 +20,7 @@ struct State {
   const char* name = nullptr;
   std::set<std::string> finalized;
   std::function<pmix_status_t()> finalize;
+  bool mayStay = false;
   std::function<void()> beforeExit;
   std::multiset<const Channel*> holds;
   pmix_proc_t self{};
@@ -68,6 +69,7 @@ void awaitCallers() {
 pmix_status_t finalize() {
   active = false;
   idle = false;
+  state.mayStay = false;
   state.beforeExit = nullptr;
   awaitCallers();
   requests::abandon(nullptr);
@@ -88,7 +90,7 @@ pmix_status_t finalize() {
 
 pmix_status_t endIfUnheld(bool mayStay) {
   if (!active || !state.holds.empty()) return PMIX_SUCCESS;
-  if (!mayStay || !state.beforeExit) return finalize();
+  if (!mayStay || !state.mayStay) return finalize();
   idle = true;
   awaitCallers();
   awaitOperations(std::chrono::seconds(1));
@@ -131,7 +133,8 @@ void stayUntilExit(std::function<void()> beforeExit) {
   [[maybe_unused]] static int registered = std::atexit([] {
     if (idle) releaseAll(nullptr);
   });
-  state.beforeExit = std::move(beforeExit);
+  state.mayStay = true;
+  if (beforeExit) state.beforeExit = std::move(beforeExit);
 }
 
 std::shared_lock<std::shared_mutex> delayFinalize() { return std::shared_lock(state.callers); }
@@ -147,13 +150,15 @@ void releaseAll(const Channel* channel) {
   auto done = std::make_shared<std::promise<void>>();
   auto finished = done->get_future();
   threads::runInOrder([channel, done] {
+    bool mayStay = false;
     if (channel) {
-      state.holds.erase(channel);
+      // Only the end of the connection takes back a collective that the worker has left open.
+      mayStay = state.holds.erase(channel) == 0 || !hasPendingOperations(channel);
     } else {
       state.holds.clear();
       if (state.beforeExit) state.beforeExit();
     }
-    endIfUnheld(channel != nullptr);
+    endIfUnheld(mayStay);
     done->set_value();
   });
   constexpr std::chrono::milliseconds step(50);

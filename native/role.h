@@ -27,8 +27,8 @@ bool isActive();
 // Also true while a role stays until exit.
 bool isInitialised();
 
-// Has the active role outlast its last hold, until the process exits or takes another role. `beforeExit` then
-// runs before it is finalized. For the ordered thread.
+// Has the active role outlast its last hold, until the process exits or takes another role. The last
+// `beforeExit` given then runs before it is finalized. For the ordered thread.
 void stayUntilExit(std::function<void()> beforeExit);
 
 // For a thread that calls into libpmix: take this, then ask isActive. No finalize starts while it is held.

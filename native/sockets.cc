@@ -6,6 +6,7 @@
 #include <netinet/tcp.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
@@ -51,6 +52,9 @@ std::vector<int> stillOpen(Kind kind) {
   return found;
 }
 
+// libpmix answers a new connection's greeting with blocking calls.
+bool isGreeted(int descriptor) { return fcntl(descriptor, F_GETFL) & O_NONBLOCK; }
+
 bool leadsTo(int descriptor, const std::string& wantedHost, const std::string& wantedPort) {
   sockaddr_storage storage{};
   auto* address = reinterpret_cast<sockaddr*>(&storage);
@@ -90,6 +94,20 @@ bool isFromClient(int descriptor) {
          entry->second.inode == inodeOf(descriptor);
 }
 
+bool hangUpOnClient(int descriptor) {
+  std::lock_guard lock(mutex);
+  auto entry = adopted.find(descriptor);
+  if (entry == adopted.end() || entry->second.kind != kFromClient) return false;
+  // libpmix may close the descriptor at any moment, and its number is soon another socket's.
+  int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+  if (copy < 0) return errno != EBADF;
+  bool isOpen = inodeOf(copy) == entry->second.inode;
+  // libpmix 4 frees its record of the client twice when it cannot answer the greeting.
+  if (isOpen && isGreeted(copy)) shutdown(copy, SHUT_RDWR);
+  close(copy);
+  return isOpen;
+}
+
 void acknowledge() {
   if (int descriptor = toServer; descriptor >= 0) turnOn(descriptor, TCP_QUICKACK);
 }
@@ -100,8 +118,8 @@ void ignoreClients() {
   // A socket counts as readable only from this many bytes on.
   int threshold = INT_MAX;
   for (int descriptor : stillOpen(kFromClient)) {
-    // libpmix reads a new connection's greeting with a blocking call, which would never wake.
-    if (!(fcntl(descriptor, F_GETFL) & O_NONBLOCK)) continue;
+    // The read of a greeting would never wake.
+    if (!isGreeted(descriptor)) continue;
     setsockopt(descriptor, SOL_SOCKET, SO_RCVLOWAT, &threshold, sizeof threshold);
   }
 }

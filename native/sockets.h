@@ -17,6 +17,9 @@ void adopt(int descriptor, Kind kind);
 
 bool isFromClient(int descriptor);
 
+// Ends a client's connection, unless libpmix is still greeting it. False once libpmix has closed it.
+bool hangUpOnClient(int descriptor);
+
 // Acknowledges what the server has sent, which releases its next message.
 void acknowledge();
 

@@ -23,13 +23,13 @@ OPERATION(stayUntilExit, kInOrder) {
   pmix_proc_t* self = args.proc();
   auto info = args.info();
   return blocking([=, inputs = args.arena()] {
-    role::stayUntilExit([=] {
+    auto notify = [=] {
       // libpmix may read the event after this function has been dropped.
       static auto& kept = *new std::shared_ptr<Arena>;
       kept = inputs;
-      if (code)
-        LIB(PMIx_Notify_event)(code, self, PMIX_RANGE_SESSION, info.data, info.size, onStatus, nullptr);
-    });
+      LIB(PMIx_Notify_event)(code, self, PMIX_RANGE_SESSION, info.data, info.size, onStatus, nullptr);
+    };
+    role::stayUntilExit(code ? std::function<void()>(notify) : nullptr);
     return PMIX_SUCCESS;
   });
 }

@@ -72,7 +72,8 @@ OPERATION(registerNspace, kHere) {
 
 // Before 7 a client that is removed before libpmix has seen it go stays in its fence, and later clients hang
 // in init (test/upstream/removed-in-fence.c). So its connection is ended first.
-static pmix_status_t removeOnceGone(std::string nspace, pmix_rank_t rank, std::function<void()> remove) {
+static pmix_status_t removeOnceGone(std::string nspace, std::optional<pmix_rank_t> rank,
+                                    std::function<void()> remove) {
   if (!admission::hangUpOn(nspace, rank)) {
     remove();
     return PMIX_SUCCESS;
@@ -95,7 +96,7 @@ OPERATION(deregisterNspace, kHere) {
   char* nspace = args.nspace();
   return [=, inputs = args.arena()](Ticket ticket) {
     admission::release(nspace);
-    return removeOnceGone(nspace, PMIX_RANK_WILDCARD, [nspace, ticket, inputs] {
+    return removeOnceGone(nspace, std::nullopt, [nspace, ticket, inputs] {
       LIB(PMIx_server_deregister_nspace)(nspace, onStatus, ticket);
     });
   };

@@ -182,14 +182,12 @@ void release(const char* nspace) {
   state.names.erase(nspace);
 }
 
-bool hangUpOn(const std::string& nspace, pmix_rank_t rank) {
+bool hangUpOn(const std::string& nspace, std::optional<pmix_rank_t> rank) {
   std::lock_guard lock(state.mutex);
   bool found = false;
   for (const auto& [connection, name] : state.namesByConnection) {
-    bool isNamed = name.first == nspace && (rank == PMIX_RANK_WILDCARD || name.second == rank);
-    if (!isNamed || !sockets::isFromClient(connection)) continue;
-    shutdown(connection, SHUT_RDWR);
-    found = true;
+    bool isNamed = name.first == nspace && (!rank || name.second == rank);
+    if (isNamed && sockets::hangUpOnClient(connection)) found = true;
   }
   return found;
 }

@@ -38,7 +38,7 @@ struct Caller {
 // Whose greeting libpmix has just read. For the upcall that this leads to, on the same thread.
 Caller latestCaller();
 
-// Ends the connections of a process, or with the wildcard of a job. False once libpmix has closed them all.
-bool hangUpOn(const std::string& nspace, pmix_rank_t rank);
+// Ends the connections of a process, or without a rank of a job. False once libpmix has closed them all.
+bool hangUpOn(const std::string& nspace, std::optional<pmix_rank_t> rank);
 
 }  // namespace admission

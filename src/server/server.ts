@@ -47,6 +47,7 @@ export interface ClientIdentity {
 
 /** The PMIx server of one node, for a launcher or resource manager. A process can have one. */
 export class Server extends Role {
+  readonly #removals = new Map<string, Promise<unknown>>();
   /** @internal */
   readonly runtime: Runtime;
   readonly #keepAlive = new KeepAlive();
@@ -127,12 +128,14 @@ export class Server extends Role {
   ): Promise<void> {
     const job = encodeRegistration(info);
     checkCanPrint(job, this.#directives);
-    await this.call('registerNspace', [checkNspace(nspace), encodeCount(localCount), job], options);
+    const count = encodeCount(localCount);
+    if (this.#removals.has(checkNspace(nspace))) await this.#removals.get(nspace);
+    await this.call('registerNspace', [nspace, count, job], options);
   }
 
   /** Forgets a job with its clients and data. Those that are still connected lose their connection. */
   async deregisterNspace(nspace: string, options?: CallOptions): Promise<void> {
-    await this.call('deregisterNspace', [checkNspace(nspace)], options);
+    await this.#remove(nspace, this.call('deregisterNspace', [checkNspace(nspace)], options));
   }
 
   /** Lets a process connect, if it runs as `identity`. Register all of a job's local processes before starting the first. */
@@ -141,12 +144,22 @@ export class Server extends Role {
     const client = encodeProc(proc);
     const [user, group] = [encodeNamed('uint32', uid, 'uid'), encodeNamed('uint32', gid, 'gid')];
     if (this.#hasJobControl && user !== process.geteuid!()) refuseJobControlForOthers('registerClient');
+    if (this.#removals.has(client[0])) await this.#removals.get(client[0]);
     await this.call('registerClient', [client, user, group], options);
   }
 
   /** Forgets a process that has ended. */
   async deregisterClient(proc: ProcLike, options?: CallOptions): Promise<void> {
-    await this.call('deregisterClient', [encodeProc(proc)], options);
+    const client = encodeProc(proc);
+    await this.#remove(client[0], this.call('deregisterClient', [client], options));
+  }
+
+  /** A removal first ends connections, and must not take a later registration with it. */
+  async #remove(nspace: string, removal: Promise<unknown>): Promise<void> {
+    const all = Promise.allSettled([this.#removals.get(nspace), removal]);
+    this.#removals.set(nspace, all);
+    void all.then(() => this.#removals.get(nspace) === all && this.#removals.delete(nspace));
+    await removal;
   }
 
   /** Adds data that every job registered from now on can read. */

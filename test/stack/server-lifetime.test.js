@@ -148,6 +148,13 @@ describe('Server: lifetime', () => {
     });
   }
 
+  it('keeps a job that is registered while the last of its name is being removed', async () => {
+    const { server } = await start();
+    await launch(server);
+    const [, again] = await Promise.all([server.deregisterNspace('job'), launch(server)]);
+    assert.equal(await again.call('get', new Proc('job'), 'PMIX_JOB_SIZE'), 2);
+  });
+
   it("survives an answer that comes after a connect's PMIX_TIMEOUT", async () => {
     const { puppet, server } = await start((scope) => ({
       connect: () => (scope.late = new Promise((resolve) => setTimeout(resolve, 1200))),
