@@ -58,8 +58,7 @@ export class Attendance {
     start: (stakes: Stakes) => Promise<Outcome<Payload>>,
   ): Promise<Outcome<Payload | null>> {
     const known = this.#sheets.get(`${call.kind} ${call.series}`);
-    const sheet =
-      known?.isFinal && known.members.length === call.members.length ? known : await this.#open(call);
+    const sheet = known?.isFinal ? known : await this.#open(call);
     let outcome: Outcome<Payload | null> = { status: statusTable.PMIX_ERROR, payload: null };
     sheet.enter();
     try {
@@ -69,6 +68,7 @@ export class Attendance {
     } finally {
       sheet.leave(outcome.status === 0 || (!!call.toleratesDeaths && outcome.status === partial));
     }
+    if (call.kind === 'destruct' && outcome.status === 0) sheet.discard();
     if (outcome.status === 0) this.runtime.part(Latest).fenced(call.collectsData ? call.members : undefined);
     return outcome;
   }
@@ -99,17 +99,17 @@ export class Attendance {
       checksFirst && sheet.absent().length > 0 ? await this.#awaitNeighbours(sheet, needs, deadline) : 0;
     if (waited !== 0) return failure(waited);
 
-    const isPartlyUnseen = spansNodes || unmarked.length > 0;
+    const isPartlyUnseen = () => spansNodes || unmarked.length > 0 || sheet.unmarked().length > 0;
     if (kind === 'fence') sheet.awaitAnswer();
     const outcome = await start({
       needs,
-      isVoid: isPartlyUnseen ? () => members.some(deaths.hasFailed) : undefined,
+      isVoid: () => isPartlyUnseen() && members.some(deaths.hasFailed),
     });
     if (kind === 'fence') sheet.answered(outcome.status);
     if (outcome.status !== 0) return outcome;
     const lacksMember = sheet.absent().length > 0;
     const mayBeRefused =
-      kind === 'fence' && (lacksMember || isPartlyUnseen) && serverHas('failsOnlyFirstCaller');
+      kind === 'fence' && serverHas('failsOnlyFirstCaller') && (lacksMember || isPartlyUnseen());
     const status = (mayBeRefused && (await this.#refusalOfNeighbours(sheet))) || (lacksMember ? partial : 0);
     return status === 0 ? outcome : failure(status);
   }
@@ -154,7 +154,7 @@ export class Attendance {
     // A job that is unknown here may yet be started here, until it has taken part.
     const sheet = new Sheet(name, runtime.self, procs, jobs, hadSucceeded || !jobs.includes(undefined));
     if (sheet.spansNodes && launcherHas('hidesEndsOnOtherNodes')) runtime.part(Farewell).prepare();
-    dropOldest(this.#sheets.set(name, sheet), mostSheets);
+    if (kind !== 'destruct') dropOldest(this.#sheets.set(name, sheet), mostSheets);
     return sheet;
   }
 }

@@ -22,7 +22,7 @@ import { acquireRole, releaseRole, type Runtime } from '../runtime/runtime.js';
 import { waitFor } from '../runtime/waits.js';
 import { checkedAllgather, gatheringOfJob, type Gathered, type Gathering } from './allgather.js';
 import { constructGroup } from './construct.js';
-import { Farewell } from './farewell.js';
+import { endsRank, Farewell } from './farewell.js';
 import { changeConnection, fence, partyOf, type Party } from './fence.js';
 import type { Group } from './group.js';
 import { decline, invite, join } from './invite.js';
@@ -90,7 +90,9 @@ export class Client extends Requester {
       runtime.deaths.lookout ??= (members) => runtime.part(Lookout).look(members);
       runtime.part(Farewell).begin(job);
       const client = new Client(runtime, size);
-      if (job) client.own(job.countHandle(runtime.self.rank));
+      const mark = job?.countHandle(runtime.self.rank);
+      // Unless another program can follow as this rank, the others go on expecting this one in their collectives.
+      if (mark) client.own({ close: () => void (endsRank(runtime.self.nspace) || mark.close()) });
       return client;
     } catch (error) {
       await waitFor(releaseRole(), deadline.lifted());

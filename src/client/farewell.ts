@@ -8,7 +8,7 @@ import { endedCode, endedInfo } from '../runtime/deaths.js';
 import type { Runtime } from '../runtime/runtime.js';
 
 /** Whether the rank ends with this process. A script may run another program as the same rank afterwards. */
-const endsRank = (nspace: string) =>
+export const endsRank = (nspace: string) =>
   process.env['NODE_PMIX_WRAPPER'] === String(process.ppid) ||
   (process.ppid > 1 && variableOf(process.ppid, 'PMIX_NAMESPACE') !== nspace);
 

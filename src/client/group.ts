@@ -162,8 +162,8 @@ export class Group implements AsyncDisposable {
     if (isUnrecorded || isServersOwn) await this.#fence([], deadline);
     if (isUnrecorded) return;
     const { runtime } = this.#client;
-    // Members hear at different times that one has left.
-    const series = laneOfProcs(canonicalProcs(encodeProcs(this.#formed.members)));
+    // Members hear at different times that one has left, and that one goes on to destruct other groups.
+    const series = `${this.id} ${laneOfProcs(canonicalProcs(encodeProcs(this.#formed.members)))}`;
     const request = () =>
       runtime
         .part(Attendance)

@@ -18,7 +18,7 @@ const width = 5;
 interface Seat {
   proc: Proc;
   row: Int32Array;
-  /** One cell, which is positive while the member has a handle of this package open. */
+  /** One cell, which is positive while the member uses this package. */
   handles: Int32Array;
 }
 
@@ -32,10 +32,11 @@ export class Sheet {
   #own: Int32Array = new Int32Array(width);
   /** The other members on this node. */
   readonly #seats: Seat[] = [];
+  readonly #sharers: Neighbourhood[] = [];
 
   /** `isFinal` says that `jobs` has all those with a member on this node. */
   constructor(
-    name: string,
+    private readonly name: string,
     self: Proc,
     readonly members: readonly Proc[],
     jobs: ReadonlyArray<Neighbourhood | undefined>,
@@ -52,6 +53,7 @@ export class Sheet {
       this.spansNodes ||= here.length < (isWhole ? job.size : named.length);
       const isShared = here.length > (jobs.length === 1 ? 1 : 0);
       const rows = isShared ? job.share(name, width) : undefined;
+      if (rows) this.#sharers.push(job);
       for (const rank of here) {
         const [proc, place] = [new Proc(job.nspace, rank), job.places.get(rank)!];
         const row = rows?.subarray(place * width, (place + 1) * width) ?? new Int32Array(width);
@@ -83,6 +85,11 @@ export class Sheet {
   leave(isSuccess: boolean): void {
     Atomics.add(this.#own, isSuccess ? succeeded : entered, isSuccess ? 1 : -1);
     this.hasSucceeded ||= isSuccess;
+  }
+
+  /** For the last call of a series, once it has succeeded. */
+  discard(): void {
+    for (const job of this.#sharers) job.unshare(this.name);
   }
 
   /** The members on this node that make no marks: those in other languages, and those that have not begun. */

@@ -63,6 +63,7 @@ export class Latest {
   readonly #fetches = new Map<string, Mutex>();
   readonly #gets: Gets;
   readonly #hasPeers: boolean;
+  readonly #sharesStore = sharesStore();
 
   constructor(private readonly runtime: Runtime) {
     this.#gets = runtime.part(Gets);
@@ -150,7 +151,7 @@ export class Latest {
 
   /** Whether what a fence once collected into shared memory may hide the later value in this process's store. */
   #isHidden(wanted: Wanted): boolean {
-    if (!this.#hasCollected || !isPut(wanted) || !sharesStore()) return false;
+    if (!this.#hasCollected || !isPut(wanted) || !this.#sharesStore) return false;
     return this.#isSelf(wanted.proc)
       ? this.runtime.puts.wasReplaced(wanted.attribute.key) && libraryHas('collectedHidesOwnPut')
       : this.#current.has(nameOf(wanted.proc));
@@ -235,8 +236,8 @@ export class Latest {
     const copy = await this.#fromServer(wanted, 'PMIX_REMOTE');
     const isThere = typeof copy !== 'number';
     const isTrusted =
-      !directive(info, 'PMIX_GET_REFRESH_CACHE') && !sharesStore() && this.#wasCollected(wanted.proc);
-    if (isThere ? isTrusted : wantsNoWait(info) && !(this.#hasCollected && sharesStore())) return copy;
+      !directive(info, 'PMIX_GET_REFRESH_CACHE') && !this.#sharesStore && this.#wasCollected(wanted.proc);
+    if (isThere ? isTrusted : wantsNoWait(info) && !(this.#hasCollected && this.#sharesStore)) return copy;
     const patience = isThere && launcherHas('endedNodeIsSilent') ? delays.slurmSilence : Infinity;
     const [nspace] = wanted.proc;
     const fetch = () => this.#gets.one(wanted, fromOtherNode());

@@ -1,5 +1,6 @@
 // The processes of each job that run on this node, and the memory that those of this package share.
 import { hash } from 'node:crypto';
+import { unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { dropOldest, namesIn } from '../base/collections.js';
 import { delays } from '../base/delays.js';
@@ -13,7 +14,7 @@ import { Gets } from './get.js';
 export class Neighbourhood {
   /** By rank, each process's place among those on this node. */
   readonly places: ReadonlyMap<number, number>;
-  /** By place, how many handles each process has open. Undefined where the job has no folder to write in. */
+  /** By place, a positive number for each rank that uses this package. Undefined where the job has no folder. */
   readonly handles: Int32Array | undefined;
   #fetches: Int32Array | undefined;
 
@@ -27,7 +28,7 @@ export class Neighbourhood {
     this.handles = this.share('handles', 1);
   }
 
-  /** Shows the others that a rank has a handle open, until the result is closed. */
+  /** Shows the others that a rank uses this package, until the result is closed. */
   countHandle(rank: number): { close(): void } {
     const place = this.places.get(rank);
     const add = (step: number) =>
@@ -59,11 +60,24 @@ export class Neighbourhood {
   /** The table of this name, which starts as zeros and has `width` cells for each place. */
   share(name: string, width: number): Int32Array | undefined {
     if (this.folder === undefined || this.places.size === 0) return undefined;
+    const bytes = this.places.size * width * Int32Array.BYTES_PER_ELEMENT;
+    const memory = native.shareFile(this.#fileOf(name), bytes);
+    return memory ? new Int32Array(memory) : undefined;
+  }
+
+  /** Those that have the table keep it, and the next of this name starts as zeros. */
+  unshare(name: string): void {
+    try {
+      unlinkSync(this.#fileOf(name));
+    } catch {
+      // Another member was first.
+    }
+  }
+
+  #fileOf(name: string): string {
     // A host may give all nodes one folder, or use it again. The server's address tells them apart.
     const facts = [process.env['PMIX_SERVER_URI41'], this.nspace, name].join('\0');
-    const file = join(this.folder, `node.pmix.1.${hash('sha1', facts, 'base64url')}`);
-    const memory = native.shareFile(file, this.places.size * width * Int32Array.BYTES_PER_ELEMENT);
-    return memory ? new Int32Array(memory) : undefined;
+    return join(this.folder!, `node.pmix.1.${hash('sha1', facts, 'base64url')}`);
   }
 }
 

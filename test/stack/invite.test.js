@@ -154,6 +154,16 @@ onEachLauncher('invitations', ({ run, launch }) => {
       assert.equal(typeof ids[0], 'bigint');
       assert.deepEqual(ids, [ids[0], ids[0], ids[0]]);
     });
+
+    it('let a member leave one group and destruct another of the same members', () =>
+      run(3, async (pmix, { rank }) => {
+        const departures = pmix.events('PMIX_GROUP_LEFT');
+        await departures.ready;
+        const one = await pmix.groupConstruct('one', [pmix.job]);
+        const two = await pmix.groupConstruct('two', [pmix.job]);
+        await (rank === 2 ? one.leave() : departures.next().then(() => one.destruct()));
+        await assert.doesNotReject(two.destruct());
+      }));
   } else {
     it('name the version that leaving and context ids need, and leave the group intact', async () => {
       await run(2, async (pmix) => {

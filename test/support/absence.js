@@ -36,6 +36,18 @@ export function defineAbsenceTests({ run, launch }, { recovers = true, lacks = [
     }
   }
 
+  it('a fence rejects for all when a member finalizes during it, and exits later', async () => {
+    const work = async (pmix, { rank }) => {
+      await pmix.fence();
+      if (rank !== 3) return assert.rejects(pmix.fence(), PmixError);
+      await sleep(300);
+      await pmix.finalize();
+      await sleep(1200);
+      process.exit(0);
+    };
+    assert.equal((await survivorsOf(await launch({ count: 4, run: work }), 3)).length, 3);
+  });
+
   const random = generator(seed);
   const below = (limit) => Math.floor(random() * limit);
   const faults = [...endings, ...endings, 'stopped'];
