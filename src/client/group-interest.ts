@@ -6,6 +6,7 @@ import { after } from '../base/timers.js';
 import type { WireInfo } from '../binding/addon.js';
 import { directive } from '../codec/directives.js';
 import { isUnderOwnHost } from '../quirks/launchers.js';
+import { send } from '../role/messaging.js';
 import { isProc, isText, listOf, Protocol, withFields } from '../role/protocol.js';
 import type { Runtime } from '../runtime/runtime.js';
 
@@ -32,10 +33,10 @@ export function declareInterest(
 ) {
   const leads = directive(info, 'PMIX_GROUP_LEADER');
   if (!(leads || directive(info, 'PMIX_GROUP_NOTIFY_TERMINATION')) || !isUnderOwnHost()) return undefined;
-  void interests.send(runtime, { id, role: leads ? 'leader' : 'listener', members: encodeProcs(members) });
+  void send(runtime, interests, { id, role: leads ? 'leader' : 'listener', members: encodeProcs(members) });
   const withdraw = () => {
     const { forming, members: formed } = runtime.groups;
-    if (!forming.has(id) && !formed.has(id)) void interests.send(runtime, { id, role: 'none', members: [] });
+    if (!forming.has(id) && !formed.has(id)) void send(runtime, interests, { id, role: 'none', members: [] });
   };
   // The construct can fail before the host knows of the death that is the cause.
   return (): void => void after(delays.answerAfterDeath, withdraw).unref();

@@ -5,6 +5,7 @@ import type { WireInfo } from '../binding/addon.js';
 import { decodeInfo } from '../codec/decode.js';
 import { directive } from '../codec/directives.js';
 import { eventsReachHost } from '../quirks/launchers.js';
+import { send } from '../role/messaging.js';
 import { isProc, isText, Protocol, withFields } from '../role/protocol.js';
 import type { Member } from './members.js';
 
@@ -33,7 +34,7 @@ export async function unlessMemberDies<T>(
     controller.abort(deadline.error('PMIX_GROUP_MEMBER_FAILED', detail));
   };
   const giveUp = (member: Proc) => {
-    if (eventsReachHost()) void givenUp.send(client.runtime, { id, member: encodeProc(member) });
+    if (eventsReachHost()) void send(client.runtime, givenUp, { id, member: encodeProc(member) });
     fail(member);
   };
   const stopWatching = deaths.watch(() => members, giveUp);

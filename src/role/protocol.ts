@@ -1,10 +1,6 @@
-import { ranges } from '../base/generated/constants.js';
-import { encodeProc, type Proc } from '../base/proc.js';
+import { encodeProc } from '../base/proc.js';
 import { attempt } from '../base/procfs.js';
 import type { DirectiveObject } from '../codec/attributes.js';
-import { decodeInfo } from '../codec/decode.js';
-import { encodeDirectives } from '../codec/encode.js';
-import type { Runtime } from '../runtime/runtime.js';
 import type { PmixEvent } from './events.js';
 
 export type Check = (field: unknown) => boolean;
@@ -52,20 +48,5 @@ export class Protocol<Message> {
     if (status !== this.code || typeof text !== 'string') return undefined;
     const parsed = attempt(() => JSON.parse(text) as Record<string, unknown> | null);
     return parsed && attempt(() => this.isMessage(parsed)) ? (parsed as Message) : undefined;
-  }
-
-  /** To the session, or to one process. The promise never rejects. */
-  send({ calls, self }: Runtime, message: Message, to?: Proc): Promise<unknown> {
-    const info = encodeDirectives({ ...this.write(message), PMIX_EVENT_CUSTOM_RANGE: to && [to] });
-    const range = to ? ranges.PMIX_RANGE_CUSTOM : ranges.PMIX_RANGE_SESSION;
-    return calls.start('notifyEvent', [this.code, encodeProc(self), range, info]);
-  }
-
-  /** For as long as the runtime lasts. Only the first receiver counts. */
-  listen({ events }: Runtime, receiver: (message: Message) => void): Promise<unknown> {
-    return events.listen([this.code], ({ status, info }) => {
-      const message = this.read({ status, info: decodeInfo(info) });
-      if (message) receiver(message);
-    });
   }
 }

@@ -20,7 +20,9 @@ function relaying(scope) {
       if (takers.length > 0) takers.shift()(request);
       else requests.push(request);
     });
-  return { fence: relay, directModex: relay, group: relay };
+  // With a store in shared memory a client also asks for what a collective has brought, in case that is old.
+  const directModex = (request) => (scope.fetches ? relay(request) : undefined);
+  return { fence: relay, directModex, group: relay };
 }
 
 describe('Server: two nodes', () => {
@@ -48,8 +50,9 @@ describe('Server: two nodes', () => {
     rmSync(folder, { recursive: true, force: true });
   });
 
-  /** Starts a job whose ranks have each put an address. */
-  async function launch(layout = { left: [0], right: [1] }) {
+  /** Starts a job whose ranks have each put an address. Without `fetches` the hosts find no remote value. */
+  async function launch({ layout = { left: [0], right: [1] }, fetches = false } = {}) {
+    for (const { puppet } of nodes) await puppet.run((scope, value) => (scope.fetches = value), fetches);
     const nspace = `job-${++jobs}`;
     const environments = await Promise.all(
       nodes.map(({ server, name }) => registerJob(server, nspace, layout, name)),
@@ -72,7 +75,7 @@ describe('Server: two nodes', () => {
   });
 
   it('fetches a remote value on demand', async () => {
-    const clients = await launch();
+    const clients = await launch({ fetches: true });
     const value = clients[0].call('get', clients[1].proc, 'address');
     const { target } = await take(nodes[0]);
     assert.deepEqual(target, { ...clients[1].proc });
@@ -81,7 +84,7 @@ describe('Server: two nodes', () => {
   });
 
   it('reports a remote value that the host cannot fetch as not found', async () => {
-    const clients = await launch();
+    const clients = await launch({ fetches: true });
     const missing = assert.rejects(clients[0].call('get', clients[1].proc, 'address'), {
       code: 'PMIX_ERR_NOT_FOUND',
     });
@@ -125,7 +128,7 @@ describe('Server: two nodes', () => {
   }
 
   it('does not let a fence succeed that has lost a local member', async () => {
-    const clients = await launch({ left: [0, 1], right: [2] });
+    const clients = await launch({ layout: { left: [0, 1], right: [2] } });
     const fence = assert.rejects(clients[0].call('fence'), { name: 'PmixError' });
     // The answer to this comes after the server has seen the fence.
     await clients[0].call('get', new Proc('unknown', 0), 'key', { PMIX_IMMEDIATE: true }).catch(() => {});

@@ -51,7 +51,7 @@ class World {
       (process.failures ??= new Map()),
       {
         send: (message, to) => {
-          const event = { status: bootstrap.code, info: bootstrap.write(message) };
+          const event = { status: bootstrap.code, info: bootstrap.write([message]) };
           for (const receiver of this.all)
             if (!to || to.equals(receiver.proc)) this.#inFlight.push([receiver, event]);
         },
@@ -85,7 +85,7 @@ class World {
     const [at, dice] = [this.below(this.#inFlight.length), this.random()];
     const [receiver, event] = this.#inFlight[at];
     if (dice < 0.9) this.#inFlight.splice(at, 1);
-    const message = bootstrap.read(event);
+    const [message] = bootstrap.read(event) ?? [];
     assert.ok(message, 'what is sent can be read');
     if (dice > 0.3 || !this.mayLose(message)) receiver.participant?.receive(message);
   }

@@ -10,6 +10,7 @@ import { encodeDirectives } from '../../codec/encode.js';
 import { launcherHas } from '../../quirks/index.js';
 import { checkEventsReachHost } from '../../quirks/launchers.js';
 import type { Role } from '../../role/role.js';
+import { listen, send } from '../../role/messaging.js';
 import { contextIdOf } from '../../runtime/groups.js';
 import type { Runtime } from '../../runtime/runtime.js';
 import type { Lead } from './leader.js';
@@ -73,11 +74,9 @@ export class Rendezvous {
       if (!participant.isOver)
         timers[2] = after(pause, () => repeat(Math.min(pause * 4, delays.bootstrapRepeat.last)));
     };
-    bootstrap
-      .listen(this.runtime, (messages) =>
-        messages.forEach((one) => this.#participants.get(one.id)?.receive(one)),
-      )
-      .then(() => repeat(delays.bootstrapRepeat.first), outcome.reject);
+    listen(this.runtime, bootstrap, (messages) =>
+      messages.forEach((one) => this.#participants.get(one.id)?.receive(one)),
+    ).then(() => repeat(delays.bootstrapRepeat.first), outcome.reject);
     const stopWatching = deaths.watch(() => participant.members, failFor, 0);
     try {
       const agreed = client.whileConnected(outcome.promise, deadline.operation);
@@ -105,7 +104,7 @@ export class Rendezvous {
     const batches = [...this.#unsent.values()];
     this.#unsent.clear();
     return Promise.allSettled(
-      batches.map(async ({ to, messages }) => bootstrap.send(this.runtime, messages, to)),
+      batches.map(async ({ to, messages }) => send(this.runtime, bootstrap, messages, to)),
     );
   }
 

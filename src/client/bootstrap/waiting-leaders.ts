@@ -8,6 +8,7 @@ import { decodeProc, encodeProc, encodeProcs, type Proc, type WireProc } from '.
 import { after } from '../../base/timers.js';
 import { launcherHas } from '../../quirks/index.js';
 import { eventsReachHost } from '../../quirks/launchers.js';
+import { listen, send } from '../../role/messaging.js';
 import { isProc, isText, listOf, Protocol, withFields } from '../../role/protocol.js';
 import type { Runtime } from '../../runtime/runtime.js';
 
@@ -122,7 +123,7 @@ export class WaitingLeaders {
   #say(): void {
     clearTimeout(this.#nextWord);
     this.#nextWord = undefined;
-    if (this.#unsaid.size > 0) void words.send(this.runtime, [...this.#unsaid]);
+    if (this.#unsaid.size > 0) void send(this.runtime, words, [...this.#unsaid]);
     this.#unsaid.clear();
   }
 
@@ -134,7 +135,7 @@ export class WaitingLeaders {
       void this.runtime.calls.start('groupConstruct', [id, null, []]);
     };
     const timer = after(delays.bootstrapProbe, () => {
-      words.listen(this.runtime, (said) => this.#hear(said)).catch(() => {});
+      listen(this.runtime, words, (said) => this.#hear(said)).catch(() => {});
       if (!added || !launcherHas('awaitsAddedLeaderTwice')) return;
       this.#listeners.add(callAsAddedToo);
       callAsAddedToo();
