@@ -20,4 +20,17 @@ onEachLauncher('a member that does not come, on two nodes', (suite) => {
       assert.equal((await job.wait()).ranks[0].value, 'rejected');
     });
   }
+
+  it('a fence rejects when the rank of another node exits after its worker has been a client', async () => {
+    const work = async (pmix, { rank }) => {
+      await pmix.fence();
+      if (rank === 0) return assert.rejects(pmix.fence(), PmixError).then(() => 'rejected');
+      const { Worker } = await import('node:worker_threads');
+      const script = "import('pmix').then(({ Client }) => Client.init()).then((pmix) => pmix.finalize())";
+      await new Promise((resolve) => new Worker(script, { eval: true }).on('exit', resolve));
+      return process.exit(0);
+    };
+    const job = await onBothNodes(suite).launch({ count: 2, run: work });
+    assert.equal((await job.wait()).ranks[0].value, 'rejected');
+  });
 });
