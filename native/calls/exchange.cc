@@ -13,6 +13,10 @@ void onValue(pmix_status_t status, pmix_value_t* value, Ticket ticket) {
   complete(ticket, {status, status == PMIX_SUCCESS ? decode::takeValue(value) : Datum()});
 }
 
+void onLentValue(pmix_status_t status, pmix_value_t* value, Ticket ticket) {
+  complete(ticket, {status, status == PMIX_SUCCESS ? decode::value(value) : Datum()});
+}
+
 // Many gets that complete as one, with a value or a status for each.
 struct Batch {
   struct Slot {
@@ -100,7 +104,17 @@ OPERATION(get, kHere) {
   return [=](Ticket ticket) { return LIB(PMIx_Get_nb)(proc, key, info.data, info.size, onValue, ticket); };
 }
 
-// For the requests that the non-blocking form mishandles.
+// The non-blocking form, for the requests that make it wait, or that it answers with a value it still owns.
+OPERATION(getAlone, kAlone) {
+  pmix_proc_t* proc = args.proc();
+  char* key = args.key();
+  auto info = args.info();
+  auto callback = args.flag() ? onLentValue : onValue;
+  return [=](Ticket ticket) { return LIB(PMIx_Get_nb)(proc, key, info.data, info.size, callback, ticket); };
+}
+
+// Only for what libpmix answers by itself. On 7 finalize never returns while this waits for the server
+// (test/upstream/get-at-finalize.c).
 OPERATION(getBlocking, kAlone) {
   pmix_proc_t* proc = args.proc();
   char* key = args.key();

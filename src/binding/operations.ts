@@ -64,6 +64,7 @@ export const operations = {
   commit: takes<[]>({ quick, succeedsOnLoss: true }),
   fence: takes<[Procs, Entries]>({ quick, sent, collective }),
   get: takes<Get, WireValue | null>({ quick }),
+  getAlone: takes<[...Get, isLent: boolean], WireValue | null>({ quick }),
   getBlocking: takes<Get, WireValue | null>({ quick }),
   getInTurn: takes<[...Get, coversJob: boolean], WireValue | null>(),
   getMany: takes<[Procs, places: number[], keys: string[], Entries], Array<WireValue | number>>({ quick }),

@@ -38,6 +38,8 @@ export const libpmix = new Table({
     symptom: 'Asking the server about a process for which another get waits crashes.' },
   refreshIsRefused: { in: between('5', '5.0.2'), see: 'pmix_server_refresh_cache',
     symptom: 'The server refuses a get with PMIX_GET_REFRESH_CACHE.' },
+  lendsQualifiedValue: { in: between('4.2.3', '7'), see: 'process_values',
+    symptom: 'The answer to a get with a qualifier can point into an array, and freeing it crashes.' },
   globalScopeListsNothing: { in: before('5'), see: 'pmix_client_get.c',
     symptom: 'A get of all keys in the global scope finds none.' },
   collectedHidesOwnPut: { in: since('6'), see: 'hidden-put.c',

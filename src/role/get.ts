@@ -75,16 +75,16 @@ const owners = (procs: readonly WireProc[]): Stakes => ({
   needs: () => procs.map(decodeProc).filter(({ isWildcard }) => !isWildcard),
 });
 
-/**
- * On libpmix 5 and 6 the non-blocking get crashes on the questions that the library answers by itself, and
- * everywhere it blocks its caller while it refreshes the cache.
- */
-const needsBlockingGet = ({ proc, attribute: { name } }: Wanted, info: readonly WireInfo[]) =>
-  proc[1] === ranks.PMIX_RANK_INVALID ||
-  name === 'PMIX_VERSION_NUMERIC' ||
-  name === 'PMIX_PROCID' ||
-  directive(info, 'PMIX_GET_REFRESH_CACHE') !== undefined ||
+/** On libpmix 5 and 6 the non-blocking get crashes on the questions that the library answers by itself. */
+const isAboutLibrary = ({ proc, attribute: { name } }: Wanted) =>
+  proc[1] === ranks.PMIX_RANK_INVALID || name === 'PMIX_VERSION_NUMERIC';
+
+const isQualified = (info: readonly WireInfo[]) =>
   info.some(([, flags]) => flags & infoFlags.PMIX_INFO_QUALIFIER);
+
+/** The non-blocking get blocks its caller while it refreshes the cache. */
+const goesAlone = (info: readonly WireInfo[]) =>
+  directive(info, 'PMIX_GET_REFRESH_CACHE') !== undefined || isQualified(info);
 
 const found = ({ status, payload }: Outcome<WireValue | null>): Found =>
   status === 0 && payload ? payload : status || statusTable.PMIX_ERROR;
@@ -139,7 +139,7 @@ export class Gets {
   }
 
   async many(wanted: readonly Wanted[], info: readonly WireInfo[]): Promise<Found[]> {
-    if (libraryHas('sharedGetIsFreedTwice') || wanted.some((one) => needsBlockingGet(one, info)))
+    if (libraryHas('sharedGetIsFreedTwice') || goesAlone(info) || wanted.some(isAboutLibrary))
       return this.#inTurn(wanted, info);
     const places = new Map<WireProc, number>();
     const indexes = wanted.map(({ proc }) => places.get(proc) ?? places.set(proc, places.size).size - 1);
@@ -203,18 +203,24 @@ export class Gets {
     const { calls, self, role } = this.runtime;
     const info = libraryHas('refreshIsRefused') ? without(given, 'PMIX_GET_REFRESH_CACHE') : given;
     const owner = owners([proc]);
-    const operation = needsBlockingGet(wanted, info) ? 'getBlocking' : 'get';
-    if (!libraryHas('sharedGetIsFreedTwice') || directive(info, 'PMIX_OPTIONAL'))
-      return calls.start(operation, [proc, key, info], owner);
+    if (isAboutLibrary(wanted))
+      return calls.start('getBlocking', [proc, key, replacing(info, { PMIX_OPTIONAL: true })], owner);
+    const ask = (how: readonly WireInfo[]) =>
+      goesAlone(how)
+        ? calls.start(
+            'getAlone',
+            [proc, key, how, isQualified(how) && libraryHas('lendsQualifiedValue')],
+            owner,
+          )
+        : calls.start('get', [proc, key, how], owner);
+    if (!libraryHas('sharedGetIsFreedTwice') || directive(info, 'PMIX_OPTIONAL')) return ask(info);
     // libpmix asks for another job's attribute as if it were that of all its ranks.
     const coversJob = key.startsWith('pmix') && (role !== 'client' || proc[0] !== self.nspace);
-    return calls
-      .start(operation, [proc, key, replacing(info, { PMIX_OPTIONAL: true })], owner)
-      .then((cached) =>
-        cached.status === statusTable.PMIX_ERR_NOT_FOUND
-          ? calls.start('getInTurn', [proc, key, without(info, 'PMIX_GET_REFRESH_CACHE'), coversJob], owner)
-          : cached,
-      );
+    return ask(replacing(info, { PMIX_OPTIONAL: true })).then((cached) =>
+      cached.status === statusTable.PMIX_ERR_NOT_FOUND
+        ? calls.start('getInTurn', [proc, key, without(info, 'PMIX_GET_REFRESH_CACHE'), coversJob], owner)
+        : cached,
+    );
   }
 }
 

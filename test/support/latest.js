@@ -95,6 +95,23 @@ export function defineLatestTests({ run }) {
     await run(2, async (pmix) => (await import('./latest.js')).gatherGrowing(pmix));
   });
 
+  it('finalize ends the gets that wait for a key, however they ask', async () => {
+    await run(2, async (pmix, { rank, barrier }) => {
+      const { qualifier } = await import('pmix');
+      const { begin, unexpected } = await import('./waits.js');
+      if (rank === 1) return barrier();
+      const get = (directives) => () => pmix.get(pmix.peers[0], 'never', directives);
+      const { settled } = await begin({
+        plain: get(),
+        refreshed: get({ PMIX_GET_REFRESH_CACHE: true }),
+        qualified: get({ 'test.colour': qualifier('red') }),
+      });
+      await pmix.finalize();
+      assert.deepEqual(unexpected(await settled, /^PMIX_ERR_(INIT|NOT_FOUND)$/), []);
+      return barrier();
+    });
+  });
+
   it('a get with PMIX_TIMEOUT waits for a key, past the commit of another', () =>
     run(2, async (pmix, { rank }) => {
       pmix.put('early', rank);
