@@ -4,6 +4,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "../group_list.h"
 #include "../operation.h"
 #include "../sockets.h"
 
@@ -93,6 +94,7 @@ OPERATION(fence, kHere) {
   auto procs = args.procs();
   auto info = args.info();
   return [=](Ticket ticket) {
+    groupList::Search search(groupList::Search::kAtReturn);
     return LIB(PMIx_Fence_nb)(procs.data, procs.size, info.data, info.size, onStatus, ticket);
   };
 }
@@ -101,7 +103,7 @@ OPERATION(get, kHere) {
   pmix_proc_t* proc = args.proc();
   char* key = args.key();
   auto info = args.info();
-  return [=](Ticket ticket) { return LIB(PMIx_Get_nb)(proc, key, info.data, info.size, onValue, ticket); };
+  return [=](Ticket ticket) { return groupList::get(proc, key, info, onValue, ticket); };
 }
 
 // The non-blocking form, for the requests that make it wait, or that it answers with a value it still owns.
@@ -110,7 +112,7 @@ OPERATION(getAlone, kAlone) {
   char* key = args.key();
   auto info = args.info();
   auto callback = args.flag() ? onLentValue : onValue;
-  return [=](Ticket ticket) { return LIB(PMIx_Get_nb)(proc, key, info.data, info.size, callback, ticket); };
+  return [=](Ticket ticket) { return groupList::get(proc, key, info, callback, ticket); };
 }
 
 // Only for what libpmix answers by itself. On 7 finalize never returns while this waits for the server
@@ -121,6 +123,7 @@ OPERATION(getBlocking, kAlone) {
   auto info = args.info();
   return blocking([=]() -> Result {
     pmix_value_t* value = nullptr;
+    groupList::Search search(groupList::Search::kAtFirstFree);
     pmix_status_t status = LIB(PMIx_Get)(proc, key, info.data, info.size, &value);
     return {status, status == PMIX_SUCCESS ? decode::takeValue(value) : Datum()};
   });
@@ -144,9 +147,8 @@ OPERATION(getMany, kHere) {
     batch->ticket = ticket;
     batch->unfinished = keys.size + 1;
     for (Batch::Slot& slot : batch->slots) {
-      pmix_status_t status =
-          LIB(PMIx_Get_nb)(&procs.data[procIndexes.data[slot.index]], keys.data[slot.index], info.data,
-                           info.size, Batch::onValue, &slot);
+      pmix_status_t status = groupList::get(&procs.data[procIndexes.data[slot.index]], keys.data[slot.index],
+                                            info, Batch::onValue, &slot);
       if (status != PMIX_SUCCESS) Batch::onValue(status, nullptr, &slot);
     }
     batch->finishOne();
@@ -161,6 +163,6 @@ OPERATION(getSelection, kHere) {
   auto info = args.info();
   return [=](Ticket ticket) {
     selection->ticket = ticket;
-    return LIB(PMIx_Get_nb)(proc, nullptr, info.data, info.size, Selection::onAll, selection);
+    return groupList::get(proc, nullptr, info, Selection::onAll, selection);
   };
 }

@@ -3,6 +3,7 @@
 #include <list>
 #include <mutex>
 
+#include "../group_list.h"
 #include "../role.h"
 
 namespace {
@@ -57,8 +58,7 @@ void startThoseThatMay() {
     Get get = *next;
     running.splice(running.end(), waiting, next);
     lock.unlock();
-    pmix_status_t status =
-        LIB(PMIx_Get_nb)(get.proc, get.key, get.info.data, get.info.size, onValue, get.ticket);
+    pmix_status_t status = groupList::get(get.proc, get.key, get.info, onValue, get.ticket);
     if (status != PMIX_SUCCESS) finish(get.ticket, status);
     lock.lock();
     next = waiting.begin();

@@ -1,4 +1,5 @@
 // Constructing and destructing groups.
+#include "../group_list.h"
 #include "../operation.h"
 
 // On libpmix 6 only the blocking form records the membership, which destruct needs.
@@ -18,6 +19,5 @@ OPERATION(groupConstruct, kAlone) {
 OPERATION(groupDestruct, kHere) {
   char* id = args.nspace();
   auto info = args.info();
-  return
-      [=](Ticket ticket) { return LIB(PMIx_Group_destruct_nb)(id, info.data, info.size, onStatus, ticket); };
+  return [=](Ticket ticket) { return groupList::destruct(id, info, ticket); };
 }

@@ -66,6 +66,8 @@ export const libpmix = new Table({
   // Groups.
   lacksBootstrap: { in: before('6'), see: 'pmix_server_group',
     symptom: 'Each leader of a bootstrap forms a group of its own, and an added member cannot call.' },
+  searchesGroupsUnlocked: { in: between('4.2.3', '7'), see: 'group-list.c',
+    symptom: 'A get, fence or destruct can crash while the destruct of another group completes.' },
   keepsUnfinishedConstruct: { in: before('6'), see: 'unfinished-construct.c',
     symptom: 'A construct that not all members have entered outlives them, and hangs the next with its id.' },
   groupDataIsOneBlob: { in: before('6'), see: 'pmix_server_grpconstruct',

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { PmixError, Proc, qualifier } from 'pmix';
 import { program } from './programs.js';
 
-export function defineManyGroupsTests({ run, launch }) {
+export function defineManyGroupsTests({ run, launch, launcher }) {
   it('forms fifty bootstraps at once, three times under the same ids', () =>
     run(4, async (pmix, { rank }) => {
       const leading = {
@@ -28,6 +28,26 @@ export function defineManyGroupsTests({ run, launch }) {
         await Promise.all(groups.map((group) => group.destruct()));
       }
     }));
+
+  // The race is in the client, and needs answers in quick succession.
+  if (launcher === 'local') {
+    it('goes on reading while fifty groups are destructed', () =>
+      run(2, async (pmix) => {
+        pmix.put('own', 2);
+        await pmix.commit();
+        const reads = Array(300).fill([pmix.self, 'own']);
+        for (let round = 0; round < 8; round++) {
+          const construct = (_, index) => pmix.groupConstruct(`read ${index}`, [pmix.job]);
+          const groups = await Promise.all(Array.from({ length: 50 }, construct));
+          let isOver = false;
+          const destructs = Promise.all(groups.map((group) => group.destruct())).finally(
+            () => (isOver = true),
+          );
+          while (!isOver) assert.deepEqual(await pmix.getMany(reads), Array(300).fill(2));
+          await destructs;
+        }
+      }));
+  }
 
   it('leaves libpmix no local CIDs to pile up, and reads them in every way', () =>
     run(2, async (pmix, { rank }) => {
