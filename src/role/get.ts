@@ -23,6 +23,7 @@ import { losesResizedValues } from '../quirks/stores.js';
 import type { Stakes } from '../runtime/calls.js';
 import type { Groups } from '../runtime/groups.js';
 import type { Runtime } from '../runtime/runtime.js';
+import { JobTurns } from './job-turns.js';
 
 export interface Wanted {
   proc: WireProc;
@@ -79,6 +80,8 @@ const owners = (procs: readonly WireProc[]): Stakes => ({
 const isAboutLibrary = ({ proc, attribute: { name } }: Wanted) =>
   proc[1] === ranks.PMIX_RANK_INVALID || name === 'PMIX_VERSION_NUMERIC';
 
+const isOfJob = ({ proc }: Wanted) => proc[1] === ranks.PMIX_RANK_WILDCARD;
+
 const isQualified = (info: readonly WireInfo[]) =>
   info.some(([, flags]) => flags & infoFlags.PMIX_INFO_QUALIFIER);
 
@@ -105,6 +108,7 @@ function largeSelections(wanted: readonly Wanted[]): number[][] {
 export class Gets {
   #underWay = 0;
   #begun = 0;
+  readonly #turns = new JobTurns();
 
   constructor(private readonly runtime: Pick<Runtime, 'calls' | 'self' | 'role'>) {}
 
@@ -141,10 +145,18 @@ export class Gets {
   async many(wanted: readonly Wanted[], info: readonly WireInfo[]): Promise<Found[]> {
     if (libraryHas('sharedGetIsFreedTwice') || goesAlone(info) || wanted.some(isAboutLibrary))
       return this.#inTurn(wanted, info);
+    const isWildcard = wanted.some(isOfJob);
+    if (isWildcard && !wanted.every(isOfJob))
+      return readApart(wanted, isOfJob, (part) => this.many(part, info));
     const places = new Map<WireProc, number>();
     const indexes = wanted.map(({ proc }) => places.get(proc) ?? places.set(proc, places.size).size - 1);
     const [procs, keys] = [[...places.keys()], wanted.map(({ attribute }) => attribute.key)];
-    const started = this.runtime.calls.start('getMany', [procs, indexes, keys, info], owners(procs));
+    const jobs = [...new Set(procs.map(([job]) => job))];
+    // One by one, those that are cached need not wait.
+    if (isWildcard && jobs.some((job) => this.#turns.obstacle(job, true))) return this.#inTurn(wanted, info);
+    const started = this.#turns.run(jobs, isWildcard, () =>
+      this.runtime.calls.start('getMany', [procs, indexes, keys, info], owners(procs)),
+    );
     this.#underWay++;
     this.#begun++;
     const { status, payload: results } = await started;
@@ -194,8 +206,18 @@ export class Gets {
     return results;
   }
 
+  #start(wanted: Wanted, info: readonly WireInfo[]): Promise<Outcome<WireValue | null>> {
+    if (directive(info, 'PMIX_OPTIONAL')) return this.#ask(wanted, info);
+    const [job, isWildcard] = [wanted.proc[0], isOfJob(wanted)];
+    const inTurn = () => this.#turns.run([job], isWildcard, () => this.#ask(wanted, info));
+    if (!isWildcard || !this.#turns.obstacle(job, true)) return inTurn();
+    // A get from a rank can wait long for its key.
+    const cached = this.#ask(wanted, replacing(info, { PMIX_OPTIONAL: true }));
+    return cached.then((outcome) => (outcome.status === 0 ? outcome : inTurn()));
+  }
+
   /** Where shared gets crash, this looks in the cache at once, and asks the server in its turn. */
-  #start(wanted: Wanted, given: readonly WireInfo[]): Promise<Outcome<WireValue | null>> {
+  #ask(wanted: Wanted, given: readonly WireInfo[]): Promise<Outcome<WireValue | null>> {
     const {
       proc,
       attribute: { key },

@@ -95,6 +95,22 @@ export function defineLatestTests({ run }) {
     await run(2, async (pmix) => (await import('./latest.js')).gatherGrowing(pmix));
   });
 
+  it("gets for a job's wildcard and for its ranks can be under way together", () =>
+    run(2, async (pmix, { rank }) => {
+      const absent = () =>
+        assert.rejects(pmix.get(pmix.job, 'PMIX_ALLOC_QUEUE'), { code: 'PMIX_ERR_NOT_FOUND' });
+      for (let round = 0; round < 20; round++) {
+        pmix.put('round', round);
+        await pmix.commit();
+        await pmix.fence();
+        const read = async () => assert.equal(await pmix.get(pmix.peers[0], 'round'), round);
+        const never = () => assert.rejects(pmix.get(pmix.peers[0], 'never', { PMIX_IMMEDIATE: true }));
+        await Promise.all((rank ? [absent, read, never] : [read, never, absent]).map((get) => get()));
+        await Promise.all((rank ? [absent, never] : [never, absent]).map((get) => get()));
+        await pmix.fence();
+      }
+    }));
+
   it('finalize ends the gets that wait for a key, however they ask', async () => {
     await run(2, async (pmix, { rank, barrier }) => {
       const { qualifier } = await import('pmix');
