@@ -20,9 +20,11 @@ export async function jobIsGone(pmix: Handle, nspace: string): Promise<boolean> 
 const knowsJobs = async (pmix: Handle) =>
   'server' in pmix || (await processesOf(pmix, pmix.self.nspace)).length > 0;
 
+/** A wildcard stands for a spawned job that has yet to join, whose end leaves the communicator whole. */
 export function memberFailed(member: Proc, operation: string, cause?: unknown): PmixError {
-  const who = member.isWildcard ? `A process of the job ${member.nspace}` : `The member ${String(member)}`;
-  const detail = `${who} has ended. shrink() gives a communicator of the members that remain.`;
+  const detail = member.isWildcard
+    ? `A process of the job ${member.nspace} has ended without joining.`
+    : `The member ${String(member)} has ended. shrink() gives a communicator of the members that remain.`;
   return new PmixError('PMIX_GROUP_MEMBER_FAILED', { operation, detail, ...(cause ? { cause } : {}) });
 }
 
@@ -52,8 +54,9 @@ export async function unlessEnded<T>(
   const [death, controller] = [deferred<never>(), new AbortController()];
   const stopWatching = deaths.watch(
     () => members,
-    (member) => {
-      death.reject(memberFailed(member, operation));
+    (dead) => {
+      // As it is listed, whether the first news was of its rank or of its whole job.
+      death.reject(memberFailed(members.find(deaths.has) ?? dead, operation));
       controller.abort();
     },
   );

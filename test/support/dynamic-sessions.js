@@ -177,8 +177,14 @@ export function defineJoinTests({ launch, run }) {
         assert.equal(shrunk.group.compare(world.group), 'identical');
 
         await assert.rejects(world.spawn([{ command: 'node', cuont: 2 }]), /has no field 'cuont'/);
-        const failure = { code: 'PMIX_GROUP_MEMBER_FAILED', message: /A process of the job/ };
-        await assert.rejects(world.spawn([{ command: 'true' }], unbound), failure);
+        const failure = {
+          code: 'PMIX_GROUP_MEMBER_FAILED',
+          message: /A process of the job \S+ has ended without joining\.$/,
+        };
+        // The news is of a whole job in one case and of a single rank in the other.
+        const [ends, lingers] = [{ command: 'true' }, { command: 'sleep', args: ['2'] }];
+        await assert.rejects(world.spawn([ends], unbound), failure);
+        await assert.rejects(world.spawn([ends, lingers], unbound), failure);
         await world.barrier();
         return words;
       },
