@@ -66,8 +66,8 @@ std::chrono::nanoseconds cpuTimeOf(pid_t child) {
   return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
-// Gives nothing if the copy stood still for `stillSeconds`. They are counted in polls, so that a job that is
-// suspended as a whole loses none.
+// Gives nothing if the copy used up its time or stood still for `stillSeconds`. Those are counted in polls,
+// so that a job that is suspended as a whole loses none.
 std::optional<pmix_status_t> watch(pid_t child, int pipeEnd, std::chrono::seconds cpuLimit,
                                    int stillSeconds) {
   pollfd ending{pipeEnd, POLLIN, 0};
@@ -80,7 +80,6 @@ std::optional<pmix_status_t> watch(pid_t child, int pipeEnd, std::chrono::second
     kill(child, SIGKILL);
     hasEnded(child, nullptr, 0);
     if (!role::isActive()) return PMIX_ERR_INIT;
-    if (used >= cpuLimit) return PMIX_ERR_TIMEOUT;
     return std::nullopt;
   }
   pmix_status_t status;
@@ -93,6 +92,7 @@ std::optional<pmix_status_t> watch(pid_t child, int pipeEnd, std::chrono::second
 
 pmix_status_t runTrial(const std::function<void()>& work, std::chrono::seconds cpuLimit) {
   // A lock that another thread held at the fork stays locked in that copy, and is likely free in the next.
+  // The copy sleeps on it, or spins if it is one of AddressSanitizer's allocator.
   for (int stillSeconds : {1, 3, 9}) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0) return PMIX_ERR_OUT_OF_RESOURCE;

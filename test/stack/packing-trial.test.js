@@ -77,7 +77,7 @@ describe('unpacking', () => {
 
   for (const [what, forks] of Object.entries({
     'is killed': 'k',
-    'computes for too long': 'b',
+    'always computes for too long': 'bbb',
     'always meets a lock': 'lll',
   })) {
     it(`refuses when the copy ${what}`, () =>
@@ -86,6 +86,10 @@ describe('unpacking', () => {
 
   it('forks again when the copy meets a lock', async () => {
     assert.deepEqual(await unpackWith('l'), [data]);
+  });
+
+  it('forks again when the copy spins on a lock', async () => {
+    assert.deepEqual(await unpackWith('b'), [data]);
   });
 
   it('waits for a copy that gets little of the processor', async () => {
@@ -97,7 +101,7 @@ describe('unpacking', () => {
     const bytes = await host.server.dataPack([typed('string[]', names)]);
     assert.deepEqual(await host.server.dataUnpack(bytes, ['string[]']), [names]);
     // Three seconds of the processor are too many only for little data.
-    assert.deepEqual(await unpackWith('b', Buffer.concat([valid, bytes])), [data]);
+    assert.deepEqual(await unpackWith('bf', Buffer.concat([valid, bytes])), [data]);
   });
 
   if (!stack.sanitized) {
