@@ -6,6 +6,10 @@ import { mpiProgram, program } from '../support/programs.js';
 import { client, run, runLines, shell, startRun } from '../support/run.js';
 import { checkout, stack } from '../support/stack.js';
 
+/** libpmix has lines of its own for a rank that ends while it connects, or while it is being answered. */
+const withoutLostRanks = (stderr) =>
+  stderr.replaceAll(/^\[\S+\] (PMIX ERROR.*connection_hdlr|pmix_ptl_base: send_msg: write failed).*\n/gm, '');
+
 describe('pmix run', () => {
   it('runs the coupled example', async () => {
     const lines = await runLines([
@@ -33,10 +37,7 @@ describe('pmix run', () => {
   for (const [name, [culprit, expected, words]] of Object.entries(failures)) {
     it(`ends the job when a rank ${name}`, async () => {
       const { status, stderr } = await run([...waiter, ':', ...culprit]);
-      // libpmix has a line of its own for a rank that is ended while it connects.
-      const report = stderr
-        .replace(/^.*PMIX ERROR.*connection_hdlr.*\n/m, '')
-        .replace(/\(.*, pid \d+\) /, '');
+      const report = withoutLostRanks(stderr).replace(/\(.*, pid \d+\) /, '');
       assert.equal(report, `pmix run: rank 1 ${words}\n`);
       assert.equal(status, expected);
     });
