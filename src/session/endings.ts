@@ -54,9 +54,9 @@ export async function unlessEnded<T>(
   const [death, controller] = [deferred<never>(), new AbortController()];
   const stopWatching = deaths.watch(
     () => members,
-    (dead) => {
+    () => {
       // As it is listed, whether the first news was of its rank or of its whole job.
-      death.reject(memberFailed(members.find(deaths.has) ?? dead, operation));
+      death.reject(memberFailed(members.find(deaths.has)!, operation));
       controller.abort();
     },
   );
