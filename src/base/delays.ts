@@ -38,6 +38,8 @@ export const delays = {
   bootstrapFailure: 10_000,
   /** How long a fetch from another node gives way to one of another job, whose process may have died in it. */
   otherFetch: 1000,
+  /** How long an allgather waits for a member to restore its value, before it says that their calls differ. */
+  restoredCommit: 10_000,
   /** Slurm never answers for a node whose tasks have all ended, so silence is the only sign of that. */
   slurmSilence: 5000,
   /** How far apart the ranks of a step may begin and still find each other, and the wait that proves more. */

@@ -5,10 +5,12 @@ import { hostname } from 'node:os';
 import { checkKey } from '../base/checks.js';
 import { namesIn } from '../base/collections.js';
 import type { CallOptions, Deadline } from '../base/deadline.js';
+import { delays } from '../base/delays.js';
 import { PmixError } from '../base/errors.js';
 import { scopes } from '../base/generated/constants.js';
 import { decodeProc, encodeProc, type Proc, type ProcLike, type WireProc } from '../base/proc.js';
 import { show } from '../base/show.js';
+import { poll } from '../base/timers.js';
 import { native, type WireInfo, type WireValue } from '../binding/addon.js';
 import type { Directives } from '../codec/attributes.js';
 import { decodeValue } from '../codec/decode.js';
@@ -27,6 +29,7 @@ import {
   type Found,
   type Wanted,
 } from '../role/get.js';
+import { fetchFromOwner, Neighbours } from '../role/neighbours.js';
 import { sizeOnWire } from '../runtime/message-size.js';
 import type { Runtime } from '../runtime/runtime.js';
 import { collectiveFailure } from './attendance.js';
@@ -96,20 +99,32 @@ function waysToRead(): WireInfo[][] {
 
 /** Tries each way of reading on the members whose value is still that of an earlier round. */
 async function readRound(
-  gets: Gets,
+  runtime: Runtime,
   wanted: readonly Wanted[],
   stamp: string,
   ways = waysToRead(),
 ): Promise<Found[]> {
   const found: Found[] = [];
   let stale = [...wanted.keys()];
-  // Gets to one peer share a request, and the first that these meet may be older than the fence.
-  for (const way of [...ways, ...ways]) {
-    const asked = stale.map((index) => wanted[index]!);
-    for (const [at, result] of (await gets.many(asked, way)).entries()) found[stale[at]!] = result;
+  const isComplete = async (read: (asked: Wanted[]) => Promise<Found[]>) => {
+    const results = await read(stale.map((index) => wanted[index]!));
+    for (const [at, result] of results.entries()) found[stale[at]!] = result;
     stale = stale.filter((index) => entryOf(found[index]!)?.[0] !== stamp);
-    if (stale.length === 0) return found;
-  }
+    return stale.length === 0;
+  };
+  // A server's gets from one peer share a request, and the first that these meet may be older than the fence.
+  for (const way of [...ways, ...ways])
+    if (await isComplete((asked) => runtime.part(Gets).many(asked, way))) return found;
+  // Another collective can have put an earlier round back, until its owner restores this one (undone-commit.c).
+  const mayBeSetBack = (index: number) => {
+    const [nspace, rank] = wanted[index]!.proc;
+    const isEarlier = parseInt(entryOf(found[index]!)?.[0] ?? '') < parseInt(stamp);
+    return isEarlier && !runtime.part(Neighbours).known(nspace)?.places.has(rank);
+  };
+  const askOwners = (asked: Wanted[]) => Promise.all(asked.map((one) => fetchFromOwner(runtime, one)));
+  const isSettled = async () => !stale.every(mayBeSetBack) || (await isComplete(askOwners));
+  await poll(isSettled, delays.restoredCommit, false);
+  if (stale.length === 0) return found;
   throw mismatch(wanted[stale[0]!]!, found[stale[0]!]!, stamp);
 }
 
@@ -128,7 +143,6 @@ async function readThrough(
   meet: () => Promise<unknown>,
 ): Promise<Found[]> {
   const { puts, self } = runtime;
-  const gets = runtime.part(Gets);
   const attribute = { ...wanted[0]!.attribute, key: `${wanted[0]!.attribute.key}.all` };
   const share = (values: readonly Found[]) => {
     const all = infoArray(values.map((value) => ['value', 0, value as WireValue]));
@@ -136,15 +150,17 @@ async function readThrough(
   };
   if (reader[1] !== self.rank) {
     await meet();
-    const [relay] = await readRound(gets, [{ proc: reader, attribute }], stamp, [pastTheCache('PMIX_LOCAL')]);
+    const [relay] = await readRound(runtime, [{ proc: reader, attribute }], stamp, [
+      pastTheCache('PMIX_LOCAL'),
+    ]);
     const entries = entriesOf(entryOf(relay!)![2]) ?? [];
     return entries.length === wanted.length
       ? entries.map((entry) => entry[2])
-      : readRound(gets, wanted, stamp);
+      : readRound(runtime, wanted, stamp);
   }
   let shared = false;
   try {
-    const found = await readRound(gets, wanted, stamp);
+    const found = await readRound(runtime, wanted, stamp);
     if (sizeOnWire(found) <= maxRelayedBytes) {
       share(found);
       shared = true;
@@ -188,7 +204,7 @@ export async function gatherRound(
   native.count(series, 1);
   await meet(replacing(info, { PMIX_COLLECT_DATA: collects }), deadline);
 
-  const read = (part: readonly Wanted[]) => readRound(runtime.part(Gets), part, stamp);
+  const read = (part: readonly Wanted[]) => readRound(runtime, part, stamp);
   let found: Found[];
   if (reader) found = await readThrough(runtime, await reader, wanted, stamp, meet);
   else if (spansJobs && launcherHas('fetchesFromOtherNodes') && serverHas('sharedFetchDoublesSession')) {

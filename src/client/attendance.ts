@@ -9,7 +9,7 @@ import { statusTable } from '../base/generated/statuses.js';
 import { decodeProc, jobsOf, type Proc, type WireProc } from '../base/proc.js';
 import type { Outcome } from '../binding/operations.js';
 import { launcherHas, serverHas } from '../quirks/index.js';
-import { Latest } from '../role/latest.js';
+import { beginMeeting, Latest } from '../role/latest.js';
 import { Neighbours } from '../role/neighbours.js';
 import type { Stakes } from '../runtime/calls.js';
 import type { Runtime } from '../runtime/runtime.js';
@@ -25,6 +25,8 @@ export interface Collective {
   /** Whether the caller has asked to go on without members that have ended. */
   toleratesDeaths?: boolean | undefined;
   collectsData?: boolean | undefined;
+  /** Whether the servers send each other the members' values. */
+  takesSnapshot?: boolean | undefined;
 }
 
 const { PMIX_ERR_PARTIAL_SUCCESS: partial } = statusTable;
@@ -55,11 +57,15 @@ export class Attendance {
   async attend<Payload>(
     call: Collective,
     deadline: Deadline | undefined,
-    start: (stakes: Stakes) => Promise<Outcome<Payload>>,
+    begin: (stakes: Stakes) => Promise<Outcome<Payload>>,
   ): Promise<Outcome<Payload | null>> {
-    const known = this.#sheets.get(`${call.kind} ${call.series}`);
+    const name = `${call.kind} ${call.series}`;
+    const known = this.#sheets.get(name);
     const sheet = known?.isFinal ? known : await this.#open(call);
+    const start = (stakes: Stakes) =>
+      this.runtime.puts.meet(!!call.takesSnapshot && sheet.spansNodes, () => begin(stakes));
     let outcome: Outcome<Payload | null> = { status: statusTable.PMIX_ERROR, payload: null };
+    const meeting = beginMeeting(name);
     sheet.enter();
     try {
       outcome = call.toleratesDeaths
@@ -69,7 +75,9 @@ export class Attendance {
       sheet.leave(outcome.status === 0 || (!!call.toleratesDeaths && outcome.status === partial));
     }
     if (call.kind === 'destruct' && outcome.status === 0) sheet.discard();
-    if (outcome.status === 0) this.runtime.part(Latest).fenced(call.collectsData ? call.members : undefined);
+    // A new group does this itself.
+    if (outcome.status === 0 && call.kind !== 'construct')
+      this.runtime.part(Latest).fenced(meeting, call.collectsData ? call.members : undefined);
     return outcome;
   }
 

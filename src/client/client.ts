@@ -119,11 +119,9 @@ export class Client extends Requester {
     }
     const what = `The value of '${key}'`;
     if (value instanceof Typed) checkCarried(value.type, what);
-    this.runtime.puts.replace(
-      number,
-      key,
-      new Encoder({ copyBytes: false, travels: number !== scopes.PMIX_INTERNAL }).value(value, what),
-    );
+    const { puts } = this.runtime;
+    const travels = number !== scopes.PMIX_INTERNAL;
+    puts.replace(number, key, new Encoder({ copyBytes: puts.has(key), travels }).value(value, what));
   }
 
   /** Hands what has been put to the launcher. */

@@ -21,6 +21,7 @@ import { infoArray, textEntry } from '../codec/types.js';
 import { launcherHas, serverHas } from '../quirks/index.js';
 import { needsGroups } from '../quirks/launchers.js';
 import { checkGroupsWork } from '../quirks/support.js';
+import { beginMeeting } from '../role/latest.js';
 import type { Stakes } from '../runtime/calls.js';
 import { contextIdOf, type InfoReader } from '../runtime/groups.js';
 import { laneOfGroup, laneOfProcs } from '../runtime/lanes.js';
@@ -159,15 +160,15 @@ async function start(
       series: laneOfProcs(named),
       members: named,
       toleratesDeaths: tolerates,
+      takesSnapshot: true,
     } as const;
     return runtime.part(Attendance).attend(call, deadline, run);
   }
-  if (tolerates) return run();
   // PRRTE forms the group with a member that has died in its call.
-  await runtime.deaths.listen();
-  return run({
-    isVoid: (results) => !!directive(results ?? [], 'PMIX_GROUP_MEMBERSHIP')?.some(runtime.deaths.hasFailed),
-  });
+  const isVoid = (results: WireInfo[] | null) =>
+    !tolerates && !!directive(results ?? [], 'PMIX_GROUP_MEMBERSHIP')?.some(runtime.deaths.hasFailed);
+  if (!tolerates) await runtime.deaths.listen();
+  return runtime.puts.meet(launcherHas('fetchesFromOtherNodes'), () => run({ isVoid }));
 }
 
 /** libpmix's own call, and `then` in the same turn. Resolves to the launcher's answer. */
@@ -215,6 +216,7 @@ async function constructNatively(client: Member, request: Request): Promise<Grou
   const groupInfo = client.runtime.part(GroupInfo);
   const isAmongOwn = !isBootstrap(request) && groupInfo.allUsePackage(procs!);
   const sent = misfiles ? collectingNothing(info) : isAmongOwn ? withoutGroupInfo(info) : info;
+  const meeting = beginMeeting(laneOfGroup(id));
   const results = await construct(client, request, procs, sent);
   const named = directive(results, 'PMIX_GROUP_MEMBERSHIP') ?? procs?.toSorted(compareProcs) ?? [];
   let members = await waitFor(expandWildcards(client, named, operation), deadline);
@@ -231,7 +233,7 @@ async function constructNatively(client: Member, request: Request): Promise<Grou
   return new Group(client, {
     id,
     method,
-    hasCollected: !misfiles,
+    collection: misfiles ? undefined : meeting,
     members,
     contextId,
     results: decodeInfo(results),
@@ -261,13 +263,18 @@ async function constructPortably(client: Member, request: Request): Promise<Grou
     };
     const agreedOn = { ...request, deadline: deadline.or(deserted) };
     const misfiles = await waitFor(constructMisfilesData(client, members), deadline);
+    const meeting = beginMeeting(laneOfGroup(id));
     const results = misfiles
       ? await construct(client, agreedOn, members, collectingNothing(info), gather)
       : await construct(client, agreedOn, members, withoutGroupInfo(info));
     const contextId = contextIdOf(results);
     if (contextId === undefined) throw deadline.error('PMIX_ERR_NOT_SUPPORTED', noGroups);
     const formed = { id, members, contextId, results: decodeInfo(results), onEnd: close, info: gathered };
-    return new Group(client, { ...formed, hasCollected: !misfiles, method: 'portable-bootstrap' });
+    return new Group(client, {
+      ...formed,
+      collection: misfiles ? undefined : meeting,
+      method: 'portable-bootstrap',
+    });
   } catch (error) {
     close();
     throw error;

@@ -39,11 +39,13 @@ export async function startFence(
     slurm.step && !isAsked && (await slurm.mustCollect(procs))
       ? replacing(given, { PMIX_COLLECT_DATA: true })
       : given;
+  const collects = isAsked || info !== given;
   const call = {
     kind: 'fence',
     series: lane,
     members: procs,
-    collectsData: byMarks || isAsked || info !== given,
+    collectsData: byMarks || collects,
+    takesSnapshot: !byMarks && collects,
   } as const;
   return runtime
     .part(Attendance)
@@ -83,7 +85,8 @@ export async function changeConnection(
   const { status } = await lanes.collective(`connect ${series}`, deadline, async () => {
     await puts.commitIfNeeded(operation);
     const start = (stakes: Stakes) => calls.start(operation, [members, withTimeLeft(info, deadline)], stakes);
-    return client.runtime.part(Attendance).attend({ kind: operation, series, members }, deadline, start);
+    const call = { kind: operation, series, members, takesSnapshot: operation === 'connect' };
+    return client.runtime.part(Attendance).attend(call, deadline, start);
   });
   const unconnected = operation === 'disconnect' && status === statusTable.PMIX_ERR_INVALID_OPERATION;
   if (unconnected) throw deadline.error(status, 'These are not connected.');

@@ -16,6 +16,7 @@ import { qualifier } from '../codec/values.js';
 import { eitherHas, serverHas } from '../quirks/index.js';
 import { losesResizedValues } from '../quirks/stores.js';
 import { fromOtherNode, Gets, pastTheCache, type Found } from '../role/get.js';
+import { Latest } from '../role/latest.js';
 import { Neighbours } from '../role/neighbours.js';
 import type { InfoReader } from '../runtime/groups.js';
 import type { Runtime } from '../runtime/runtime.js';
@@ -60,11 +61,11 @@ export class GroupInfo {
     this.#shared = new Set(this.#given.keys());
     const { puts } = this.runtime;
     const value: WireValue = [typeCodes.bytes, serialize(this.#given)];
-    if (!losesResizedValues()) return puts.put(scopes.PMIX_GLOBAL, key, value);
+    if (!losesResizedValues()) return puts.replace(scopes.PMIX_GLOBAL, key, value);
     // There the key holds only the name of a new one, which is always of one size.
-    const editionKey = `${key}.${String(native.count(key, 1)).padStart(10, '0')}`;
-    puts.put(scopes.PMIX_GLOBAL, editionKey, value);
-    puts.put(scopes.PMIX_GLOBAL, key, [typeCodes.string, editionKey]);
+    const nextKey = `${key}.${String(native.count(key, 1)).padStart(10, '0')}`;
+    puts.put(scopes.PMIX_GLOBAL, nextKey, value);
+    puts.replace(scopes.PMIX_GLOBAL, key, [typeCodes.string, nextKey]);
   }
 
   /** The function that drops this process's values for a group, unless a later one has its id by then. */
@@ -137,11 +138,14 @@ export class GroupInfo {
   async #fetch(member: Proc, isCollected: boolean): Promise<Given | number> {
     const isHere = (await this.runtime.part(Neighbours).of(member.nspace))?.places.has(member.rank);
     const collected = () => encodeDirectives({ PMIX_GET_REFRESH_CACHE: true, PMIX_IMMEDIATE: true });
-    const get = async (wanted: string) => {
-      const ask = (info: WireInfo[]) =>
-        this.runtime.part(Gets).one({ proc: encodeProc(member), attribute: attributeOf(wanted) }, info);
+    const get = async (name: string) => {
+      const wanted = { proc: encodeProc(member), attribute: attributeOf(name) };
+      const ask = (info: WireInfo[]) => this.runtime.part(Gets).one(wanted, info);
       const near = isHere ? await ask(pastTheCache('PMIX_LOCAL')) : notFound;
-      return near === notFound ? ask(isCollected || isHere ? collected() : fromOtherNode()) : near;
+      if (near !== notFound) return near;
+      const found = await ask(isCollected || isHere ? collected() : fromOtherNode());
+      // That has shown that there is a value to wait for, but may be an earlier one.
+      return isHere || typeof found === 'number' ? found : this.runtime.part(Latest).ofPeer(wanted);
     };
     let found = await get(key);
     if (typeof found !== 'number' && typeof found[1] === 'string') found = await get(found[1]);

@@ -26,7 +26,7 @@ import { libraryHas, serverHas } from '../quirks/index.js';
 import { needsGroups } from '../quirks/launchers.js';
 import { requireCall } from '../quirks/support.js';
 import { valueOrThrow } from '../role/get.js';
-import { Latest } from '../role/latest.js';
+import { Latest, type Meeting } from '../role/latest.js';
 import type { InfoReader } from '../runtime/groups.js';
 import { laneOfGroup, laneOfProcs } from '../runtime/lanes.js';
 import { waitFor } from '../runtime/waits.js';
@@ -48,8 +48,8 @@ export interface Formed {
   members: readonly Proc[];
   contextId: bigint | undefined;
   results: Info;
-  /** Whether the construct has brought what the members had put to this node. */
-  hasCollected?: boolean | undefined;
+  /** The construct, if it has brought what the members had put to this node. */
+  collection?: Meeting | undefined;
   /** Runs when this process is no longer in the group. */
   onEnd?: (() => void) | undefined;
   /** The members' group info, where libpmix does not have it. */
@@ -81,7 +81,9 @@ export class Group implements AsyncDisposable {
     this.#members = Object.freeze([...formed.members]);
     const { runtime } = client;
     runtime.groups.add(id, this.#members);
-    runtime.part(Latest).met(formed.hasCollected ? encodeProcs(this.#members) : undefined);
+    // A group that is made of fences has met in those.
+    if (!formed.ownDestruct)
+      runtime.part(Latest).met(formed.collection, formed.collection && encodeProcs(this.#members));
     if (contextId === undefined) return;
     runtime.groups.infos.set(id, {
       contextId,

@@ -8,7 +8,7 @@ import { show } from '../base/show.js';
 import type { WireInfo } from '../binding/addon.js';
 import { originOf } from '../codec/decode.js';
 import { withTimeLeft } from '../codec/directives.js';
-import { libraryHas } from '../quirks/index.js';
+import { launcherHas, libraryHas } from '../quirks/index.js';
 import { checkGroupsWork } from '../quirks/support.js';
 import type { PmixEvent } from '../role/events.js';
 import { listIn } from '../role/queries.js';
@@ -58,7 +58,8 @@ const form = (
       await waitFor(Promise.all([subscription.registered, deaths.listen(), committed]), deadline);
       if (deaths.has(leader)) throw failure(statusTable.PMIX_GROUP_LEADER_FAILED, deadline);
       hasActed = true;
-      const acting = act().then((status) => {
+      const takesSnapshot = launcherHas('fetchesFromOtherNodes') && !libraryHas('invitationsHang');
+      const acting = client.runtime.puts.meet(takesSnapshot, act).then((status) => {
         if (status) throw failure(status, deadline);
       });
       const leads = leader.equals(client.self);

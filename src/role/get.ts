@@ -16,14 +16,14 @@ import {
   type AttributeValue,
 } from '../codec/attributes.js';
 import { decodeValue } from '../codec/decode.js';
-import { directive, replacing, split, without } from '../codec/directives.js';
+import { directive, filledIn, replacing, split, without } from '../codec/directives.js';
 import { encodeDirectives } from '../codec/encode.js';
 import { libraryHas } from '../quirks/index.js';
 import { losesResizedValues } from '../quirks/stores.js';
 import type { Stakes } from '../runtime/calls.js';
 import type { Groups } from '../runtime/groups.js';
 import type { Runtime } from '../runtime/runtime.js';
-import { JobTurns } from './job-turns.js';
+import { GetTurns } from './get-turns.js';
 
 export interface Wanted {
   proc: WireProc;
@@ -71,6 +71,10 @@ export const pastTheCache = (scope: 'PMIX_LOCAL' | 'PMIX_REMOTE'): WireInfo[] =>
 export const fromOtherNode = (): WireInfo[] =>
   encodeDirectives({ PMIX_GET_REFRESH_CACHE: true, PMIX_DATA_SCOPE: 'PMIX_REMOTE' });
 
+/** Reads what this process has fetched, which a store in shared memory would hide. */
+export const fromOwnStore = (info: readonly WireInfo[]): WireInfo[] =>
+  filledIn(info, { PMIX_DATA_SCOPE: 'PMIX_INTERNAL', PMIX_OPTIONAL: true });
+
 /** A get of a job's attribute needs none of its processes. */
 const owners = (procs: readonly WireProc[]): Stakes => ({
   needs: () => procs.map(decodeProc).filter(({ isWildcard }) => !isWildcard),
@@ -88,6 +92,12 @@ const isQualified = (info: readonly WireInfo[]) =>
 /** The non-blocking get blocks its caller while it refreshes the cache. */
 const goesAlone = (info: readonly WireInfo[]) =>
   directive(info, 'PMIX_GET_REFRESH_CACHE') !== undefined || isQualified(info);
+
+/** Whether a get goes to the server although the cache has a value. */
+const seeksLater = (info: readonly WireInfo[]) =>
+  info.length > 0 &&
+  !directive(info, 'PMIX_OPTIONAL') &&
+  (directive(info, 'PMIX_DATA_SCOPE') !== undefined || !!directive(info, 'PMIX_GET_REFRESH_CACHE'));
 
 const found = ({ status, payload }: Outcome<WireValue | null>): Found =>
   status === 0 && payload ? payload : status || statusTable.PMIX_ERROR;
@@ -108,7 +118,7 @@ function largeSelections(wanted: readonly Wanted[]): number[][] {
 export class Gets {
   #underWay = 0;
   #begun = 0;
-  readonly #turns = new JobTurns();
+  readonly #turns = new GetTurns();
 
   constructor(private readonly runtime: Pick<Runtime, 'calls' | 'self' | 'role'>) {}
 
@@ -151,12 +161,13 @@ export class Gets {
     const places = new Map<WireProc, number>();
     const indexes = wanted.map(({ proc }) => places.get(proc) ?? places.set(proc, places.size).size - 1);
     const [procs, keys] = [[...places.keys()], wanted.map(({ attribute }) => attribute.key)];
-    const jobs = [...new Set(procs.map(([job]) => job))];
     // One by one, those that are cached need not wait.
-    if (isWildcard && jobs.some((job) => this.#turns.obstacle(job, true))) return this.#inTurn(wanted, info);
-    const started = this.#turns.run(jobs, isWildcard, () =>
-      this.runtime.calls.start('getMany', [procs, indexes, keys, info], owners(procs)),
-    );
+    if (isWildcard && procs.some(([job]) => this.#turns.holdsUpWildcard(job)))
+      return this.#inTurn(wanted, info);
+    const start = () => this.runtime.calls.start('getMany', [procs, indexes, keys, info], owners(procs));
+    const started = isWildcard
+      ? this.#turns.ofWildcards(procs, start)
+      : this.#turns.ofRanks(procs, seeksLater(info), start);
     this.#underWay++;
     this.#begun++;
     const { status, payload: results } = await started;
@@ -208,9 +219,10 @@ export class Gets {
 
   #start(wanted: Wanted, info: readonly WireInfo[]): Promise<Outcome<WireValue | null>> {
     if (directive(info, 'PMIX_OPTIONAL')) return this.#ask(wanted, info);
-    const [job, isWildcard] = [wanted.proc[0], isOfJob(wanted)];
-    const inTurn = () => this.#turns.run([job], isWildcard, () => this.#ask(wanted, info));
-    if (!isWildcard || !this.#turns.obstacle(job, true)) return inTurn();
+    const ask = () => this.#ask(wanted, info);
+    if (!isOfJob(wanted)) return this.#turns.ofRanks([wanted.proc], seeksLater(info), ask);
+    const inTurn = () => this.#turns.ofWildcards([wanted.proc], ask);
+    if (!this.#turns.holdsUpWildcard(wanted.proc[0])) return inTurn();
     // A get from a rank can wait long for its key.
     const cached = this.#ask(wanted, replacing(info, { PMIX_OPTIONAL: true }));
     return cached.then((outcome) => (outcome.status === 0 ? outcome : inTurn()));

@@ -12,13 +12,14 @@ import { native, type WireInfo } from '../binding/addon.js';
 import { attributeKey } from '../codec/attributes.js';
 import { directive, filledIn, without, withTimeLeft } from '../codec/directives.js';
 import { encodeDirectives } from '../codec/encode.js';
-import { launcherHas, libraryHas, serverHas } from '../quirks/index.js';
+import { launcherHas, libraryHas } from '../quirks/index.js';
 import { isOfferedDs21, sharesStore } from '../quirks/stores.js';
 import type { Groups } from '../runtime/groups.js';
 import type { Runtime } from '../runtime/runtime.js';
 import { needsCare, readAttribute } from './attributes.js';
-import { fromOtherNode, Gets, pastTheCache, readApart, type Found, type Wanted } from './get.js';
-import { Neighbours } from './neighbours.js';
+import { Editions } from './editions.js';
+import { fromOwnStore, Gets, pastTheCache, readApart, type Found, type Wanted } from './get.js';
+import { fetchFromOwner, Neighbours } from './neighbours.js';
 
 const nameOf = ([nspace, rank]: WireProc) => `${rank} ${nspace}`;
 
@@ -52,6 +53,15 @@ function groupReaderFor(groups: Groups, wanted: Wanted, info: readonly WireInfo[
   throw deadline.error('PMIX_ERR_BAD_PARAM', detail);
 }
 
+/** A collective. Those of one series follow each other on all members. */
+export interface Meeting {
+  series: string;
+  /** How many the process had completed before it. */
+  began: number;
+}
+
+export const beginMeeting = (series: string): Meeting => ({ series, began: native.count('meetings', 0) });
+
 export class Latest {
   /** How many collectives the process's threads had completed when this one last looked. */
   #meetings = 0;
@@ -59,28 +69,44 @@ export class Latest {
   readonly #current = new Set<string>();
   /** The members of that collective, if it brought their values to this node. */
   #collected: ReadonlySet<string> | readonly WireProc[] | undefined;
+  /** Its series, if no other completed while it was under way. */
+  #series: string | undefined;
   #hasCollected = false;
   readonly #fetches = new Map<string, Mutex>();
   readonly #gets: Gets;
+  readonly #editions: Editions;
   readonly #hasPeers: boolean;
   readonly #sharesStore = sharesStore();
 
   constructor(private readonly runtime: Runtime) {
     this.#gets = runtime.part(Gets);
+    this.#editions = runtime.part(Editions);
     this.#hasPeers = runtime.role === 'client' && !runtime.isAlone;
   }
 
   /** A collective has completed, and has brought the values of `collected` to this node. */
-  met(collected?: readonly WireProc[]): void {
+  met(meeting?: Meeting, collected?: readonly WireProc[]): void {
+    const before = this.#series;
+    const isNext = meeting?.began === this.#meetings;
     this.#catchUp(1);
-    this.#collected = collected;
+    if (meeting && this.#meetings === meeting.began + 1) {
+      this.#series = meeting.series;
+      // A peer can have entered this one before one of another series, which has promised later values.
+      if (meeting.began === 0 || (isNext && before === meeting.series)) this.#collected = collected;
+    }
     this.#hasCollected ||= collected !== undefined;
   }
 
   /** The same, for a fence that was asked to collect. */
-  fenced(asked?: readonly WireProc[]): void {
+  fenced(meeting: Meeting, asked?: readonly WireProc[]): void {
     const arrives = ([job]: WireProc) => job === this.runtime.self.nspace || !launcherHas('collectsOneJob');
-    this.met(asked && !launcherHas('dropsCollectedData') ? asked.filter(arrives) : undefined);
+    this.met(meeting, asked && !launcherHas('dropsCollectedData') ? asked.filter(arrives) : undefined);
+  }
+
+  /** What a peer has put, which is there by now. */
+  ofPeer(wanted: Wanted): Promise<Found> {
+    this.#catchUp();
+    return this.#read(wanted, []);
   }
 
   async one(wanted: Wanted, given: readonly WireInfo[], deadline: Deadline): Promise<Found> {
@@ -120,7 +146,8 @@ export class Latest {
       const result = found[at]!;
       if (typeof result !== 'number') {
         // Its owner's first key was not there to fetch.
-        if (outdated.has(one.proc) && this.#isOutdated(one.proc, info))
+        const isUnfetched = outdated.has(one.proc) && this.#isOutdated(one.proc, info);
+        if (isUnfetched || (isPut(one) && this.#editions.canBeSetBack(one.proc)))
           found[at] = await this.#read(one, info);
       } else if (isMissing(result) && (waits || isOfferedDs21()))
         found[at] = await this.one(one, info, deadline);
@@ -135,7 +162,7 @@ export class Latest {
     if (meetings === this.#meetings) return;
     this.#meetings = meetings;
     this.#current.clear();
-    this.#collected = undefined;
+    this.#collected = this.#series = undefined;
   }
 
   #isOutdated(proc: WireProc, info: readonly WireInfo[]): boolean {
@@ -164,6 +191,10 @@ export class Latest {
       const fetched = await this.#fetch(wanted, given);
       info = without(given, 'PMIX_GET_REFRESH_CACHE');
       if (typeof fetched === 'object' && info.length === 0) return fetched;
+    }
+    if (this.#editions.canBeSetBack(wanted.proc)) {
+      const restored = await this.#editions.restored(wanted);
+      if (!isMissing(restored)) return restored;
     }
     if (this.#isHidden(wanted)) {
       const own = await this.#gets.one(wanted, fromOwnStore(info));
@@ -215,7 +246,7 @@ export class Latest {
       const meetings = this.#meetings;
       const found = (await this.#isNeighbour(wanted.proc))
         ? await this.#fromHere(wanted)
-        : await this.#fromAfar(wanted, info);
+        : await this.#editions.unlessSetBack(wanted, await this.#fromAfar(wanted, info));
       if (typeof found !== 'number' && meetings === this.#meetings) this.#current.add(name);
       return found;
     });
@@ -239,14 +270,7 @@ export class Latest {
       !directive(info, 'PMIX_GET_REFRESH_CACHE') && !this.#sharesStore && this.#wasCollected(wanted.proc);
     if (isThere ? isTrusted : wantsNoWait(info) && !(this.#hasCollected && this.#sharesStore)) return copy;
     const patience = isThere && launcherHas('endedNodeIsSilent') ? delays.slurmSilence : Infinity;
-    const [nspace] = wanted.proc;
-    const fetch = () => this.#gets.one(wanted, fromOtherNode());
-    const mayDouble = launcherHas('fetchesFromOtherNodes') && serverHas('sharedFetchDoublesSession');
-    const job = mayDouble ? this.runtime.part(Neighbours).known(nspace) : undefined;
-    const later = await atMost(
-      patience,
-      job?.fetchApart(nspace === this.runtime.self.nspace, fetch) ?? fetch(),
-    );
+    const later = await atMost(patience, fetchFromOwner(this.runtime, wanted));
     // A launcher can forget a node's values once its processes have ended. The copy here is then all there is.
     return later !== undefined && typeof later !== 'number' ? later : copy;
   }
@@ -265,8 +289,5 @@ export class Latest {
     return typeof found === 'number' ? miss : found;
   }
 }
-
-const fromOwnStore = (info: readonly WireInfo[]) =>
-  filledIn(info, { PMIX_DATA_SCOPE: 'PMIX_INTERNAL', PMIX_OPTIONAL: true });
 
 const atOnce = (info: readonly WireInfo[]) => filledIn(info, { PMIX_IMMEDIATE: true });

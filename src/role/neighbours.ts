@@ -6,9 +6,9 @@ import { dropOldest, namesIn } from '../base/collections.js';
 import { delays } from '../base/delays.js';
 import { poll } from '../base/timers.js';
 import { native } from '../binding/addon.js';
-import { launcherHas } from '../quirks/index.js';
+import { launcherHas, serverHas } from '../quirks/index.js';
 import type { Runtime } from '../runtime/runtime.js';
-import { Gets } from './get.js';
+import { fromOtherNode, Gets, type Found, type Wanted } from './get.js';
 
 /** A job's part of this node. */
 export class Neighbourhood {
@@ -106,4 +106,13 @@ export class Neighbours {
     dropOldest(this.#jobs.set(nspace, job), mostJobs);
     return job;
   }
+}
+
+/** Has this node's server ask the owner's node again. */
+export function fetchFromOwner(runtime: Runtime, wanted: Wanted): Promise<Found> {
+  const [nspace] = wanted.proc;
+  const fetch = () => runtime.part(Gets).one(wanted, fromOtherNode());
+  const mayDouble = launcherHas('fetchesFromOtherNodes') && serverHas('sharedFetchDoublesSession');
+  const job = mayDouble ? runtime.part(Neighbours).known(nspace) : undefined;
+  return job?.fetchApart(nspace === runtime.self.nspace, fetch) ?? fetch();
 }

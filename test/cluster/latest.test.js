@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { Proc } from 'pmix';
 import { defineLatestTests } from '../support/latest.js';
 import { onBothNodes, onEachLauncher } from '../support/launch.js';
+import { defineOverlapTests } from '../support/overlap.js';
 import { seed } from '../support/random-values.js';
 
 const layouts = {
@@ -17,6 +18,7 @@ const layouts = {
 
 onEachLauncher('values that are put again, on two nodes', (suite) => {
   defineLatestTests(onBothNodes(suite));
+  defineOverlapTests(onBothNodes(suite));
 
   for (const [layout, placements] of Object.entries(layouts)) {
     it(`two jobs that ${layout} read the latest values, and leave the servers whole (seed ${seed})`, async () => {

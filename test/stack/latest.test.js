@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import { defineLatestTests } from '../support/latest.js';
 import { onEachLauncher } from '../support/launch.js';
+import { defineOverlapTests } from '../support/overlap.js';
 import { program } from '../support/programs.js';
 
 onEachLauncher('values that are put again', (suite) => {
   defineLatestTests(suite);
+  defineOverlapTests(suite);
 
   it('reads the latest value of a peer in C, whichever connects first', async () => {
     const work = async (pmix) => {
