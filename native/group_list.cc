@@ -38,7 +38,7 @@ bool isIdOfDestructed(void* block) {
 void freeAfterSearches(void* block) {
   if (endsAtFree) std::exchange(endsAtFree, nullptr)->unlock();
   if (isDestructing && isIdOfDestructed(block) && searches.try_lock_for(kPatience)) searches.unlock();
-  free(block);
+  if (!answeredGets::keeps(block)) free(block);
 }
 
 void forget(Ticket ticket) {
@@ -68,12 +68,6 @@ Search::Search(End end) {
 
 Search::~Search() { endsAtFree = nullptr; }
 
-pmix_status_t get(const pmix_proc_t* proc, const char* key, Span<pmix_info_t> info,
-                  pmix_value_cbfunc_t callback, void* data) {
-  Search search(Search::kAtFirstFree);
-  return LIB(PMIx_Get_nb)(proc, key, info.data, info.size, callback, data);
-}
-
 pmix_status_t destruct(const char* id, Span<pmix_info_t> info, Ticket ticket) {
   std::unique_lock lock(mutex);
   destructing.emplace(ticket, id);
@@ -85,7 +79,7 @@ pmix_status_t destruct(const char* id, Span<pmix_info_t> info, Ticket ticket) {
   return status;
 }
 
-OPERATION(guardGroupList, kHere) {
+OPERATION(guardFrees, kHere) {
   return blocking([] {
     static bool isRedirected = imports::redirect("free", freeAfterSearches);
     isGuarded = isRedirected;

@@ -5,6 +5,7 @@
 
 #include <shared_mutex>
 
+#include "answered_gets.h"
 #include "operation.h"
 
 namespace groupList {
@@ -22,8 +23,15 @@ class Search {
   std::shared_lock<std::shared_timed_mutex> lock_;
 };
 
-pmix_status_t get(const pmix_proc_t* proc, const char* key, Span<pmix_info_t> info,
-                  pmix_value_cbfunc_t callback, void* data);
+template <pmix_value_cbfunc_t callback>
+pmix_status_t get(const pmix_proc_t* proc, const char* key, Span<pmix_info_t> info, void* data) {
+  Search search(Search::kAtFirstFree);
+  answeredGets::noteStart();
+  pmix_status_t status =
+      LIB(PMIx_Get_nb)(proc, key, info.data, info.size, answeredGets::noting<callback>, data);
+  if (status != PMIX_SUCCESS) answeredGets::noteRefusal();
+  return status;
+}
 
 pmix_status_t destruct(const char* id, Span<pmix_info_t> info, Ticket ticket);
 

@@ -103,7 +103,7 @@ OPERATION(get, kHere) {
   pmix_proc_t* proc = args.proc();
   char* key = args.key();
   auto info = args.info();
-  return [=](Ticket ticket) { return groupList::get(proc, key, info, onValue, ticket); };
+  return [=](Ticket ticket) { return groupList::get<onValue>(proc, key, info, ticket); };
 }
 
 // The non-blocking form, for the requests that make it wait, or that it answers with a value it still owns.
@@ -111,8 +111,8 @@ OPERATION(getAlone, kAlone) {
   pmix_proc_t* proc = args.proc();
   char* key = args.key();
   auto info = args.info();
-  auto callback = args.flag() ? onLentValue : onValue;
-  return [=](Ticket ticket) { return groupList::get(proc, key, info, callback, ticket); };
+  auto get = args.flag() ? groupList::get<onLentValue> : groupList::get<onValue>;
+  return [=](Ticket ticket) { return get(proc, key, info, ticket); };
 }
 
 // Only for what libpmix answers by itself. On 7 finalize never returns while this waits for the server
@@ -147,8 +147,8 @@ OPERATION(getMany, kHere) {
     batch->ticket = ticket;
     batch->unfinished = keys.size + 1;
     for (Batch::Slot& slot : batch->slots) {
-      pmix_status_t status = groupList::get(&procs.data[procIndexes.data[slot.index]], keys.data[slot.index],
-                                            info, Batch::onValue, &slot);
+      pmix_status_t status = groupList::get<Batch::onValue>(&procs.data[procIndexes.data[slot.index]],
+                                                            keys.data[slot.index], info, &slot);
       if (status != PMIX_SUCCESS) Batch::onValue(status, nullptr, &slot);
     }
     batch->finishOne();
@@ -163,6 +163,6 @@ OPERATION(getSelection, kHere) {
   auto info = args.info();
   return [=](Ticket ticket) {
     selection->ticket = ticket;
-    return groupList::get(proc, nullptr, info, Selection::onAll, selection);
+    return groupList::get<Selection::onAll>(proc, nullptr, info, selection);
   };
 }

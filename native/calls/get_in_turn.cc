@@ -58,7 +58,7 @@ void startThoseThatMay() {
     Get get = *next;
     running.splice(running.end(), waiting, next);
     lock.unlock();
-    pmix_status_t status = groupList::get(get.proc, get.key, get.info, onValue, get.ticket);
+    pmix_status_t status = groupList::get<onValue>(get.proc, get.key, get.info, get.ticket);
     if (status != PMIX_SUCCESS) finish(get.ticket, status);
     lock.lock();
     next = waiting.begin();

@@ -79,7 +79,7 @@ export const operations = {
   connect: takes<[Procs, Entries]>({ sent, collective }),
   disconnect: takes<[Procs, Entries]>({ sent, collective }),
   groupConstruct: takes<[id: string, Procs | null, Entries], Answer>({ sent, collective }),
-  guardGroupList: takes<[]>(),
+  guardFrees: takes<[]>(),
   groupDestruct: takes<[id: string, Entries]>({ collective }),
   groupInvite: takes<[id: string, Procs, Entries], Answer>(),
   groupJoin: takes<[id: string, leader: WireProc, accepts: boolean, Entries], Answer>(),

@@ -12,7 +12,6 @@ import { deadlineOf } from '../codec/directives.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
 import { encodeNamed } from '../codec/scalars.js';
 import { Typed, type Input, type InputOfType } from '../codec/values.js';
-import { libraryHas } from '../quirks/index.js';
 import { missingLauncher } from '../quirks/launchers.js';
 import { chooseStore } from '../quirks/stores.js';
 import { Gets } from '../role/get.js';
@@ -90,7 +89,6 @@ export class Client extends Requester {
       if (step) await waitFor(step.begin(), deadline);
       runtime.deaths.lookout ??= (members) => runtime.part(Lookout).look(members);
       runtime.part(Farewell).begin(job);
-      if (libraryHas('searchesGroupsUnlocked')) void runtime.calls.start('guardGroupList', []);
       const client = new Client(runtime, size);
       const mark = job?.countHandle(runtime.self.rank);
       // Unless another program can follow as this rank, the others go on expecting this one in their collectives.

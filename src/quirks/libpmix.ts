@@ -36,6 +36,8 @@ export const libpmix = new Table({
   // Gets.
   sharedGetIsFreedTwice: { in: between('5', '5.0.4'), see: 'shared-get.c',
     symptom: 'Asking the server about a process for which another get waits crashes.' },
+  readsAnsweredGet: { in: between('5', '7'), see: 'freed-get.c',
+    symptom: 'Waiting gets are compared with one that has been freed, and can be left unanswered.' },
   refreshIsRefused: { in: between('5', '5.0.2'), see: 'pmix_server_refresh_cache',
     symptom: 'The server refuses a get with PMIX_GET_REFRESH_CACHE.' },
   lendsQualifiedValue: { in: between('4.2.3', '7'), see: 'process_values',

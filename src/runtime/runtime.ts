@@ -6,7 +6,7 @@ import { statusTable } from '../base/generated/statuses.js';
 import { decodeProc, type Proc } from '../base/proc.js';
 import { native, type RoleName } from '../binding/addon.js';
 import { start, type Initialised, type Outcome } from '../binding/operations.js';
-import { goByServer, noServer } from '../quirks/index.js';
+import { goByServer, libraryHas, noServer } from '../quirks/index.js';
 import { missingLauncher } from '../quirks/launchers.js';
 import { checkRestart } from '../quirks/support.js';
 import { Calls } from './calls.js';
@@ -39,6 +39,8 @@ export class Runtime {
     this.isAlone = role === 'client' && missingLauncher() !== undefined;
     const hasLauncher = role === 'client' && !this.isAlone;
     this.calls = new Calls(hasLauncher ? (procs, onDeath) => this.deaths.watch(procs, onDeath) : undefined);
+    if (role !== 'server' && (libraryHas('searchesGroupsUnlocked') || libraryHas('readsAnsweredGet')))
+      void this.calls.start('guardFrees', []);
     this.events = new Events(this.calls);
     this.deaths = new Deaths(self, this.calls, this.events);
     this.groups = new Groups(this.events);

@@ -111,6 +111,24 @@ export function defineLatestTests({ run }) {
       }
     }));
 
+  it('gets that share a request are all answered, also where freed memory is overwritten at once', () =>
+    run(
+      2,
+      async (pmix, { rank, barrier }) => {
+        const keys = ['a', 'b', 'c', 'd'];
+        const reads = rank === 0 && [
+          Promise.all(keys.map((key) => pmix.get(pmix.peers[0], key))),
+          pmix.getMany(keys.map((key) => [pmix.peers[0], key])),
+        ];
+        await barrier();
+        for (const key of keys) pmix.put(key, key);
+        await pmix.commit();
+        if (reads) assert.deepEqual(await Promise.all(reads), [keys, keys]);
+        await pmix.fence();
+      },
+      { env: { GLIBC_TUNABLES: 'glibc.malloc.tcache_count=0:glibc.malloc.perturb=165' } },
+    ));
+
   it('finalize ends the gets that wait for a key, however they ask', async () => {
     await run(2, async (pmix, { rank, barrier }) => {
       const { qualifier } = await import('pmix');
