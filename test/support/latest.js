@@ -114,16 +114,16 @@ export function defineLatestTests({ run }) {
   it('gets that share a request are all answered, also where freed memory is overwritten at once', () =>
     run(
       2,
-      async (pmix, { rank, barrier }) => {
-        const keys = ['a', 'b', 'c', 'd'];
-        const reads = rank === 0 && [
-          Promise.all(keys.map((key) => pmix.get(pmix.peers[0], key))),
-          pmix.getMany(keys.map((key) => [pmix.peers[0], key])),
-        ];
-        await barrier();
-        for (const key of keys) pmix.put(key, key);
+      async (pmix) => {
+        pmix.put('there', true);
         await pmix.commit();
-        if (reads) assert.deepEqual(await Promise.all(reads), [keys, keys]);
+        await pmix.fence();
+        const pairs = ['a', 'b', 'c', 'd'].map((key) => [pmix.peers[0], key]);
+        const [atOnce, absent] = [{ PMIX_IMMEDIATE: true }, { code: 'PMIX_ERR_NOT_FOUND' }];
+        for (let round = 0; round < 20; round++) {
+          await Promise.all(pairs.map((pair) => assert.rejects(pmix.get(...pair, atOnce), absent)));
+          await assert.rejects(pmix.getMany(pairs, atOnce), absent);
+        }
         await pmix.fence();
       },
       { env: { GLIBC_TUNABLES: 'glibc.malloc.tcache_count=0:glibc.malloc.perturb=165' } },
