@@ -95,3 +95,6 @@ export function inOrder(members: readonly Proc[], order: readonly Proc[]): Proc[
   const present = new Set(members.map(String));
   return distinctProcs([...order.filter((proc) => present.has(String(proc))), ...members]);
 }
+
+/** @internal A key for maps and sets. */
+export const nameOf = ([nspace, rank]: WireProc): string => `${rank} ${nspace}`;

@@ -1,6 +1,6 @@
 // Reading from a process on another node whose values a snapshot can have set back: see runtime/puts.ts.
 import { statusTable } from '../base/generated/statuses.js';
-import { decodeProc, type WireProc } from '../base/proc.js';
+import { decodeProc, nameOf, type WireProc } from '../base/proc.js';
 import { poll } from '../base/timers.js';
 import type { WireInfo } from '../binding/addon.js';
 import { attributeOf } from '../codec/attributes.js';
@@ -22,13 +22,13 @@ export class Editions {
     if (typeof fetched === 'number') return fetched;
     if (!this.canBeSetBack(proc) && (await this.#read(proc, `${key}.1`, this.#cached)) === undefined)
       return fetched;
-    this.#overtaking.add(proc.join());
+    this.#overtaking.add(nameOf(proc));
     return this.restored(wanted);
   }
 
   /** Whether the process is known to have had a second edition. */
   canBeSetBack(proc: WireProc): boolean {
-    return this.#overtaking.size > 0 && this.#overtaking.has(proc.join());
+    return this.#overtaking.size > 0 && this.#overtaking.has(nameOf(proc));
   }
 
   /** Reads from the copy of such a process's values, once that is not set back. */
@@ -53,8 +53,9 @@ export class Editions {
     const askOwner = async () => {
       const wasOver = hasEnded;
       const answer = await fetchFromOwner(this.runtime, { proc, attribute: attributeOf(key) });
-      if (typeof answer === 'number' && answer !== statusTable.PMIX_ERR_NOT_FOUND) found = answer;
-      else return (await isCurrent()) || wasOver;
+      const hasFailed = typeof answer === 'number' && answer !== statusTable.PMIX_ERR_NOT_FOUND;
+      if (!hasFailed) return (await isCurrent()) || wasOver;
+      found = answer;
       return true;
     };
     // The caller's wait keeps Node alive.

@@ -1,6 +1,6 @@
 // libpmix lets a get join a request that is under way for the same process or job, whatever either asks for.
 import { entryFor } from '../base/collections.js';
-import type { WireProc } from '../base/proc.js';
+import { nameOf, type WireProc } from '../base/proc.js';
 
 interface Turn {
   kind: unknown;
@@ -60,7 +60,7 @@ export class GetTurns {
 
   /** A get that is after later values needs a request of its own, since an earlier one brings the earlier values. */
   ofRanks<T>(procs: readonly WireProc[], seeksLater: boolean, start: () => Promise<T>): Promise<T> {
-    const names = procs.map(([job, rank]) => `${rank} ${job}`);
+    const names = procs.map(nameOf);
     const ask = () => this.#byJob.wait(jobsIn(procs), false, start);
     return seeksLater
       ? this.#byProcess.wait(names, Symbol(), ask)

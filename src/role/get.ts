@@ -4,7 +4,7 @@ import { entryFor, memoized } from '../base/collections.js';
 import { PmixError } from '../base/errors.js';
 import { infoFlags, ranks } from '../base/generated/constants.js';
 import { statusTable } from '../base/generated/statuses.js';
-import { decodeProc, encodeProc, Proc, type WireProc } from '../base/proc.js';
+import { decodeProc, encodeProc, nameOf, Proc, type WireProc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import type { WireInfo, WireValue } from '../binding/addon.js';
 import type { Outcome } from '../binding/operations.js';
@@ -110,7 +110,7 @@ function largeSelections(wanted: readonly Wanted[]): number[][] {
   const byProc = new Map<string, number[]>();
   for (const [at, { proc, attribute }] of wanted.entries()) {
     if (proc[1] <= ranks.PMIX_RANK_VALID && !attribute.key.startsWith('pmix'))
-      entryFor(byProc, `${proc[1]} ${proc[0]}`, () => []).push(at);
+      entryFor(byProc, nameOf(proc), () => []).push(at);
   }
   return [...byProc.values()].filter((places) => places.length >= fewestToSelect);
 }

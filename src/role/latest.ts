@@ -6,7 +6,7 @@ import { delays } from '../base/delays.js';
 import { ranks } from '../base/generated/constants.js';
 import { statusTable } from '../base/generated/statuses.js';
 import { Mutex } from '../base/mutex.js';
-import { decodeProc, type WireProc } from '../base/proc.js';
+import { decodeProc, nameOf, type WireProc } from '../base/proc.js';
 import { atMost, poll } from '../base/timers.js';
 import { native, type WireInfo } from '../binding/addon.js';
 import { attributeKey } from '../codec/attributes.js';
@@ -20,8 +20,6 @@ import { needsCare, readAttribute } from './attributes.js';
 import { Editions } from './editions.js';
 import { fromOwnStore, Gets, pastTheCache, readApart, type Found, type Wanted } from './get.js';
 import { fetchFromOwner, Neighbours } from './neighbours.js';
-
-const nameOf = ([nspace, rank]: WireProc) => `${rank} ${nspace}`;
 
 /** Whether this is a value that a process puts, as opposed to an attribute. */
 const isPut = ({ proc, attribute }: Wanted) =>
