@@ -40,6 +40,8 @@ export const delays = {
   otherFetch: 1000,
   /** How long an allgather waits for a member to restore its value, before it says that their calls differ. */
   restoredCommit: 10_000,
+  /** A member on this node that has not begun by then, and cannot be looked into, is taken for one in C. */
+  lateNeighbour: 30_000,
   /** Slurm never answers for a node whose tasks have all ended, so silence is the only sign of that. */
   slurmSilence: 5000,
   /** How far apart the ranks of a step may begin and still find each other, and the wait that proves more. */

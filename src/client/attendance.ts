@@ -61,7 +61,7 @@ export class Attendance {
   ): Promise<Outcome<Payload | null>> {
     const name = `${call.kind} ${call.series}`;
     const known = this.#sheets.get(name);
-    const sheet = known?.isFinal ? known : await this.#open(call);
+    const sheet = known?.isFinal ? known : await this.sheetOf(call);
     const start = (stakes: Stakes) =>
       this.runtime.puts.meet(!!call.takesSnapshot && sheet.spansNodes, () => begin(stakes));
     let outcome: Outcome<Payload | null> = { status: statusTable.PMIX_ERROR, payload: null };
@@ -149,7 +149,7 @@ export class Attendance {
     return status;
   }
 
-  async #open({ kind, series, members }: Collective): Promise<Sheet> {
+  async sheetOf({ kind, series, members }: Collective): Promise<Sheet> {
     const { runtime } = this;
     const name = `${kind} ${series}`;
     const procs = members.map(decodeProc);

@@ -1,16 +1,11 @@
-import type { CallOptions, Deadline } from '../base/deadline.js';
-import { statusTable } from '../base/generated/statuses.js';
+import type { Deadline } from '../base/deadline.js';
 import { canonicalProcs, type WireProc } from '../base/proc.js';
 import type { WireInfo } from '../binding/addon.js';
 import type { Outcome } from '../binding/operations.js';
-import { directive, replacing, without, withTimeLeft } from '../codec/directives.js';
-import { encodeDirectives } from '../codec/encode.js';
-import { serverHas } from '../quirks/index.js';
-import type { Stakes } from '../runtime/calls.js';
+import { directive, replacing, withTimeLeft } from '../codec/directives.js';
 import { laneOfProcs } from '../runtime/lanes.js';
 import type { Runtime } from '../runtime/runtime.js';
 import { Attendance, collectiveFailure } from './attendance.js';
-import { participants, type Member } from './members.js';
 import { SlurmFences } from './slurm-fence.js';
 
 /** The processes of a fence, ready to be used again. */
@@ -65,30 +60,4 @@ export async function fence(
   const run = () => startFence(runtime, party, info, deadline);
   const { status } = await runtime.lanes.collective(party.lane, deadline, run);
   if (status !== 0) throw collectiveFailure(runtime, party.procs, status, deadline.operation);
-}
-
-export async function changeConnection(
-  client: Member,
-  operation: 'connect' | 'disconnect',
-  procs: unknown,
-  directives: unknown,
-  options: CallOptions | undefined,
-): Promise<void> {
-  const { calls, lanes, puts } = client.runtime;
-  const [members, given] = [
-    canonicalProcs(participants(client, procs, operation)),
-    encodeDirectives(directives),
-  ];
-  const deadline = client.begin(operation, given, options);
-  const info = serverHas('connectTimerOutlivesRequest') ? without(given, 'PMIX_TIMEOUT') : given;
-  const series = laneOfProcs(members);
-  const { status } = await lanes.collective(`connect ${series}`, deadline, async () => {
-    await puts.commitIfNeeded(operation);
-    const start = (stakes: Stakes) => calls.start(operation, [members, withTimeLeft(info, deadline)], stakes);
-    const call = { kind: operation, series, members, takesSnapshot: operation === 'connect' };
-    return client.runtime.part(Attendance).attend(call, deadline, start);
-  });
-  const unconnected = operation === 'disconnect' && status === statusTable.PMIX_ERR_INVALID_OPERATION;
-  if (unconnected) throw deadline.error(status, 'These are not connected.');
-  if (status !== 0) throw collectiveFailure(client.runtime, members, status, operation);
 }

@@ -24,12 +24,16 @@ interface Seat {
 
 type Change = ArgumentsOf<'awaitChange'>;
 
+/** In place of a count of handles, for a member that the others must not wait for. */
+const neverMarked = -(2 ** 30);
+
 const isMarked = ({ handles }: Seat) => Atomics.load(handles, 0) > 0;
 
 export class Sheet {
   readonly spansNodes: boolean;
   hasSucceeded = false;
   #own: Int32Array = new Int32Array(width);
+  #ownHandles: Int32Array = new Int32Array(1);
   /** The other members on this node. */
   readonly #seats: Seat[] = [];
   readonly #sharers: Neighbourhood[] = [];
@@ -60,9 +64,8 @@ export class Sheet {
         const handles = job.handles?.subarray(place, place + 1) ?? new Int32Array(1);
         if (!proc.equals(self)) this.#seats.push({ proc, row, handles: rows ? handles : new Int32Array(1) });
         else {
-          this.#own = row;
-          // The others must not wait for marks that this process cannot make.
-          if (isShared && !rows) Atomics.store(handles, 0, -(2 ** 30));
+          [this.#own, this.#ownHandles] = [row, handles];
+          if (isShared && !rows) Atomics.store(handles, 0, neverMarked);
         }
       }
     }
@@ -95,6 +98,18 @@ export class Sheet {
   /** The members on this node that make no marks: those in other languages, and those that have not begun. */
   unmarked(): Proc[] {
     return this.#seats.filter((seat) => !isMarked(seat)).map(({ proc }) => proc);
+  }
+
+  /** Settles for everyone that those of `procs` that have not begun never will. */
+  giveUpOn(procs: readonly Proc[]): void {
+    for (const { proc, handles } of this.#seats)
+      if (procs.includes(proc)) Atomics.compareExchange(handles, 0, 0, neverMarked);
+  }
+
+  /** Whether it is settled that a member on this node makes no marks. */
+  get isMixed(): boolean {
+    const cells = [this.#ownHandles, ...this.#seats.map(({ handles }) => handles)];
+    return cells.some((cell) => Atomics.load(cell, 0) < 0);
   }
 
   /** Those that make marks and have not entered the next call to succeed. */

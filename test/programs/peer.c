@@ -1,6 +1,6 @@
 // A rank in C that takes one step for each letter of its argument, and then finalizes:
-// f fences, p puts and commits the number of the step, g forms a group and prints rank 0's local CID, s
-// sleeps, and k dies.
+// f fences, c connects its job, p puts and commits the number of the step, g forms a group and prints rank
+// 0's local CID, s sleeps, and k dies.
 #include <pmix.h>
 #include <signal.h>
 #include <stdio.h>
@@ -34,10 +34,13 @@ static pmix_status_t form_group(size_t cid) {
 
 int main(int argc, char** argv) {
   pmix_status_t status = argc > 1 ? PMIx_Init(&self, NULL, 0) : PMIX_ERROR;
+  pmix_proc_t job = self;
+  job.rank = PMIX_RANK_WILDCARD;
   for (int step = 0; status == PMIX_SUCCESS && argv[1][step]; step++) {
     pmix_value_t number = {.type = PMIX_INT, .data.integer = step};
     char letter = argv[1][step];
     if (letter == 'f') status = PMIx_Fence(NULL, 0, NULL, 0);
+    if (letter == 'c') status = PMIx_Connect(&job, 1, NULL, 0);
     if (letter == 'p') status = PMIx_Put(PMIX_GLOBAL, "step", &number) || PMIx_Commit();
     if (letter == 'g') status = form_group(1000 + step);
     if (letter == 's') usleep(500000);
