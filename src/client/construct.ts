@@ -9,6 +9,7 @@ import {
   decodeProc,
   encodeProcs,
   inOrder,
+  jobsOf,
   type Proc,
 } from '../base/proc.js';
 import { show } from '../base/show.js';
@@ -26,7 +27,7 @@ import type { Stakes } from '../runtime/calls.js';
 import { contextIdOf, type InfoReader } from '../runtime/groups.js';
 import { laneOfGroup, laneOfProcs } from '../runtime/lanes.js';
 import { waitFor } from '../runtime/waits.js';
-import { allgather, gatheringOf } from './allgather.js';
+import { gatheringOf, gatherRound } from './allgather.js';
 import { Attendance } from './attendance.js';
 import { Rendezvous } from './bootstrap/rendezvous.js';
 import { WaitingLeaders } from './bootstrap/waiting-leaders.js';
@@ -43,7 +44,7 @@ import { declareInterest } from './group-interest.js';
 import { GroupTurns } from './group-turns.js';
 import { claimGroupId, Group, type GroupMethod } from './group.js';
 import { toleratesDeaths, unlessMemberDies } from './member-deaths.js';
-import { expandWildcards, participants, type Member } from './members.js';
+import { expandOwnJob, expandWildcards, participants, type Member } from './members.js';
 
 const operation = 'groupConstruct';
 
@@ -56,6 +57,8 @@ interface Request {
   order: readonly Proc[];
   info: WireInfo[];
   deadline: Deadline;
+  /** Whether it has taken its place among the members' fences. */
+  hasPlace?: boolean;
 }
 
 const isBootstrap = ({ procs, leaders }: Request) => !procs || leaders !== undefined;
@@ -171,31 +174,27 @@ async function start(
   return runtime.puts.meet(launcherHas('fetchesFromOtherNodes'), () => run({ isVoid }));
 }
 
-/** libpmix's own call, and `then` in the same turn. Resolves to the launcher's answer. */
-async function construct(
-  client: Member,
-  request: Request,
-  procs: readonly Proc[] | null,
-  info: WireInfo[],
-  then?: (deadline: Deadline) => Promise<void>,
-) {
+/** libpmix's own call. Resolves to the launcher's answer. */
+async function construct(client: Member, request: Request, procs: readonly Proc[] | null, info: WireInfo[]) {
   const { runtime } = client;
   const { id } = request;
   const members = [...(procs ?? []), ...(directive(info, 'PMIX_GROUP_ADD_MEMBERS') ?? [])];
   const turns = runtime.part(GroupTurns);
   turns.note(id);
+  const inTurn = (deadline: Deadline) =>
+    turns.run(procs, deadline, () =>
+      runtime.lanes.collective(laneOfGroup(id), deadline, () =>
+        start(client, request, procs, info, deadline),
+      ),
+    );
   const { status, payload } = await unlessMemberDies(
     client,
     { id, members, info },
     request.deadline,
     (deadline) =>
-      turns.run(procs, deadline, async () => {
-        const outcome = await runtime.lanes.collective(laneOfGroup(id), deadline, () =>
-          start(client, request, procs, info, deadline),
-        );
-        if (outcome.status === 0) await then?.(deadline);
-        return outcome;
-      }),
+      procs && !request.hasPlace
+        ? turns.amongFences(procs, deadline, () => inTurn(deadline))
+        : inTurn(deadline),
   );
   const isPartial = status === statusTable.PMIX_ERR_PARTIAL_SUCCESS;
   if (status === 0 || (isPartial && toleratesDeaths(info))) return payload ?? [];
@@ -242,6 +241,23 @@ async function constructNatively(client: Member, request: Request): Promise<Grou
   });
 }
 
+/** A construct that collects nothing, and in the same turn an allgather of the members' group info. */
+function constructAndGather(
+  client: Member,
+  request: Request,
+  members: readonly Proc[],
+  info: WireInfo[],
+): Promise<{ results: WireInfo[]; gathered?: InfoReader }> {
+  const { id, deadline } = request;
+  const gathering = gatheringOf(client.runtime, members);
+  return client.runtime.lanes.collective(gathering.party.lane, deadline, async () => {
+    const results = await construct(client, { ...request, hasPlace: true }, members, collectingNothing(info));
+    const value = infoArray([textEntry('id', id), ...infoToGather(info)]);
+    const all = (await gatherRound(gathering, id, value, [], deadline)) as Info[];
+    return { results, gathered: gatheredInfo(members, all) };
+  });
+}
+
 async function constructPortably(client: Member, request: Request): Promise<Group> {
   const { id, leaders, added = [], order, deadline } = request;
   const lead = leaders === undefined ? null : { leaders, added, order };
@@ -255,18 +271,12 @@ async function constructPortably(client: Member, request: Request): Promise<Grou
       'PMIX_GROUP_ADD_MEMBERS',
       'PMIX_GROUP_FINAL_MEMBERSHIP_ORDER',
     );
-    let gathered: InfoReader | undefined;
-    const gather = async (until: Deadline) => {
-      const gathering = gatheringOf(client.runtime, members);
-      const value = infoArray([textEntry('id', id), ...infoToGather(info)]);
-      gathered = gatheredInfo(members, (await allgather(gathering, id, value, [], until)) as Info[]);
-    };
     const agreedOn = { ...request, deadline: deadline.or(deserted) };
     const misfiles = await waitFor(constructMisfilesData(client, members), deadline);
     const meeting = beginMeeting(laneOfGroup(id));
-    const results = misfiles
-      ? await construct(client, agreedOn, members, collectingNothing(info), gather)
-      : await construct(client, agreedOn, members, withoutGroupInfo(info));
+    const { results, gathered } = misfiles
+      ? await constructAndGather(client, agreedOn, members, info)
+      : { results: await construct(client, agreedOn, members, withoutGroupInfo(info)) };
     const contextId = contextIdOf(results);
     if (contextId === undefined) throw deadline.error('PMIX_ERR_NOT_SUPPORTED', noGroups);
     const formed = { id, members, contextId, results: decodeInfo(results), onEnd: close, info: gathered };
@@ -291,6 +301,32 @@ function constructByMethod(client: Member, request: Request): Promise<Group> {
     .unlessOneDies(call, request.deadline, (deadline) => method(client, { ...request, deadline }));
 }
 
+async function prepareAndConstruct(client: Member, given: Request): Promise<Group> {
+  const { runtime } = client;
+  const { id } = given;
+  const committed = runtime
+    .part(GroupInfo)
+    .share(id, given.info, isBootstrap(given) || !!given.added)
+    .then(() => runtime.puts.commitIfNeeded(operation));
+  const [explicit] = await waitFor(Promise.all([expanded(client, given), committed]), given.deadline);
+  const withdraw = declareInterest(runtime, id, given.info, [
+    ...(explicit.procs ?? []),
+    ...(explicit.added ?? []),
+  ]);
+  return constructByMethod(client, asBootstrap(client, explicit)).catch((error: unknown) => {
+    withdraw?.();
+    throw error;
+  });
+}
+
+/** The members, if each of them can list all without waiting. */
+function membersKnownAtOnce(client: Member, request: Request): Proc[] | undefined {
+  const { procs, added } = request;
+  if (!procs || isBootstrap(request) || added) return undefined;
+  const needsOtherJob = jobsOf(procs).length > 1 && procs.some(({ isWildcard }) => isWildcard);
+  return needsOtherJob ? undefined : expandOwnJob(client, procs);
+}
+
 export async function constructGroup(
   client: Member,
   id: string,
@@ -307,19 +343,10 @@ export async function constructGroup(
       return constructByFences(client, { ...given, procs });
     }
     checkGroupsWork(operation);
-    const { runtime } = client;
-    const committed = runtime
-      .part(GroupInfo)
-      .share(id, given.info, isBootstrap(given) || !!given.added)
-      .then(() => runtime.puts.commitIfNeeded(operation));
-    const [explicit] = await waitFor(Promise.all([expanded(client, given), committed]), given.deadline);
-    const withdraw = declareInterest(runtime, id, given.info, [
-      ...(explicit.procs ?? []),
-      ...(explicit.added ?? []),
-    ]);
-    return constructByMethod(client, asBootstrap(client, explicit)).catch((error: unknown) => {
-      withdraw?.();
-      throw error;
-    });
+    const members = membersKnownAtOnce(client, given);
+    if (!members) return prepareAndConstruct(client, given);
+    return client.runtime
+      .part(GroupTurns)
+      .amongFences(members, given.deadline, () => prepareAndConstruct(client, { ...given, hasPlace: true }));
   });
 }

@@ -6,6 +6,7 @@ import { delays } from '../base/delays.js';
 import { canonicalProcs, encodeProcs, type Proc } from '../base/proc.js';
 import { after } from '../base/timers.js';
 import { launcherHas } from '../quirks/index.js';
+import { Neighbours } from '../role/neighbours.js';
 import { laneOfProcs } from '../runtime/lanes.js';
 import type { Runtime } from '../runtime/runtime.js';
 import { waitFor } from '../runtime/waits.js';
@@ -14,13 +15,15 @@ import { waitFor } from '../runtime/waits.js';
 const idsRemembered = 32;
 const mostIds = 4096;
 
+const laneOf = (members: readonly Proc[]) => laneOfProcs(canonicalProcs(encodeProcs(members)));
+
 export class GroupTurns {
   readonly #formed = new Map<string, true>();
   #hasReusedId = false;
   /** Undefined while no call has the turn. */
   #waiting: Array<() => void> | undefined;
 
-  constructor(private readonly runtime: Pick<Runtime, 'lanes'>) {}
+  constructor(private readonly runtime: Runtime) {}
 
   /** Counts the id of a construct that is about to begin. */
   note(id: string): void {
@@ -33,11 +36,17 @@ export class GroupTurns {
     if (this.#hasReusedId && this.#formed.size > idsRemembered && launcherHas('forgetsRoundsUnderWay'))
       return this.#alone(deadline, call);
     if (!members || !launcherHas('matchesGroupsByMembers')) return call();
-    return this.runtime.lanes.inTurn(
-      `groups of ${laneOfProcs(canonicalProcs(encodeProcs(members)))}`,
-      deadline,
-      call,
-    );
+    return this.runtime.lanes.inTurn(`groups of ${laneOf(members)}`, deadline, call);
+  }
+
+  /** Runs `call`, which includes a `run`, in the lane of the members' fences if they could be mixed up with it. */
+  async amongFences<T>(members: readonly Proc[], deadline: Deadline, call: () => Promise<T>): Promise<T> {
+    const { lanes } = this.runtime;
+    const neighbours = this.runtime.part(Neighbours);
+    const isHere = ({ nspace, rank }: Proc) => neighbours.known(nspace)?.places.has(rank);
+    if (!launcherHas('takesGroupCallForFence') || members.every(isHere)) return call();
+    lanes.checkOpen(laneOf(members), deadline);
+    return lanes.inTurn(laneOf(members), deadline, call);
   }
 
   /** Other members may make the calls in another order, so one that stalls lets all that wait go ahead. */

@@ -172,9 +172,10 @@ export class Group implements AsyncDisposable {
         .attend({ kind: 'destruct', series, members: encodeProcs(this.members) }, deadline, (stakes) =>
           runtime.calls.start('groupDestruct', [this.id, forDestruct(info, deadline)], stakes),
         );
-    const { status } = await runtime
-      .part(GroupTurns)
-      .run(this.members, deadline, () => runtime.lanes.collective(laneOfGroup(this.id), deadline, request));
+    const [turns, { members }] = [runtime.part(GroupTurns), this];
+    const { status } = await turns.amongFences(members, deadline, () =>
+      turns.run(members, deadline, () => runtime.lanes.collective(laneOfGroup(this.id), deadline, request)),
+    );
     if (status !== 0 && !(isServersOwn && status === statusTable.PMIX_ERR_NOT_SUPPORTED))
       throw collectiveFailure(runtime, encodeProcs(this.members), status, 'destruct');
   }

@@ -23,6 +23,8 @@ export const prrte = new Table({
     symptom: "Other nodes do not hear of an exit in good order, nor other jobs of a failure." },
   matchesGroupsByMembers: { in: before('4'), see: 'concurrent-constructs.c',
     symptom: 'Two group calls of the same members at once hang, whatever their ids.' },
+  takesGroupCallForFence: { in: before('4'), see: 'pmix_server_group_fn',
+    symptom: 'Across nodes, a group call is matched with a fence that lists the same members.' },
   awaitsAddedLeaderTwice: { in: since('4'), see: 'added-leader.c',
     symptom: 'A leader that another has added is waited for as an added member too.' },
   forgetsRoundsUnderWay: { in: since('5'), see: 'reused-group-id.c',

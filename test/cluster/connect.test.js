@@ -2,7 +2,8 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, PmixError, Proc } from 'pmix';
-import { onEachLauncher } from '../support/launch.js';
+import { onEachLauncher, startHarness } from '../support/launch.js';
+import { preload, program } from '../support/programs.js';
 
 onEachLauncher('connect across nodes', ({ run, launch }) => {
   it('leaves the daemons unharmed, however late a member begins', async () => {
@@ -51,6 +52,26 @@ onEachLauncher('connect across nodes', ({ run, launch }) => {
       ['n1', 'n1'],
     ]);
   });
+
+  for (const [where, count] of [
+    ['has a node to itself', 2],
+    ['shares a node', 3],
+  ]) {
+    it(`meets a program in C that ${where}`, async () => {
+      const env = { PRTE_MCA_prte_launch_agent: `env LD_PRELOAD=${preload('spare-info')} prted` };
+      const harness = await startHarness('prrte', { env });
+      const work = async (pmix) => {
+        await pmix.connect([pmix.job]);
+        const step = await pmix.get(new Proc(pmix.job.nspace, 3), 'step');
+        await pmix.fence();
+        return step;
+      };
+      const inC = { count: 4 - count, command: program('peer'), args: ['spcf'] };
+      const job = await harness.launch([{ count, run: work }, inC]);
+      const steps = await job.results().finally(() => harness.stop());
+      assert.deepEqual(steps.slice(0, count), Array(count).fill(1));
+    });
+  }
 
   it('rejects when a member ends without having begun', async () => {
     const work = (pmix) => assert.rejects(pmix.connect([pmix.job]), PmixError).then(() => 'rejected');

@@ -29,6 +29,21 @@ export function defineManyGroupsTests({ run, launch, launcher }) {
       }
     }));
 
+  it('keeps group calls apart from fences of the same members', () =>
+    run(4, async (pmix, { rank }) => {
+      const first = await pmix.groupConstruct('first', [pmix.job]);
+      const fence = () => first.fence({ PMIX_COLLECT_DATA: true });
+      for (let round = 0; round < 20; round++) {
+        if (rank % 2 === 1) await sleep(5);
+        const forming = pmix.groupConstruct(`beside ${round}`, [pmix.job]);
+        if (rank % 2 === 0) await sleep(round % 4);
+        const [group] = await Promise.all([forming, fence()]);
+        assert.equal(group.members.length, 4);
+        await Promise.all([group.destruct(), fence()]);
+      }
+      await first.destruct();
+    }));
+
   // The race is in the client, and needs answers in quick succession.
   if (launcher === 'local') {
     it('goes on reading while fifty groups are destructed', () =>
