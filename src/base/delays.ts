@@ -8,6 +8,8 @@ export const delays = {
   resultSlice: 2,
   /** Sleeping this long for a quick call's result is cheaper than a turn of the event loop. */
   quickResult: 0.3,
+  /** How long a query and a handler's registration wait for each other. A tool's may go to a server that is stuck. */
+  answerTurn: 5000,
   /** ldd, or a launcher that prints its version, ends at once unless a file server hangs. */
   shortCommand: 10_000,
 

@@ -15,7 +15,9 @@ import { decodeInfo } from '../codec/decode.js';
 import { split } from '../codec/directives.js';
 import { Encoder } from '../codec/encode.js';
 import { eitherHas, launcherHas, serverHas } from '../quirks/index.js';
+import type { Preparations } from '../runtime/answers.js';
 import type { Runtime } from '../runtime/runtime.js';
+import { Gets } from './get.js';
 
 /** Questions for the launcher, with the qualifiers that narrow them. */
 export interface Query {
@@ -51,11 +53,15 @@ export interface Asker {
   queryGuard?(): QueryGuard | undefined;
 }
 
-/** Makes a request that is answered at once. Where answers can collide, a process has one at a time. */
-export function inAnswerTurn<T>(runtime: Runtime, deadline: Deadline, request: () => Promise<T>): Promise<T> {
-  const mayCollide =
-    serverHas('answersAreNotThreadSafe') && (runtime.role === 'tool' || launcherHas('answersFromOwnThread'));
-  return mayCollide ? runtime.lanes.inTurn('answers', deadline, request) : request();
+/** Makes a request that the host answers at once, after `hold`. */
+export function inAnswerTurn<T>(
+  runtime: Runtime,
+  deadline: Deadline,
+  request: () => Promise<T>,
+  hold?: Preparations['hold'],
+): Promise<T> {
+  const drain = () => runtime.part(Gets).knownHere('node.pmix.no-such-job', 'PMIX_JOB_SIZE');
+  return runtime.answers.ask(deadline, request, { drain, hold });
 }
 
 /** Refuses a query that would hang or crash the server. */
@@ -80,8 +86,8 @@ function checkQuery([keys, qualifiers]: WireQuery, deadline: Deadline): void {
 export async function queryInfo(asker: Asker, queries: WireQuery[], deadline: Deadline): Promise<Info> {
   for (const query of queries) checkQuery(query, deadline);
   const send = () => asker.runtime.calls.run('queryInfo', [queries], deadline);
-  const request = () => asker.queryGuard?.()?.hold(deadline)?.then(send) ?? send();
-  return decodeInfo(await inAnswerTurn(asker.runtime, deadline, request));
+  const hold = () => asker.queryGuard?.()?.hold(deadline);
+  return decodeInfo(await inAnswerTurn(asker.runtime, deadline, send, hold));
 }
 
 /** One answer, fresh from the launcher; undefined when it has none. */

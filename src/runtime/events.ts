@@ -10,6 +10,7 @@ import type { WireInfo } from '../binding/addon.js';
 import { payloadOf, start } from '../binding/operations.js';
 import { queue } from '../binding/queue.js';
 import { directive } from '../codec/directives.js';
+import type { Answers } from './answers.js';
 import type { Calls } from './calls.js';
 import { waitFor } from './waits.js';
 
@@ -42,7 +43,10 @@ export class Events {
   readonly #observers = new Set<Receiver>();
   readonly #listening = new Map<string, Promise<unknown>>();
 
-  constructor(private readonly calls: Calls) {}
+  constructor(
+    private readonly calls: Calls,
+    private readonly answers: Answers,
+  ) {}
 
   /** The codes of each handler that libpmix has. */
   get codes(): number[][] {
@@ -67,7 +71,8 @@ export class Events {
     const handler: Handler = { codes, isReusable, receiver, missed: [], target };
     this.#handlers.add(handler);
     try {
-      const id = payloadOf(await this.calls.start('registerEventHandler', [target, codes, info]), 'on');
+      const register = () => this.calls.start('registerEventHandler', [target, codes, info]);
+      const id = payloadOf(await this.answers.register(register), 'on');
       return () => this.#close(handler, isReusable ? undefined : id);
     } catch (error) {
       // A client that stays connected after its finalize may get the handler all the same.

@@ -9,6 +9,7 @@ import { start, type Initialised, type Outcome } from '../binding/operations.js'
 import { goByServer, libraryHas, noServer } from '../quirks/index.js';
 import { missingLauncher } from '../quirks/launchers.js';
 import { checkRestart } from '../quirks/support.js';
+import { Answers } from './answers.js';
 import { Calls } from './calls.js';
 import { Deaths } from './deaths.js';
 import { Events } from './events.js';
@@ -24,6 +25,7 @@ export class Runtime {
   /** Whether this is a client without a server: a job of its own. */
   readonly isAlone: boolean;
   readonly calls: Calls;
+  readonly answers: Answers;
   readonly events: Events;
   readonly deaths: Deaths;
   readonly groups: Groups;
@@ -41,7 +43,8 @@ export class Runtime {
     this.calls = new Calls(hasLauncher ? (procs, onDeath) => this.deaths.watch(procs, onDeath) : undefined);
     if (role !== 'server' && (libraryHas('searchesGroupsUnlocked') || libraryHas('readsAnsweredGet')))
       void this.calls.start('guardFrees', []);
-    this.events = new Events(this.calls);
+    this.answers = new Answers(role);
+    this.events = new Events(this.calls, this.answers);
     this.deaths = new Deaths(self, this.calls, this.events);
     this.groups = new Groups(this.events);
     this.puts = new Puts(this.calls, this.isAlone);

@@ -135,7 +135,23 @@ onEachLauncher('after a setback', ({ launcher, run, launch, harness, restart }) 
   });
 });
 
-onEachLauncher('many queries at once', ({ run }) => {
+onEachLauncher('many queries at once', ({ run, launcher }) => {
+  if (launcher === 'prrte') {
+    it('are answered while a new handler gets the events that the server has kept', () =>
+      run(2, async (pmix, { rank }) => {
+        const kept = -4999;
+        for (let count = 0; count < 200 * rank; count++) await pmix.notifyEvent(kept, 'PMIX_RANGE_NAMESPACE');
+        await pmix.fence();
+        for (let round = 0; round < 600 * (1 - rank); round++) {
+          const listen = pmix.on(kept, () => {}, { PMIX_EVENT_HDLR_NAME: `round ${round}` });
+          if (round % 2 === 0) await listen;
+          assert.deepEqual(await pmix.psets(), []);
+          await (await listen).close();
+        }
+        await pmix.fence();
+      }));
+  }
+
   it('are all answered', async () => {
     const ask = async (pmix) => {
       let answered = 0;

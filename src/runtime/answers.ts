@@ -1,0 +1,58 @@
+// Before 6.1 libpmix lets a host's thread queue the answer to a query, lookup or job control while its own thread is
+// sending to the same process. That loses the answer, or hangs or crashes the server (concurrent-answers.c). So such
+// requests go one at a time, and never beside the hundreds of kept events that can follow a handler's registration.
+import type { Deadline } from '../base/deadline.js';
+import { delays } from '../base/delays.js';
+import { Mutex } from '../base/mutex.js';
+import { atMost } from '../base/timers.js';
+import type { RoleName } from '../binding/addon.js';
+import { launcherHas, serverHas } from '../quirks/index.js';
+import { waitFor } from './waits.js';
+
+const ignore = () => {};
+
+export interface Preparations {
+  /** A request that the server's libpmix answers by itself, and so after all that it has queued. */
+  drain: () => Promise<unknown>;
+  hold?: (() => Promise<void> | undefined) | undefined;
+}
+
+export class Answers {
+  readonly #turns = new Mutex();
+  #request: Promise<void> | undefined;
+  /** The registrations since the last drain. */
+  #registrations: Promise<void> | undefined;
+
+  constructor(private readonly role: RoleName) {}
+
+  register<T>(start: () => Promise<T>): Promise<T> {
+    if (!this.#mayCollide) return start();
+    const registration = this.#request?.then(start) ?? start();
+    this.#registrations = Promise.allSettled([this.#registrations, registration]).then(ignore);
+    return registration;
+  }
+
+  /** Makes a request that ends at the deadline by itself. */
+  ask<T>(deadline: Deadline, request: () => Promise<T>, { drain, hold }: Preparations): Promise<T> {
+    if (!this.#mayCollide) return hold?.()?.then(request) ?? request();
+    const ask = async () => {
+      const held = hold?.();
+      if (held) await held;
+      const earlier = this.#registrations?.then(drain);
+      this.#registrations = undefined;
+      const answer = earlier
+        ? waitFor(atMost(delays.answerTurn, earlier), deadline).then(request)
+        : request();
+      const end = () => void (this.#request === ended && (this.#request = undefined));
+      const ended: Promise<void> = (this.#request = atMost(delays.answerTurn, answer).then(end, end));
+      return answer;
+    };
+    return this.#turns.run(ask, (turn) => waitFor(turn, deadline));
+  }
+
+  get #mayCollide(): boolean {
+    return (
+      serverHas('answersAreNotThreadSafe') && (this.role === 'tool' || launcherHas('answersFromOwnThread'))
+    );
+  }
+}
