@@ -73,6 +73,7 @@ export async function startPrrte(settings: LauncherSettings): Promise<TestLaunch
   await poll(() => isReady() || failure !== undefined, timeout);
   if (!isReady()) throw new Error(`prte did not start: ${failure ?? 'it was not ready in time'}.\n${log()}`);
   const uri = readFileSync(uriFile, 'utf8').split('\n')[0]!;
+  let launches = 0;
 
   return {
     pid: dvm.pid,
@@ -89,7 +90,8 @@ export async function startPrrte(settings: LauncherSettings): Promise<TestLaunch
           ...argumentsOf(program),
         ]),
       ];
-      const variables = { ...env, ...request.env };
+      // A prun names itself by its pid. If an earlier one had that too, it ends at once, with status 0.
+      const variables = { ...env, ...request.env, PMIX_NAMESPACE: `prun.harness.${++launches}` };
       return launchWith({ command: join(folder, 'prun'), args: words, env: variables, cwd: tmpdir }, request);
     },
   };
