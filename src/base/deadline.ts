@@ -94,3 +94,6 @@ export class Deadline {
     return stage;
   }
 }
+
+/** For a call that the package makes by itself, beside the one that its user waits for. */
+export class SideDeadline extends Deadline {}

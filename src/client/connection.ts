@@ -4,12 +4,13 @@
 import type { CallOptions, Deadline } from '../base/deadline.js';
 import { delays } from '../base/delays.js';
 import { statusTable } from '../base/generated/statuses.js';
-import { canonicalProcs, jobsOf, type WireProc } from '../base/proc.js';
+import { canonicalProcs, decodeProc, jobsOf, type WireProc } from '../base/proc.js';
 import { poll } from '../base/timers.js';
 import type { WireInfo } from '../binding/addon.js';
 import { without, withTimeLeft } from '../codec/directives.js';
 import { encodeDirectives } from '../codec/encode.js';
 import { launcherHas, serverHas } from '../quirks/index.js';
+import { Neighbours } from '../role/neighbours.js';
 import type { Stakes } from '../runtime/calls.js';
 import { laneOfProcs } from '../runtime/lanes.js';
 import type { Runtime } from '../runtime/runtime.js';
@@ -82,7 +83,9 @@ export async function changeConnection(
   const info = encodeDirectives(directives);
   const deadline = client.begin(operation, info, options);
   const fenceLane = laneOfProcs(members);
-  const lane = launcherHas('takesConnectForFence') ? fenceLane : `connect ${fenceLane}`;
+  const isLikeFence =
+    launcherHas('takesConnectForFence') && !runtime.part(Neighbours).hasAll(members.map(decodeProc));
+  const lane = isLikeFence ? fenceLane : `connect ${fenceLane}`;
   const run = () => change(runtime, operation, members, info, deadline);
   const status = await runtime.lanes.collective(lane, deadline, run);
   const unconnected = operation === 'disconnect' && status === statusTable.PMIX_ERR_INVALID_OPERATION;

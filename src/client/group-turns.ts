@@ -42,9 +42,8 @@ export class GroupTurns {
   /** Runs `call`, which includes a `run`, in the lane of the members' fences if they could be mixed up with it. */
   async amongFences<T>(members: readonly Proc[], deadline: Deadline, call: () => Promise<T>): Promise<T> {
     const { lanes } = this.runtime;
-    const neighbours = this.runtime.part(Neighbours);
-    const isHere = ({ nspace, rank }: Proc) => neighbours.known(nspace)?.places.has(rank);
-    if (!launcherHas('takesGroupCallForFence') || members.every(isHere)) return call();
+    if (!launcherHas('takesGroupCallForFence') || this.runtime.part(Neighbours).hasAll(members))
+      return call();
     lanes.checkOpen(laneOf(members), deadline);
     return lanes.inTurn(laneOf(members), deadline, call);
   }

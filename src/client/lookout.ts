@@ -1,6 +1,6 @@
 // Launchers tell of a process's end by event only sometimes, so a long wait also looks for itself.
 import { dropOldest } from '../base/collections.js';
-import { Deadline } from '../base/deadline.js';
+import { SideDeadline, type Deadline } from '../base/deadline.js';
 import { delays } from '../base/delays.js';
 import { jobsOf, Proc } from '../base/proc.js';
 import { ancestors, childrenOf, family, hasMapped, statusOf, variableOf } from '../base/procfs.js';
@@ -17,7 +17,7 @@ type Pids = Map<number, number>;
 
 const mostJobs = 64;
 
-const briefly = () => new Deadline('queryInfo', undefined, undefined, delays.lookoutAnswer / 1000);
+const briefly = () => new SideDeadline('queryInfo', undefined, undefined, delays.lookoutAnswer / 1000);
 
 /** The server that started this client. It has no pid where this process cannot see it. */
 function ownServer(): Peer {

@@ -4,6 +4,7 @@ import { unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { dropOldest, namesIn } from '../base/collections.js';
 import { delays } from '../base/delays.js';
+import type { Proc } from '../base/proc.js';
 import { poll } from '../base/timers.js';
 import { native } from '../binding/addon.js';
 import { launcherHas, serverHas } from '../quirks/index.js';
@@ -90,6 +91,14 @@ export class Neighbours {
 
   known(nspace: string): Neighbourhood | undefined {
     return this.#jobs.get(nspace);
+  }
+
+  /** Whether all of `procs` are known to run on this node. */
+  hasAll(procs: readonly Proc[]): boolean {
+    return procs.every(({ nspace, rank, isWildcard }) => {
+      const job = this.#jobs.get(nspace);
+      return job && (isWildcard ? job.places.size === job.size : job.places.has(rank));
+    });
   }
 
   /** Undefined for a job that this node's server does not know, or not yet. */

@@ -3,6 +3,7 @@
 // requests go one at a time, and never beside the hundreds of kept events that can follow a handler's registration.
 import type { Deadline } from '../base/deadline.js';
 import { delays } from '../base/delays.js';
+import { hasCode, PmixError } from '../base/errors.js';
 import { Mutex } from '../base/mutex.js';
 import { atMost } from '../base/timers.js';
 import type { RoleName } from '../binding/addon.js';
@@ -19,7 +20,8 @@ export interface Preparations {
 
 export class Answers {
   readonly #turns = new Mutex();
-  #request: Promise<void> | undefined;
+  /** Resolves to whether the request under way has found the server gone. */
+  #request: Promise<boolean> | undefined;
   /** The registrations since the last drain. */
   #registrations: Promise<void> | undefined;
 
@@ -27,7 +29,12 @@ export class Answers {
 
   register<T>(start: () => Promise<T>): Promise<T> {
     if (!this.#mayCollide) return start();
-    const registration = this.#request?.then(start) ?? start();
+    const startLate = (isLost: boolean) => {
+      // libpmix would now keep the handler to itself, and report success.
+      if (isLost) throw new PmixError('PMIX_ERR_LOST_CONNECTION', { operation: 'on' });
+      return start();
+    };
+    const registration = this.#request?.then(startLate) ?? start();
     this.#registrations = Promise.allSettled([this.#registrations, registration]).then(ignore);
     return registration;
   }
@@ -43,8 +50,12 @@ export class Answers {
       const answer = earlier
         ? waitFor(atMost(delays.answerTurn, earlier), deadline).then(request)
         : request();
-      const end = () => void (this.#request === ended && (this.#request = undefined));
-      const ended: Promise<void> = (this.#request = atMost(delays.answerTurn, answer).then(end, end));
+      const end = (error?: unknown) => {
+        if (this.#request === ended) this.#request = undefined;
+        return this.role === 'client' && hasCode(error, 'PMIX_ERR_LOST_CONNECTION');
+      };
+      const ended: Promise<boolean> = atMost(delays.answerTurn, answer).then(() => end(), end);
+      this.#request = ended;
       return answer;
     };
     return this.#turns.run(ask, (turn) => waitFor(turn, deadline));

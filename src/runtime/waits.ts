@@ -1,4 +1,4 @@
-import type { Deadline } from '../base/deadline.js';
+import { SideDeadline, type Deadline } from '../base/deadline.js';
 import { queue } from '../binding/queue.js';
 
 /** How many stages of each call are waiting. A thread's calls can wait before an init, and without any. */
@@ -6,7 +6,9 @@ const waits = new Map<Deadline, number>();
 
 /** The calls that this thread is waiting for, oldest first: the answer to "where does it hang?". */
 export const pendingCalls = (): string[] =>
-  Array.from(waits.keys(), ({ operation, subject }) => (subject ? `${operation} ${subject}` : operation));
+  [...waits.keys()]
+    .filter((call) => !(call instanceof SideDeadline))
+    .map(({ operation, subject }) => (subject ? `${operation} ${subject}` : operation));
 
 /** Keeps Node alive until `work` settles or the deadline ends the wait. */
 export async function waitFor<T>(work: Promise<T>, deadline: Deadline): Promise<T> {
