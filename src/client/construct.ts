@@ -272,7 +272,11 @@ async function constructPortably(client: Member, request: Request): Promise<Grou
       'PMIX_GROUP_FINAL_MEMBERSHIP_ORDER',
     );
     const agreedOn = { ...request, deadline: deadline.or(deserted) };
-    const misfiles = await waitFor(constructMisfilesData(client, members), deadline);
+    const located = client.runtime.part(GroupTurns).locate(members);
+    const [misfiles] = await waitFor(
+      Promise.all([constructMisfilesData(client, members), located]),
+      deadline,
+    );
     const meeting = beginMeeting(laneOfGroup(id));
     const { results, gathered } = misfiles
       ? await constructAndGather(client, agreedOn, members, info)
@@ -308,7 +312,11 @@ async function prepareAndConstruct(client: Member, given: Request): Promise<Grou
     .part(GroupInfo)
     .share(id, given.info, isBootstrap(given) || !!given.added)
     .then(() => runtime.puts.commitIfNeeded(operation));
-  const [explicit] = await waitFor(Promise.all([expanded(client, given), committed]), given.deadline);
+  const located = runtime.part(GroupTurns).locate(given.procs ?? []);
+  const [explicit] = await waitFor(
+    Promise.all([expanded(client, given), committed, located]),
+    given.deadline,
+  );
   const withdraw = declareInterest(runtime, id, given.info, [
     ...(explicit.procs ?? []),
     ...(explicit.added ?? []),
@@ -317,14 +325,6 @@ async function prepareAndConstruct(client: Member, given: Request): Promise<Grou
     withdraw?.();
     throw error;
   });
-}
-
-/** The members, if each of them can list all without waiting. */
-function membersKnownAtOnce(client: Member, request: Request): Proc[] | undefined {
-  const { procs, added } = request;
-  if (!procs || isBootstrap(request) || added) return undefined;
-  const needsOtherJob = jobsOf(procs).length > 1 && procs.some(({ isWildcard }) => isWildcard);
-  return needsOtherJob ? undefined : expandOwnJob(client, procs);
 }
 
 export async function constructGroup(
@@ -343,10 +343,11 @@ export async function constructGroup(
       return constructByFences(client, { ...given, procs });
     }
     checkGroupsWork(operation);
-    const members = membersKnownAtOnce(client, given);
-    if (!members) return prepareAndConstruct(client, given);
-    return client.runtime
-      .part(GroupTurns)
-      .amongFences(members, given.deadline, () => prepareAndConstruct(client, { ...given, hasPlace: true }));
+    const { procs, added, deadline } = given;
+    // Only these can take their place among the fences without waiting, on every member.
+    if (!procs || isBootstrap(given) || added || jobsOf(procs).length > 1)
+      return prepareAndConstruct(client, given);
+    const inPlace = () => prepareAndConstruct(client, { ...given, hasPlace: true });
+    return client.runtime.part(GroupTurns).amongFences(expandOwnJob(client, procs), deadline, inPlace);
   });
 }

@@ -39,6 +39,11 @@ export class GroupTurns {
     return this.runtime.lanes.inTurn(`groups of ${laneOf(members)}`, deadline, call);
   }
 
+  /** What has to precede `amongFences` for members of other jobs. */
+  locate(members: readonly Proc[]): Promise<unknown> | undefined {
+    return launcherHas('takesGroupCallForFence') ? this.runtime.part(Neighbours).learnOf(members) : undefined;
+  }
+
   /** Runs `call`, which includes a `run`, in the lane of the members' fences if they could be mixed up with it. */
   async amongFences<T>(members: readonly Proc[], deadline: Deadline, call: () => Promise<T>): Promise<T> {
     const { lanes } = this.runtime;

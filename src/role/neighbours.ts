@@ -2,9 +2,9 @@
 import { hash } from 'node:crypto';
 import { unlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { dropOldest, namesIn } from '../base/collections.js';
+import { dropOldest, entryFor, namesIn } from '../base/collections.js';
 import { delays } from '../base/delays.js';
-import type { Proc } from '../base/proc.js';
+import { jobsOf, type Proc } from '../base/proc.js';
 import { poll } from '../base/timers.js';
 import { native } from '../binding/addon.js';
 import { launcherHas, serverHas } from '../quirks/index.js';
@@ -86,11 +86,19 @@ const mostJobs = 1024;
 
 export class Neighbours {
   readonly #jobs = new Map<string, Neighbourhood>();
+  /** Callers that share a lookup go on in the order of their calls. */
+  readonly #lookups = new Map<string, Promise<Neighbourhood | undefined>>();
 
   constructor(private readonly runtime: Runtime) {}
 
   known(nspace: string): Neighbourhood | undefined {
     return this.#jobs.get(nspace);
+  }
+
+  /** What `hasAll` needs; undefined if that is known. */
+  learnOf(procs: readonly Proc[]): Promise<unknown> | undefined {
+    const unknown = jobsOf(procs).filter((nspace) => !this.#jobs.has(nspace));
+    return unknown.length > 0 ? Promise.all(unknown.map((nspace) => this.of(nspace))) : undefined;
   }
 
   /** Whether all of `procs` are known to run on this node. */
@@ -104,6 +112,12 @@ export class Neighbours {
   /** Undefined for a job that this node's server does not know, or not yet. */
   async of(nspace: string): Promise<Neighbourhood | undefined> {
     if (this.#jobs.has(nspace)) return this.#jobs.get(nspace);
+    return entryFor(this.#lookups, nspace, () =>
+      this.#lookUp(nspace).finally(() => this.#lookups.delete(nspace)),
+    );
+  }
+
+  async #lookUp(nspace: string): Promise<Neighbourhood | undefined> {
     const gets = this.runtime.part(Gets);
     const size = await gets.knownHere(nspace, 'PMIX_JOB_SIZE');
     if (size === undefined) return undefined;
@@ -111,7 +125,7 @@ export class Neighbours {
     const folder = launcherHas('lacksJobFolder')
       ? process.env['PMIX_SERVER_TMPDIR']
       : await gets.knownHere(nspace, 'PMIX_NSDIR');
-    const job = this.#jobs.get(nspace) ?? new Neighbourhood(nspace, size, ranks, folder ?? undefined);
+    const job = new Neighbourhood(nspace, size, ranks, folder ?? undefined);
     dropOldest(this.#jobs.set(nspace, job), mostJobs);
     return job;
   }

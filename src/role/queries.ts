@@ -42,7 +42,7 @@ export function encodeQueries(queries: unknown): WireQuery[] {
 
 /** Keeps queries from a server that may be shutting down. */
 export interface QueryGuard {
-  /** Runs just before a query is sent, which waits for the result. */
+  /** Runs when a query's turn has come. The query waits for the result. */
   hold(deadline: Deadline): Promise<void> | undefined;
   noteRunningRank(pid: number): void;
 }

@@ -1,6 +1,6 @@
 // Before 6.1 libpmix lets a host's thread queue the answer to a query, lookup or job control while its own thread is
 // sending to the same process. That loses the answer, or hangs or crashes the server (concurrent-answers.c). So such
-// requests go one at a time, and never beside the hundreds of kept events that can follow a handler's registration.
+// requests go one at a time, and not beside the hundreds of kept events that can follow a handler's registration.
 import type { Deadline } from '../base/deadline.js';
 import { delays } from '../base/delays.js';
 import { hasCode, PmixError } from '../base/errors.js';

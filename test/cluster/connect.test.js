@@ -53,21 +53,29 @@ onEachLauncher('connect across nodes', ({ run, launch }) => {
     ]);
   });
 
-  for (const [where, count] of [
-    ['has a node to itself', 2],
-    ['shares a node', 3],
+  const hold = `const pmix = await (await import('${import.meta.resolve('pmix')}')).Client.init();
+    setTimeout(() => pmix.finalize(), 1500);`;
+  const afterNode = ['sh', '-c', 'node --input-type=module -e "$0" && exec "$@"', hold];
+  for (const [where, count, wrapper] of [
+    ['has a node to itself', 2, []],
+    ['shares a node', 3, []],
+    ['follows one of this package as the same rank', 3, afterNode],
   ]) {
     it(`meets a program in C that ${where}`, async () => {
       const env = { PRTE_MCA_prte_launch_agent: `env LD_PRELOAD=${preload('spare-info')} prted` };
       const harness = await startHarness('prrte', { env });
       const work = async (pmix) => {
+        await sleep(500);
         await pmix.connect([pmix.job]);
         const step = await pmix.get(new Proc(pmix.job.nspace, 3), 'step');
         await pmix.fence();
         return step;
       };
-      const inC = { count: 4 - count, command: program('peer'), args: ['spcf'] };
-      const job = await harness.launch([{ count, run: work }, inC]);
+      const [command, ...args] = [...wrapper, program('peer'), 'spcf'];
+      const job = await harness.launch([
+        { count, run: work },
+        { count: 4 - count, command, args },
+      ]);
       const steps = await job.results().finally(() => harness.stop());
       assert.deepEqual(steps.slice(0, count), Array(count).fill(1));
     });

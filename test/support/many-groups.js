@@ -44,6 +44,29 @@ export function defineManyGroupsTests({ run, launch, launcher }) {
       await first.destruct();
     }));
 
+  it("keeps the order of two jobs' group calls that overlap their first fence", async () => {
+    const work = async (pmix, { receive }) => {
+      const [members, isEarly] = await receive();
+      const calls = [
+        () => pmix.fence(members),
+        ...['a', 'b'].map((id) => () => pmix.groupConstruct(id, members)),
+      ];
+      const results = [];
+      if (!isEarly) await sleep(300);
+      for (const [index, call] of calls.entries()) {
+        results.push(isEarly ? call() : await call());
+        if (index === 1) await sleep(50);
+      }
+      const [, ...groups] = await Promise.all(results);
+      for (const group of groups) await group.destruct();
+      return groups.map(({ id }) => id);
+    };
+    const jobs = [await launch({ run: work }), await launch({ run: work })];
+    const members = jobs.map(({ nspace }) => new Proc(nspace, 0));
+    jobs.forEach((job, index) => job.send([members, index === 0]));
+    for (const job of jobs) assert.deepEqual(await job.results(), [['a', 'b']]);
+  });
+
   // The race is in the client, and needs answers in quick succession.
   if (launcher === 'local') {
     it('goes on reading while fifty groups are destructed', () =>
