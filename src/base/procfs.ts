@@ -53,8 +53,11 @@ export function* family(pid: number): Generator<number> {
   for (const child of childrenOf(pid)) yield* family(child);
 }
 
-export const hasMapped = (pid: number, partOfPath: string): boolean =>
-  read(`${pid}/maps`)?.includes(partOfPath) ?? false;
+/** Empty for a process that has ended, also midway through the reading. The stack comes after all files. */
+export function mapsOf(pid: number): string {
+  const maps = read(`${pid}/maps`) ?? '';
+  return maps.includes('[stack]') ? maps : '';
+}
 
 /** The file of a shared library that a process has loaded. */
 export function mappedLibrary(pid: number, name: string): { path: string; inode: bigint } | undefined {

@@ -3,7 +3,7 @@ import { dropOldest } from '../base/collections.js';
 import { SideDeadline, type Deadline } from '../base/deadline.js';
 import { delays } from '../base/delays.js';
 import { jobsOf, Proc } from '../base/proc.js';
-import { ancestors, childrenOf, family, hasMapped, statusOf, variableOf } from '../base/procfs.js';
+import { ancestors, childrenOf, family, mapsOf, statusOf, variableOf } from '../base/procfs.js';
 import { currentServer, launcherHas } from '../quirks/index.js';
 import type { Peer } from '../quirks/table.js';
 import { askAbout, hasExited, Inspection } from '../role/inspect.js';
@@ -79,9 +79,9 @@ export class Lookout {
   runsOtherClient({ nspace, rank }: Proc): boolean {
     const pid = this.#seesLaunchersPids ? this.#pids.get(nspace)?.get(rank) : undefined;
     // Until it has begun its program, a rank is a copy of PRRTE's daemon.
-    const isClient = (one: number) => !hasMapped(one, '/libprrte.') && hasMapped(one, '/libpmix.');
-    const clients = pid === undefined ? [] : [...family(pid)].filter(isClient);
-    return clients.length > 0 && !clients.some((one) => hasMapped(one, '.node\n'));
+    const isClient = (maps: string) => maps.includes('/libpmix.') && !maps.includes('/libprrte.');
+    const clients = pid === undefined ? [] : Array.from(family(pid), mapsOf).filter(isClient);
+    return clients.length > 0 && !clients.some((maps) => maps.includes('.node\n'));
   }
 
   #lookAtSiblings(): void {

@@ -1,5 +1,5 @@
 // Open MPI 4, whose mpirun is not PRRTE.
-import { hasMapped } from '../base/procfs.js';
+import { mapsOf } from '../base/procfs.js';
 import { always, Table } from './table.js';
 
 /** The variable alone could be inherited from an mpirun that started another launcher. */
@@ -17,4 +17,4 @@ export const openMpi4 = new Table({
 export const forOpenMpi4 = { OMPI_MCA_schizo: '^orte' };
 
 /** Its programs load libpmix through this plugin. */
-export const neverFormsGroups = (pid: number): boolean => hasMapped(pid, '/mca_pmix_');
+export const neverFormsGroups = (pid: number): boolean => mapsOf(pid).includes('/mca_pmix_');
