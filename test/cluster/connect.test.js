@@ -53,29 +53,42 @@ onEachLauncher('connect across nodes', ({ run, launch }) => {
     ]);
   });
 
-  const hold = `const pmix = await (await import('${import.meta.resolve('pmix')}')).Client.init();
-    setTimeout(() => pmix.finalize(), 1500);`;
-  const afterNode = ['sh', '-c', 'node --input-type=module -e "$0" && exec "$@"', hold];
-  for (const [where, count, wrapper] of [
-    ['has a node to itself', 2, []],
-    ['shares a node', 3, []],
+  const node = [process.execPath, '--input-type=module', '-e'];
+  const imported = `const { Client, library } = await import('${import.meta.resolve('pmix')}');`;
+  const afterNode = () => {
+    const first = `${imported} const pmix = await Client.init(); setTimeout(() => pmix.finalize(), 1500);`;
+    const script = 'LD_PRELOAD=$0 "$1" "$2" "$3" "$4" && shift 4 && exec "$@"';
+    return ['sh', '-c', script, preload('slow-close'), ...node, first];
+  };
+  const underNode = () => [
+    ...node,
+    `${imported} library();
+     (await import('node:child_process')).execFileSync(process.argv[1], process.argv.slice(2));`,
+  ];
+  for (const [where, count, wrapper = () => [], directives = {}] of [
+    ['has a node to itself', 2],
+    ['shares a node', 3],
     ['follows one of this package as the same rank', 3, afterNode],
+    ['cannot be told from one of this package, within a time limit', 3, underNode, { PMIX_TIMEOUT: 10 }],
   ]) {
     it(`meets a program in C that ${where}`, async () => {
       const env = { PRTE_MCA_prte_launch_agent: `env LD_PRELOAD=${preload('spare-info')} prted` };
       const harness = await startHarness('prrte', { env });
       const work = async (pmix) => {
         await sleep(500);
-        await pmix.connect([pmix.job]);
+        await pmix.connect([pmix.job], directives);
         const step = await pmix.get(new Proc(pmix.job.nspace, 3), 'step');
         await pmix.fence();
         return step;
       };
-      const [command, ...args] = [...wrapper, program('peer'), 'spcf'];
-      const job = await harness.launch([
-        { count, run: work },
-        { count: 4 - count, command, args },
-      ]);
+      const [command, ...args] = [...wrapper(), program('peer'), 'spcf'];
+      const job = await harness.launch(
+        [
+          { count, run: work },
+          { count: 4 - count, command, args },
+        ],
+        { scope: { directives } },
+      );
       const steps = await job.results().finally(() => harness.stop());
       assert.deepEqual(steps.slice(0, count), Array(count).fill(1));
     });
