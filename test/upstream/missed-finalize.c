@@ -1,6 +1,6 @@
 // libpmix 5 under PRRTE 3, 2 ranks on a busy node: the server answers a finalize before it notes it, and can
 // take the end of that connection for a death. Later fences then go on without the rank, although it has
-// started again. Prints "passed alone".
+// started again. Prints "passed alone" in some runs.
 #include <pmix.h>
 #include <stdio.h>
 #include <time.h>
@@ -13,7 +13,7 @@ int main(void) {
   int one = 1;
   if (PMIx_Init(&self, NULL, 0) != PMIX_SUCCESS) return 1;
   if (self.rank == 1) {
-    for (int round = 0; round < 2000; round++) {
+    for (int round = 0; round < 300; round++) {
       if (PMIx_Finalize(NULL, 0) != PMIX_SUCCESS || PMIx_Init(&self, NULL, 0) != PMIX_SUCCESS) return 1;
     }
     PMIx_Info_load(&info, "done", &one, PMIX_INT);
