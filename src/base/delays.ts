@@ -42,7 +42,7 @@ export const delays = {
   otherFetch: 1000,
   /** How long an allgather waits for a member to restore its value, before it says that their calls differ. */
   restoredCommit: 10_000,
-  /** A member on this node that has not begun by then, and cannot be looked into, is taken for one in C. */
+  /** A member on this node that has not begun by then is taken for one in C. */
   lateNeighbour: 30_000,
   /** Slurm never answers for a node whose tasks have all ended, so silence is the only sign of that. */
   slurmSilence: 5000,
