@@ -272,11 +272,8 @@ async function constructPortably(client: Member, request: Request): Promise<Grou
       'PMIX_GROUP_FINAL_MEMBERSHIP_ORDER',
     );
     const agreedOn = { ...request, deadline: deadline.or(deserted) };
-    const located = client.runtime.part(GroupTurns).locate(members);
-    const [misfiles] = await waitFor(
-      Promise.all([constructMisfilesData(client, members), located]),
-      deadline,
-    );
+    const misfiles = await waitFor(constructMisfilesData(client, members), deadline);
+    await waitFor(client.runtime.part(GroupTurns).locate(members), deadline);
     const meeting = beginMeeting(laneOfGroup(id));
     const { results, gathered } = misfiles
       ? await constructAndGather(client, agreedOn, members, info)
@@ -312,11 +309,8 @@ async function prepareAndConstruct(client: Member, given: Request): Promise<Grou
     .part(GroupInfo)
     .share(id, given.info, isBootstrap(given) || !!given.added)
     .then(() => runtime.puts.commitIfNeeded(operation));
-  const located = runtime.part(GroupTurns).locate(given.procs ?? []);
-  const [explicit] = await waitFor(
-    Promise.all([expanded(client, given), committed, located]),
-    given.deadline,
-  );
+  const [explicit] = await waitFor(Promise.all([expanded(client, given), committed]), given.deadline);
+  await waitFor(runtime.part(GroupTurns).locate(given.procs ?? []), given.deadline);
   const withdraw = declareInterest(runtime, id, given.info, [
     ...(explicit.procs ?? []),
     ...(explicit.added ?? []),

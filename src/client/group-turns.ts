@@ -40,8 +40,8 @@ export class GroupTurns {
   }
 
   /** What has to precede `amongFences` for members of other jobs. */
-  locate(members: readonly Proc[]): Promise<unknown> | undefined {
-    return launcherHas('takesGroupCallForFence') ? this.runtime.part(Neighbours).learnOf(members) : undefined;
+  async locate(members: readonly Proc[]): Promise<void> {
+    if (launcherHas('takesGroupCallForFence')) await this.runtime.part(Neighbours).learnOf(members);
   }
 
   /** Runs `call`, which includes a `run`, in the lane of the members' fences if they could be mixed up with it. */
