@@ -131,8 +131,10 @@ export class Gets {
     const [accompanied, turn] = [this.#underWay++ > 0, ++this.#begun];
     const result = found(await started);
     this.#underWay--;
-    if (result !== statusTable.PMIX_ERR_NOT_FOUND || (!accompanied && turn === this.#begun)) return result;
-    // Gets to one peer share one request, whose answer can be older than the commit of the other key.
+    const isMiss =
+      result === statusTable.PMIX_ERR_NOT_FOUND || result === statusTable.PMIX_ERR_INVALID_NAMESPACE;
+    if (!isMiss || (!accompanied && turn === this.#begun)) return result;
+    // Gets to one peer or job share one request, whose answer can lack the other key or be older than its commit.
     return found(await this.#start(wanted, info));
   }
 

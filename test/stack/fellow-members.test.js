@@ -7,6 +7,18 @@ import { onEachLauncher } from '../support/launch.js';
 import { stack } from '../support/stack.js';
 
 onEachLauncher('two jobs', ({ launch }) => {
+  it("read several of each other's attributes at once, at first contact", async () => {
+    const first = await launch({ run: (pmix, { receive }) => receive() });
+    const other = new Proc(first.nspace);
+    const ask = (pmix) => Promise.all([pmix.get(other, 'PMIX_NODE_LIST'), pmix.get(other, 'PMIX_JOB_SIZE')]);
+    for (let round = 0; round < 3; round++) {
+      const answers = await (await launch({ count: 2, run: ask }, { scope: { other } })).results();
+      for (const [, size] of answers) assert.equal(size, 1);
+    }
+    first.send();
+    await first.results();
+  });
+
   it('answer for a fellow member of a group, and for the group as a namespace', async () => {
     const ask = async (pmix) => {
       const group = await pmix.groupConstruct('fellows', [pmix.self], { PMIX_GROUP_BOOTSTRAP: 2 });
