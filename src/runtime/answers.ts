@@ -4,10 +4,10 @@
 import type { Deadline } from '../base/deadline.js';
 import { delays } from '../base/delays.js';
 import { hasCode, PmixError } from '../base/errors.js';
-import { Mutex } from '../base/mutex.js';
 import { atMost } from '../base/timers.js';
 import type { RoleName } from '../binding/addon.js';
 import { launcherHas, serverHas } from '../quirks/index.js';
+import type { Lanes } from './lanes.js';
 import { waitFor } from './waits.js';
 
 const ignore = () => {};
@@ -19,13 +19,15 @@ export interface Preparations {
 }
 
 export class Answers {
-  readonly #turns = new Mutex();
   /** Resolves to whether the request under way has found the server gone. */
   #request: Promise<boolean> | undefined;
   /** The registrations since the last drain. */
   #registrations: Promise<void> | undefined;
 
-  constructor(private readonly role: RoleName) {}
+  constructor(
+    private readonly role: RoleName,
+    private readonly lanes: Lanes,
+  ) {}
 
   register<T>(start: () => Promise<T>): Promise<T> {
     if (!this.#mayCollide) return start();
@@ -58,7 +60,7 @@ export class Answers {
       this.#request = ended;
       return answer;
     };
-    return this.#turns.run(ask, (turn) => waitFor(turn, deadline));
+    return this.lanes.inTurn('answers', deadline, ask);
   }
 
   get #mayCollide(): boolean {

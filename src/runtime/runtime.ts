@@ -43,7 +43,7 @@ export class Runtime {
     this.calls = new Calls(hasLauncher ? (procs, onDeath) => this.deaths.watch(procs, onDeath) : undefined);
     if (role !== 'server' && (libraryHas('searchesGroupsUnlocked') || libraryHas('readsAnsweredGet')))
       void this.calls.start('guardFrees', []);
-    this.answers = new Answers(role);
+    this.answers = new Answers(role, this.lanes);
     this.events = new Events(this.calls, this.answers);
     this.deaths = new Deaths(self, this.calls, this.events);
     this.groups = new Groups(this.events);
