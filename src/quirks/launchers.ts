@@ -41,6 +41,18 @@ export function needsGroups(what: string, operation: string): PmixError {
   return new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation, detail });
 }
 
+/** Refuses what only PRRTE and `pmix run` have. */
+export function checkLauncherHas(
+  what: 'process sets' | 'recoverable jobs',
+  { isAlone }: { readonly isAlone: boolean },
+  deadline: Deadline,
+): void {
+  if (!isAlone && !launcherHas(what === 'process sets' ? 'lacksSets' : 'lacksRecovery')) return;
+  const reason = isAlone ? `Without a launcher there are no ${what}.` : `This launcher has no ${what}.`;
+  const advice = isSlurmStep(currentServer().job ?? '') ? recipe : 'Start the job with PRRTE or `pmix run`.';
+  throw deadline.error('PMIX_ERR_NOT_SUPPORTED', `${reason} ${advice}`);
+}
+
 /** The launchers that take no tools, by the name of their process. */
 const closedLaunchers: ReadonlyArray<[RegExp, string]> = [
   [/^prun/, 'only hands its job to a DVM. Attach to that `prte`.'],

@@ -9,6 +9,8 @@ export const isOpenMpi4Job = (job: string): boolean => process.env['OMPI_MCA_ess
 export const openMpi4 = new Table({
   lacksGroups: { in: always, see: 'pmix3x_server_north.c', symptom: 'The host takes no group calls.' },
   lacksJobFolder: { in: always, see: 'orte_pmix_server_register_nspace', symptom: 'A job has no PMIX_NSDIR.' },
+  lacksSets: { in: always, see: 'pmix_server_spawn_fn', symptom: 'The host neither names nor defines process sets.' },
+  lacksRecovery: { in: always, see: 'pmix_server_spawn_fn', symptom: "A spawned job's failure ends every job." },
   answersNoTables: { in: always, see: 'pmix_server_query_fn', symptom: 'No query is safe, so there is no process table.' },
   queriesHang: { in: always, see: 'pmix_server_query_fn', symptom: 'A query can leave mpirun silent for good.' },
 });

@@ -7,6 +7,8 @@ export const isSlurmStep = (job: string): boolean => job.startsWith('slurm.pmix.
 export const slurm = new Table({
   lacksGroups: { in: always, see: 'slurm_pmix_cb',
     symptom: 'The host takes no group calls, and each job step has a server that knows no other.' },
+  lacksSets: { in: always, see: 'slurm_pmix_cb', symptom: 'The host neither names nor defines process sets.' },
+  lacksRecovery: { in: always, see: 'slurm_pmix_cb', symptom: 'The host spawns no job, recoverable or not.' },
   answersNoTables: { in: always, see: 'slurm_pmix_cb', symptom: 'The host takes no queries.' },
   endedNodeIsSilent: { in: always, see: 'pmixp_dmdx_get',
     symptom: 'A get from a node whose tasks have all ended is never answered.' },

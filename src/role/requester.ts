@@ -1,21 +1,23 @@
 // What clients and tools can both ask of a launcher.
 import { checkKey } from '../base/checks.js';
-import { namesIn } from '../base/collections.js';
 import type { CallOptions, Deadline } from '../base/deadline.js';
-import { decodeProc, Proc, type ProcLike } from '../base/proc.js';
+import { copyProcs, decodeProc, Proc, type ProcLike } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { payloadOf } from '../binding/operations.js';
 import { encodeApps, type App } from '../codec/apps.js';
 import type { Directives, Info } from '../codec/attributes.js';
 import { decodeInfo } from '../codec/decode.js';
+import { directive } from '../codec/directives.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
 import { encodeNamed } from '../codec/scalars.js';
 import type { Input, InputOfType } from '../codec/values.js';
+import { launcherHas } from '../quirks/index.js';
 import { waitFor } from '../runtime/waits.js';
 import type { Inspection } from './inspect.js';
 import { controlJobs } from './job-control.js';
+import { checkSetName, ProcessSets } from './psets.js';
 import { encodeKeys, encodePublished, lookup, type Published } from './publish.js';
-import { encodeQueries, listIn, queryInfo, queryOne, type Query } from './queries.js';
+import { encodeQueries, queryInfo, type Query } from './queries.js';
 import { Role } from './role.js';
 import { startSpawn } from './spawn.js';
 
@@ -41,14 +43,14 @@ export abstract class Requester extends Role {
 
   /** The names of the process sets, asked afresh each time. */
   async psets(options?: CallOptions): Promise<string[]> {
-    return namesIn(await queryOne(this, this.begin('psets', [], options), 'PMIX_QUERY_PSET_NAMES'));
+    return new ProcessSets(this, this.begin('psets', [], options)).names();
   }
 
   /** The members of a process set. */
   async psetMembers(name: string, options?: CallOptions): Promise<Proc[]> {
     const deadline = this.begin('psetMembers', [], options, name);
-    const members = await queryOne(this, deadline, 'PMIX_QUERY_PSET_MEMBERSHIP', { PMIX_PSET_NAME: name });
-    if (members instanceof Proc || Array.isArray(members)) return listIn<Proc>(members);
+    const members = await new ProcessSets(this, deadline).members(name);
+    if (members) return members;
     throw deadline.error(
       'PMIX_ERR_NOT_FOUND',
       `There is no process set ${show(name)}. psets() lists those that exist.`,
@@ -64,6 +66,16 @@ export abstract class Requester extends Role {
     const procs = targets === null ? null : this.runtime.groups.encodeAll(targets, 'targets').map(decodeProc);
     const info = encodeDirectives(directives);
     const deadline = this.begin('jobControl', info, options);
+    const set = directive(info, 'PMIX_JOB_CTRL_DEFINE_PSET');
+    if (set !== undefined) checkSetName(set);
+    if (set !== undefined && launcherHas('listsOnlyLaunchedSets')) {
+      const everyone = async () =>
+        this.runtime.role === 'client'
+          ? [new Proc(this.self.nspace)]
+          : copyProcs(await this.inspect(deadline).applicationProcesses());
+      await new ProcessSets(this, deadline).define(set, procs?.length ? procs : await everyone());
+      return decodeInfo(null);
+    }
     return decodeInfo(await controlJobs(this.runtime, procs, info, deadline, () => this.inspect(deadline)));
   }
 

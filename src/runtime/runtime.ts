@@ -16,6 +16,7 @@ import { Events } from './events.js';
 import { Groups } from './groups.js';
 import { Lanes } from './lanes.js';
 import { Puts } from './puts.js';
+import { AnnouncedSets } from './sets.js';
 import { waitFor } from './waits.js';
 
 type Part<T> = new (runtime: Runtime) => T;
@@ -29,6 +30,7 @@ export class Runtime {
   readonly events: Events;
   readonly deaths: Deaths;
   readonly groups: Groups;
+  readonly sets: AnnouncedSets;
   readonly puts: Puts;
   readonly lanes = new Lanes();
   readonly #parts = new Map<Part<unknown>, unknown>();
@@ -47,6 +49,7 @@ export class Runtime {
     this.events = new Events(this.calls, this.answers);
     this.deaths = new Deaths(self, this.calls, this.events);
     this.groups = new Groups(this.events);
+    this.sets = new AnnouncedSets(this.events);
     this.puts = new Puts(this.calls, this.isAlone);
     this.events.observe(({ status }) => {
       if (hasLauncher && status === statusTable.PMIX_ERR_LOST_CONNECTION) this.calls.failAll(status);

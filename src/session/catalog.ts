@@ -1,10 +1,10 @@
 // The process sets that exist now, from the four places that know of them.
 import { namesIn } from '../base/collections.js';
-import { compareProcs, distinctProcs, jobsOf, Proc } from '../base/proc.js';
+import { compareProcs, jobsOf, Proc } from '../base/proc.js';
 import type { Client } from '../client/client.js';
 import { expandWildcards } from '../client/members.js';
+import { launcherHas } from '../quirks/index.js';
 import { listIn } from '../role/queries.js';
-import { Applications } from './applications.js';
 import { jobIsGone } from './endings.js';
 import { askLauncher, canAsk, unanswered, type Handle } from './launcher.js';
 import { ProcessGroup } from './process-group.js';
@@ -39,17 +39,8 @@ async function allGone(pmix: Handle, procs: readonly Proc[]): Promise<boolean> {
 /** The members of a launcher's set, perhaps with wildcards; empty if there is no such set. */
 export async function launcherSet(pmix: Handle, name: string): Promise<readonly Proc[]> {
   const answer = (canAsk(pmix) ? await pmix.psetMembers(name).catch(unanswered) : undefined) ?? [];
-  if (answer.length === 0) return [];
-  const applications = pmix.runtime.part(Applications);
-  if (!(await allGone(pmix, answer))) {
-    return distinctProcs([...answer, ...(await applications.membersOf(pmix, answer[0]!.nspace, name))]);
-  }
-  // PRRTE's later daemons answer with the first job that had the set, even when that has ended.
-  for (const nspace of namesIn(await askLauncher(pmix, 'PMIX_QUERY_NAMESPACES'))) {
-    const members = (await jobIsGone(pmix, nspace)) ? [] : await applications.membersOf(pmix, nspace, name);
-    if (members.length > 0) return members;
-  }
-  return [];
+  // Under PRRTE, psetMembers has left out the sets of ended jobs already.
+  return launcherHas('listsOnlyLaunchedSets') || !(await allGone(pmix, answer)) ? answer : [];
 }
 
 export class Catalog {
@@ -57,7 +48,10 @@ export class Catalog {
   readonly #names = [...builtIn.keys()];
   readonly #indices = new Map(this.#names.map((name, index) => [name, index]));
 
-  constructor(private readonly client: Client) {}
+  constructor(private readonly client: Client) {
+    // From now on, since a server keeps the event only for a while. A failure shows at the first question.
+    client.runtime.sets.listen().catch(() => {});
+  }
 
   nameAt(index: number): string | undefined {
     return this.#names[index];
@@ -65,7 +59,7 @@ export class Catalog {
 
   async list(): Promise<ProcessSet[]> {
     const [sets, groups] = await Promise.all([
-      askLauncher(this.client, 'PMIX_QUERY_PSET_NAMES'),
+      canAsk(this.client) ? this.client.psets().catch(unanswered) : [],
       askLauncher(this.client, 'PMIX_QUERY_GROUP_NAMES'),
     ]);
     const own = this.client.runtime.groups.members.keys();

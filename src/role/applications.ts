@@ -6,12 +6,12 @@ import { Proc } from '../base/proc.js';
 import { poll } from '../base/timers.js';
 import { libraryHas } from '../quirks/index.js';
 import { setsLackApplications } from '../quirks/launchers.js';
-import type { Requester } from '../role/requester.js';
+import type { Role } from './role.js';
 
 const atOnce = { PMIX_IMMEDIATE: true };
 
 /** libpmix 5 can answer for the wrong application of another job, and 7 has no names by rank. */
-async function labelOf(pmix: Requester, first: Proc, app: number): Promise<string | undefined> {
+async function labelOf(pmix: Role, first: Proc, app: number): Promise<string | undefined> {
   const label = libraryHas('confusesApplications')
     ? pmix.get(first, 'PMIX_PSET_NAMES', atOnce)
     : pmix.get(new Proc(first.nspace), 'PMIX_PSET_NAME', {
@@ -28,7 +28,7 @@ interface Application {
 }
 
 /** An application's ranks are consecutive, so its end is found by halving. */
-async function readApplications(pmix: Requester, nspace: string): Promise<Application[]> {
+async function readApplications(pmix: Role, nspace: string): Promise<Application[]> {
   const readCount = () => pmix.get(new Proc(nspace), 'PMIX_JOB_NUM_APPS', atOnce);
   let count: number | undefined;
   // A get that waited could wait for ever.
@@ -56,7 +56,7 @@ export class Applications {
   readonly #byJob = new Map<string, Application[]>();
 
   /** The members that a job's applications bring to a set. */
-  async membersOf(pmix: Requester, nspace: string, name: string): Promise<Proc[]> {
+  async membersOf(pmix: Role, nspace: string, name: string): Promise<Proc[]> {
     if (!setsLackApplications(nspace)) return [];
     const applications = this.#byJob.get(nspace) ?? (await readApplications(pmix, nspace).catch(absent));
     if (!applications) return [];
