@@ -9,6 +9,7 @@ import { waitFor } from '../runtime/waits.js';
 import { Catalog, type ProcessSet } from './catalog.js';
 import { Communicator } from './communicator.js';
 import { Context, digest, nextId } from './context.js';
+import { definePset } from './define.js';
 import { parentPort } from './join.js';
 import { checkGroup, type ProcessGroup } from './process-group.js';
 import { SharedHandle, type Handles } from './shared.js';
@@ -65,6 +66,14 @@ export class Session implements AsyncDisposable {
   /** The members of a process set. */
   async group(nameOrIndex: string | number, options?: CallOptions): Promise<ProcessGroup> {
     return (await this.pset(nameOrIndex, options)).group;
+  }
+
+  /**
+   * Makes a process set of `group`, for all processes and until its members' jobs have ended. One process calls this,
+   * which need not be a member. Others may too, with the same members.
+   */
+  definePset(name: string, group: ProcessGroup, options?: CallOptions): Promise<ProcessSet> {
+    return definePset(this.client, this.#catalog, name, group, options);
   }
 
   /** Reports each set that exists as added, and from then on each that comes or goes. */
