@@ -137,7 +137,7 @@ export class Host {
     await closePmi1?.(rank.status);
     await rank.cleanUp();
     this.#janitor.forget(rank.pid);
-    this.server.announceRank(rank);
+    this.server.announceRank(job, rank);
   }
 
   async #conclude(job: HostJob, lives: Promise<void>[]): Promise<void> {

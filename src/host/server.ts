@@ -20,6 +20,12 @@ export function tuneServer(survivesRanks: boolean): void {
   if (survivesRanks) process.env['PMIX_MCA_pmix_server_fence_localonly_opt'] ??= '0';
 }
 
+/** What PRRTE tells the other ranks of a recoverable job, by the state of the one that has failed. */
+const failureEvents: Partial<Record<number, StatusName>> = {
+  [procStates.PMIX_PROC_STATE_ABORTED_BY_SIG]: 'PMIX_ERR_PROC_ABORTED_BY_SIG',
+  [procStates.PMIX_PROC_STATE_TERM_NON_ZERO]: 'PMIX_ERR_EXIT_NONZERO_TERM',
+};
+
 /** The host's PMIx server, with the events that it sends and the work that has to be done before it is finalized. */
 export class HostServer {
   /** Set by `start`, whose handlers need the host's other parts to exist already. */
@@ -76,7 +82,7 @@ export class HostServer {
     });
   }
 
-  announceRank({ proc, status, state, connections }: HostRank): void {
+  announceRank(job: HostJob, { proc, status, state, connections }: HostRank): void {
     const wentWell = state === procStates.PMIX_PROC_STATE_TERMINATED;
     const info = {
       PMIX_EVENT_AFFECTED_PROC: proc,
@@ -88,6 +94,8 @@ export class HostServer {
     } as const;
     this.announce('PMIX_EVENT_PROC_TERMINATED', info);
     if (connections > 0) this.announce('PMIX_ERR_PROC_TERM_WO_SYNC', info);
+    const failure = failureEvents[state];
+    if (failure && job.options.recoverable) this.announce(failure, info, [job.proc]);
   }
 
   async stop(): Promise<void> {
