@@ -19,6 +19,7 @@ import { checkSetName, ProcessSets } from './psets.js';
 import { encodeKeys, encodePublished, lookup, type Published } from './publish.js';
 import { encodeQueries, queryInfo, type Query } from './queries.js';
 import { Role } from './role.js';
+import { planSpawn } from './spawn-plan.js';
 import { startSpawn } from './spawn.js';
 
 /** What `Client` and `Tool` share. */
@@ -31,7 +32,10 @@ export abstract class Requester extends Role {
     const encoder = new Encoder();
     const info = encoder.directives(directives ?? {});
     const [programs, deadline] = [encodeApps(encoder, apps), this.begin('spawn', info, options)];
-    return new Proc(payloadOf(await waitFor(startSpawn(this.runtime, [info, programs]), deadline), 'spawn'));
+    const plan = await planSpawn(this, info, programs, deadline);
+    const nspace = payloadOf(await waitFor(startSpawn(this.runtime, plan.args), deadline), 'spawn');
+    await plan.complete(nspace);
+    return new Proc(nspace);
   }
 
   /** Asks the launcher questions. The answers are under the names of their keys. */

@@ -11,7 +11,8 @@ import type { Directives } from '../codec/attributes.js';
 import { directive, filledIn } from '../codec/directives.js';
 import { Encoder } from '../codec/encode.js';
 import { JobEvents } from '../role/job-events.js';
-import type { Role } from '../role/role.js';
+import type { SetAsker } from '../role/psets.js';
+import { planSpawn } from '../role/spawn-plan.js';
 import type { Runtime } from '../runtime/runtime.js';
 import { waitFor } from '../runtime/waits.js';
 import type { Connection } from './connection.js';
@@ -56,7 +57,7 @@ async function request(runtime: Runtime, args: ArgumentsOf<'spawn'>, deadline: D
 }
 
 export async function spawnFromTool(
-  tool: Origin['tool'] & Pick<Role, 'begin'>,
+  tool: Origin['tool'] & SetAsker,
   connection: Connection,
   apps: readonly App[],
   directives: Directives | undefined,
@@ -67,10 +68,12 @@ export async function spawnFromTool(
   const [programs, limit] = [encodeApps(encoder, apps), limitOf(options)];
   const deadline = tool.begin('spawn', info, options);
   await waitFor(runtime.part(JobEvents).listen(), deadline);
+  const plan = await planSpawn(tool, info, programs, deadline);
   const [nspace, output] = await runtime
     .part(Outputs)
-    .ofSpawn(limit, deadline, () => request(runtime, [info, programs], deadline));
+    .ofSpawn(limit, deadline, () => request(runtime, plan.args, deadline));
   output.endWith(runtime.part(JobEvents).ended.of(nspace), connection);
+  await plan.complete(nspace);
   const reader = String(directive(info, 'PMIX_STDIN_TGT'));
   const stdin = new Proc(nspace, /^\d+$/.test(reader) ? Number(reader) : undefined);
   return new SpawnedJob(nspace, { tool, connection, output, hold: holdOf(info), stdin });
