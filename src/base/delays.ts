@@ -52,6 +52,8 @@ export const delays = {
   spawnLookups: 2000,
   /** PRRTE lists a job's sets a moment before it gives libpmix the job. */
   jobData: 1300,
+  /** The most that processes pause after they have claimed one key at once, so that one comes first next time. */
+  contestedClaim: 50,
   /** A block that does not listen yet loses the request for a coupling, so it is repeated. */
   couplingRepeat: 200,
 

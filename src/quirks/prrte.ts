@@ -42,6 +42,8 @@ export const prrte = new Table({
   fetchesFromOtherNodes: { in: always, see: 'pmix_server_dmodex_req_fn',
     symptom: "A daemon asks the owner's node for a value, but asks again only for a get with a scope." },
   answersPartialLookups: { in: always, see: 'ds_lookup.c', symptom: 'A lookup can find only some keys.' },
+  losesRepeatedKey: { in: before('3.0.9'), see: 'prte_data_server.c',
+    symptom: 'The lookup of a key that has been published twice fails.' },
   answersFromOwnThread: { in: always, see: 'concurrent-answers.c',
     symptom: "Answers are queued while libpmix's thread sends earlier ones." },
   loadsAllocationPlugins: { in: always, see: 'server-faults.c',

@@ -1,9 +1,11 @@
 // Process sets. PRRTE answers only for those that a launch has named. Of one that is defined later it sends an event,
 // which a server keeps for two minutes. So this package also publishes its definitions, under numbered keys.
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { checkListedName } from '../base/checks.js';
 import { entryFor, namesIn } from '../base/collections.js';
 import type { Deadline } from '../base/deadline.js';
+import { delays } from '../base/delays.js';
 import { absent, hasCode } from '../base/errors.js';
 import { statusTable } from '../base/generated/statuses.js';
 import { distinctProcs, encodeProcs, jobsOf, Proc } from '../base/proc.js';
@@ -106,19 +108,46 @@ export class ProcessSets {
     const ranksIn = (job: string) => members.flatMap(({ nspace, rank }) => (nspace === job ? rank : []));
     const entry: Entry = [randomUUID(), name, jobsOf(members).map((job) => [job, ranksIn(job)])];
     const text = JSON.stringify(entry);
-    const lasting = encodeDirectives({ PMIX_PERSISTENCE: 'PMIX_PERSIST_SESSION' });
     await this.#read();
     for (;;) {
       // Taken before the check, which so covers all earlier keys.
       const place = this.#ledger.length;
       if (await new ProcessSets(pmix, deadline).members(name)) throw nameTaken(name, deadline);
       if (this.#ledger.length > place) continue;
-      const data = encodePublished(new Encoder(), { [keyAt(place)]: text });
-      await pmix.runtime.calls.run('publish', [[...data, ...lasting]], deadline).catch((error: unknown) => {
+      // A claim that was left half done would hold up all later definitions.
+      const uninterrupted = new ProcessSets(pmix, deadline.lifted());
+      if (await waitFor(uninterrupted.#take(keyAt(place), text), deadline)) return;
+    }
+  }
+
+  /** Whether this was the first to publish the key. */
+  async #take(key: string, text: string): Promise<boolean> {
+    if (launcherHas('losesRepeatedKey') && !(await this.#claim(`${key}.claim`))) return false;
+    await this.#put(key, text);
+    return (await this.#textOf(key)) === text;
+  }
+
+  /** One that finds a key of its own alone keeps it, so no other ever does. */
+  async #claim(key: string): Promise<boolean> {
+    const { calls } = this.pmix.runtime;
+    await this.#put(key, 'claimed');
+    const { status, payload } = await inAnswerTurn(this.pmix.runtime, this.deadline, () =>
+      waitFor(calls.start('lookup', [[key], []]), this.deadline),
+    );
+    if (status === 0 && payload?.length === 1) return true;
+    await calls.run('unpublish', [[key], []], this.deadline);
+    await sleep(Math.random() * delays.contestedClaim);
+    return false;
+  }
+
+  async #put(key: string, text: string): Promise<void> {
+    const data = encodePublished(new Encoder(), { [key]: text });
+    const lasting = encodeDirectives({ PMIX_PERSISTENCE: 'PMIX_PERSIST_SESSION' });
+    await this.pmix.runtime.calls
+      .run('publish', [[...data, ...lasting]], this.deadline)
+      .catch((error: unknown) => {
         if (!hasCode(error, 'PMIX_ERR_DUPLICATE_KEY')) throw error;
       });
-      if ((await this.#textAt(place)) === text) return;
-    }
   }
 
   get #server(): string {
@@ -129,9 +158,9 @@ export class ProcessSets {
     return entryFor(this.pmix.runtime.part(Ledgers).byServer, this.#server, () => new Ledger());
   }
 
-  async #textAt(place: number): Promise<string | undefined> {
+  async #textOf(key: string): Promise<string | undefined> {
     await this.pmix.queryGuard?.()?.hold(this.deadline);
-    const found = await lookup(this.pmix.runtime, [keyAt(place)], [], this.deadline).catch(absent);
+    const found = await lookup(this.pmix.runtime, [key], [], this.deadline).catch(absent);
     return found?.[0]!.value as string | undefined;
   }
 
@@ -140,7 +169,7 @@ export class ProcessSets {
     await waitFor(this.pmix.runtime.sets.listen(), this.deadline);
     for (const ledger = this.#ledger; ;) {
       const place = ledger.length;
-      const text = await this.#textAt(place);
+      const text = await this.#textOf(keyAt(place));
       if (text === undefined) return;
       // Another call may have read it meanwhile.
       if (ledger.length > place) continue;
