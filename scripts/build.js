@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util';
 import { bundle } from './bundle.js';
 import { checkout, fail, gypVariables, run, tool } from './commands.js';
 import { findHeaders } from './pmix-headers.js';
+import { findUcxHeaders } from './ucx-headers.js';
 
 const { values: flags, positionals } = parseArgs({
   options: { werror: { type: 'boolean' } },
@@ -26,7 +27,7 @@ function configure() {
     werror: flags.werror ?? previous.werror ?? false,
     sources: filesIn('native', '.cc'),
     gyp: readFileSync(join(checkout, 'binding.gyp'), 'utf8'),
-    headers: findHeaders(),
+    headers: [findHeaders(), findUcxHeaders()],
   };
   if (JSON.stringify(wanted) === JSON.stringify(previous)) return;
   const env = { ...process.env, ...gypVariables };

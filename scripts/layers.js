@@ -2,5 +2,5 @@
 // prettier-ignore
 export const layers = [
   'base', 'binding', 'quirks', 'codec', 'runtime', 'role', 'server', 'client', 'tool', 'index.ts',
-  'session', 'pmi1', 'host', 'compute', 'testing', 'cli',
+  'links', 'session', 'pmi1', 'host', 'compute', 'testing', 'cli',
 ];

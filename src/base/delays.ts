@@ -57,6 +57,22 @@ export const delays = {
   /** A block that does not listen yet loses the request for a coupling, so it is repeated. */
   couplingRepeat: 200,
 
+  // Links.
+  /** How long a thread spins for a frame that is due on UCX before it goes to sleep. */
+  spin: 0.05,
+  /** How long one of a node's addresses is tried alone. */
+  nextInterface: 250,
+  /** How long a node has to accept a connection. */
+  linkConnect: 30_000,
+  /** After this much silence, the kernel asks whether the other node is still there. */
+  linkProbe: 10_000,
+  /** A link whose first message on UCX takes longer stays on its socket. */
+  ucxTrial: 10_000,
+  /** How long a process that has finalized stays alive for a busy peer to take its last messages. */
+  linkLinger: 5000,
+  /** The most between two looks for a new address of a member that has not answered at its last one. */
+  addressPoll: 500,
+
   // Tools.
   /** A tracer such as strace stops a server for a moment at every system call. Any longer, and it is stopped. */
   tracerStop: 500,

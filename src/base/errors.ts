@@ -1,3 +1,4 @@
+import type { Proc } from './proc.js';
 import { statusName, statusNumber, type Status, type StatusName } from './statuses.js';
 
 const advice: Partial<Record<StatusName, string>> = {
@@ -20,6 +21,7 @@ export interface PmixErrorOptions {
   /** What went wrong and what to do, in place of the general words for the status. */
   detail?: string | undefined;
   cause?: unknown;
+  failed?: readonly Proc[] | undefined;
 }
 
 /** A call that PMIx refused or could not finish. A wrong argument is a `TypeError` or `RangeError` instead. */
@@ -30,6 +32,8 @@ export class PmixError extends Error {
   readonly status: number;
   /** The call that failed, such as `'fence'`; empty in an error that a handler made without one. */
   readonly operation: string;
+  /** With a communicator's `PMIX_GROUP_MEMBER_FAILED`, the members that this process knows to have ended. */
+  declare readonly failed?: readonly Proc[];
 
   constructor(status: Status, options: PmixErrorOptions = {}) {
     const number = statusNumber(status);
@@ -41,6 +45,7 @@ export class PmixError extends Error {
     this.code = name ?? 'PMIX_ERROR';
     this.status = number;
     this.operation = operation;
+    if (options.failed) this.failed = Object.freeze([...options.failed]);
   }
 }
 PmixError.prototype.name = 'PmixError';

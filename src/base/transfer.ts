@@ -28,8 +28,18 @@ function copyWith(root: unknown, convert: (value: object, copy: Copy) => unknown
   const copy = (value: unknown): unknown => {
     if (typeof value !== 'object' || value === null) return value;
     if (seen.has(value)) return seen.get(value);
-    if (value instanceof Map) return new Map(copy([...value]) as Array<[unknown, unknown]>);
-    if (value instanceof Set) return new Set(copy([...value]) as unknown[]);
+    if (value instanceof Map) {
+      const map = new Map<unknown, unknown>();
+      seen.set(value, map);
+      for (const [key, inner] of value) map.set(copy(key), copy(inner));
+      return map;
+    }
+    if (value instanceof Set) {
+      const set = new Set<unknown>();
+      seen.set(value, set);
+      for (const inner of value) set.add(copy(inner));
+      return set;
+    }
     if (!Array.isArray(value) && (!isPlain(value) || tag in value)) return convert(value, copy);
     const result = Array.isArray(value) ? new Array<unknown>(value.length) : {};
     seen.set(value, result);

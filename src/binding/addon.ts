@@ -67,10 +67,10 @@ interface Addon {
 }
 
 const require = createRequire(import.meta.url);
-const chosen = process.env['NODE_PMIX_ADDON'];
+const finder = () => require('node-gyp-build') as { path(root: string): string };
+const file = process.env['NODE_PMIX_ADDON'] || finder().path(dirname(import.meta.dirname));
 
-export const native = (
-  chosen
-    ? require(chosen)
-    : (require('node-gyp-build') as (root: string) => unknown)(dirname(import.meta.dirname))
-) as Addon;
+/** The optional addon is there too. */
+export const addonFolder = dirname(require.resolve(file));
+
+export const native = require(file) as Addon;

@@ -1,4 +1,5 @@
 // Hands what libpmix's threads have queued to whoever waits for it, and keeps Node alive meanwhile.
+import { BriefWaits } from '../base/brief-waits.js';
 import { delays } from '../base/delays.js';
 import { native } from './addon.js';
 
@@ -9,17 +10,15 @@ export function throwLater(error: unknown): void {
   });
 }
 
-const now = Promise.resolve();
-
 class Queue {
   readonly #receivers = new Map<number, (status: number, payload: never) => void>();
   #lastTarget = 0;
   #holds = 0;
-  #sliceEnd: number | undefined;
   #wakeDeferred = false;
-  #waitScheduled = false;
-  #waitsToSkip = 0;
-  #backOff = 0;
+  readonly #waits = new BriefWaits(
+    () => this.#take(delays.quickResult * 1000),
+    () => this.#wakeDeferred && this.#wake(),
+  );
 
   constructor() {
     native.open(() => this.#wake());
@@ -37,11 +36,9 @@ class Queue {
     return this.#receivers.delete(target);
   }
 
-  /** Sleeps briefly for a result once the caller has returned. Waits that were in vain make further ones rarer. */
+  /** Sleeps briefly for a result once the caller has returned. */
   expectSoon(): void {
-    if (this.#waitScheduled || (this.#waitsToSkip > 0 && this.#waitsToSkip-- > 0)) return;
-    this.#waitScheduled = true;
-    void now.then(this.#waitBriefly);
+    this.#waits.expectSoon();
   }
 
   /** Counts a reason for Node to stay alive in, or out. */
@@ -50,30 +47,14 @@ class Queue {
     if (this.#holds === (on ? 1 : 0)) native.keepAlive(on);
   }
 
-  readonly #waitBriefly = (): void => {
-    this.#waitScheduled = false;
-    if (!this.#sliceHasTime()) return;
-    const results = native.take(delays.quickResult * 1000);
-    this.#waitsToSkip = this.#backOff = results ? 0 : Math.min(this.#backOff * 2 + 1, 63);
-    if (results) this.#deliver(results);
-  };
-
   #wake(): void {
-    this.#wakeDeferred = !this.#sliceHasTime();
-    if (!this.#wakeDeferred) this.#deliver(native.take(0) ?? []);
+    this.#wakeDeferred = !this.#waits.sliceHasTime();
+    if (!this.#wakeDeferred) this.#take(0);
   }
 
-  #sliceHasTime(): boolean {
-    if (this.#sliceEnd !== undefined) return performance.now() < this.#sliceEnd;
-    this.#sliceEnd = performance.now() + delays.resultSlice;
-    setImmediate(() => {
-      this.#sliceEnd = undefined;
-      if (this.#wakeDeferred) this.#wake();
-    });
-    return true;
-  }
-
-  #deliver(results: readonly unknown[]): void {
+  /** Returns whether there was anything. */
+  #take(patience: number): boolean {
+    const results = native.take(patience) ?? [];
     for (let at = 0; at < results.length; at += 3) {
       try {
         this.#receivers.get(results[at] as number)?.(results[at + 1] as number, results[at + 2] as never);
@@ -81,6 +62,7 @@ class Queue {
         throwLater(error);
       }
     }
+    return results.length > 0;
   }
 }
 

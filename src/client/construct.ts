@@ -37,6 +37,7 @@ import {
   constructMisfilesData,
   forConstruct,
   groupInfoOf,
+  staysOnNode,
   withoutGroupInfo,
 } from './group-directives.js';
 import { gatheredInfo, GroupInfo, infoToGather } from './group-info.js';
@@ -182,7 +183,7 @@ async function construct(client: Member, request: Request, procs: readonly Proc[
   const turns = runtime.part(GroupTurns);
   turns.note(id);
   const inTurn = (deadline: Deadline) =>
-    turns.run(procs, deadline, () =>
+    turns.run(staysOnNode(info) ? null : procs, deadline, () =>
       runtime.lanes.collective(laneOfGroup(id), deadline, () =>
         start(client, request, procs, info, deadline),
       ),
@@ -192,7 +193,7 @@ async function construct(client: Member, request: Request, procs: readonly Proc[
     { id, members, info },
     request.deadline,
     (deadline) =>
-      procs && !request.hasPlace
+      procs && !request.hasPlace && !staysOnNode(info)
         ? turns.amongFences(procs, deadline, () => inTurn(deadline))
         : inTurn(deadline),
   );
@@ -211,7 +212,8 @@ async function constructNatively(client: Member, request: Request): Promise<Grou
     // libpmix does not tell the host who an added member is.
     ...(!procs && { PMIX_PROCID: client.self }),
   });
-  const misfiles = procs && (await waitFor(constructMisfilesData(client, procs), deadline));
+  const isLocal = staysOnNode(info);
+  const misfiles = procs && !isLocal && (await waitFor(constructMisfilesData(client, procs), deadline));
   const groupInfo = client.runtime.part(GroupInfo);
   const isAmongOwn = !isBootstrap(request) && groupInfo.allUsePackage(procs!);
   const sent = misfiles ? collectingNothing(info) : isAmongOwn ? withoutGroupInfo(info) : info;
@@ -232,7 +234,7 @@ async function constructNatively(client: Member, request: Request): Promise<Grou
   return new Group(client, {
     id,
     method,
-    collection: misfiles ? undefined : meeting,
+    collection: misfiles || isLocal ? undefined : meeting,
     members,
     contextId,
     results: decodeInfo(results),
@@ -339,7 +341,7 @@ export async function constructGroup(
     checkGroupsWork(operation);
     const { procs, added, deadline } = given;
     // Only these can take their place among the fences without waiting, on every member.
-    if (!procs || isBootstrap(given) || added || jobsOf(procs).length > 1)
+    if (!procs || isBootstrap(given) || added || jobsOf(procs).length > 1 || staysOnNode(given.info))
       return prepareAndConstruct(client, given);
     const inPlace = () => prepareAndConstruct(client, { ...given, hasPlace: true });
     return client.runtime.part(GroupTurns).amongFences(expandOwnJob(client, procs), deadline, inPlace);

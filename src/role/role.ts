@@ -183,6 +183,11 @@ export abstract class Role extends Services implements AsyncDisposable {
     return this.finalize();
   }
 
+  /** @internal */
+  get isFinalized(): boolean {
+    return this.#finalizing !== undefined;
+  }
+
   /** @internal Refuses a call on a finalized handle. */
   checkOpen(operation: string): void {
     if (!this.#finalizing) return;

@@ -49,6 +49,7 @@ export class Deaths {
   /** A job that has ended as a whole has the wildcard among its ranks. */
   readonly #ranksByJob = new Map<string, Map<number, News>>();
   readonly #watchers = new Set<Watcher>();
+  readonly #failureListeners = new Set<(proc: Proc) => void>();
   readonly #passedOn = new Set<string>();
   #nextLook: NodeJS.Timeout | undefined;
 
@@ -88,6 +89,13 @@ export class Deaths {
     if (news === 'failure' || !dead.has(rank)) dead.set(rank, news);
     dropOldest(this.#ranksByJob, mostJobs);
     for (const { check } of this.#watchers) check();
+    if (news === 'failure') for (const listener of this.#failureListeners) listener(new Proc(nspace, rank));
+  }
+
+  /** Passes on the launcher's word of each failure, until the result is called. Unlike `watch`, it asks nothing. */
+  onFailure(listener: (proc: Proc) => void): () => void {
+    this.#failureListeners.add(listener);
+    return () => void this.#failureListeners.delete(listener);
   }
 
   /**

@@ -1,96 +1,93 @@
 import { randomUUID } from 'node:crypto';
-import { checkKey, checkList } from '../base/checks.js';
-import type { CallOptions } from '../base/deadline.js';
-import { hasCode, PmixError, unlessFinalized } from '../base/errors.js';
+import { resolve } from 'node:path';
+import { checkFields, checkKey, checkList, checkNspace, checkText, checkWhole } from '../base/checks.js';
+import type { CallOptions, Deadline } from '../base/deadline.js';
+import { unlessFinalized } from '../base/errors.js';
 import { Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import type { App } from '../codec/apps.js';
 import type { DirectiveObject } from '../codec/attributes.js';
 import { withDefaults } from '../codec/directives.js';
-import { waitFor } from '../runtime/waits.js';
-import { Context, idOf, nextId } from './context.js';
-import { meet, parentVariables } from './join.js';
-import { checkRank, ProcessGroup } from './process-group.js';
+import { Computing, type RootOptions } from './computing.js';
+import { Context, refuseContext } from './context.js';
+import { idOf } from './ids.js';
+import { byBootstrap, fromRoot, meet, parentVariables, type Meeting } from './join.js';
+import { acceptThrough, connectThrough } from './meeting-file.js';
+import { ProcessGroup } from './process-group.js';
+import { agree, shrink } from './recovery.js';
 
-/** What a collective with a root takes last. */
-export interface RootOptions extends CallOptions {
-  /** The rank whose arguments count. The default is 0. */
-  root?: number | undefined;
+/** What `join` takes last. */
+export interface JoinOptions extends CallOptions {
+  /** How many communicators take part. */
+  leaders: number;
 }
 
-type Launch = { nspace: string; port: string } | { status: number; message: string };
+/** What a communicator's `spawn` takes last. */
+export interface SpawnOptions extends RootOptions {
+  /** Lets the new job go on when one of its processes fails. The same as the directive `PMIX_JOB_RECOVERABLE`. */
+  recoverable?: boolean | undefined;
+}
+
+/** A port's name under a common launcher, or a file that the first ranks of both sides can reach. */
+export type MeetingPlace = string | { readonly file: string };
 
 function checkInteger(value: unknown, what: string): number {
   if (Number.isSafeInteger(value)) return value as number;
   throw new TypeError(`${what} takes a whole number; got ${show(value)}`);
 }
 
-/**
- * Processes that make collective calls together. This is a control plane over PMIx, for names, addresses and
- * decisions. It is not a message-passing library.
- */
-export class Communicator implements AsyncDisposable {
+/** Processes that send each other messages and make collective calls together. */
+export class Communicator extends Computing implements AsyncDisposable {
   /** The same on all members. Under a launcher, it names this communicator's group and process set. */
   readonly id: string;
-  /** The tag or port that it, or the communicator that it comes from, was made with. */
+  /** The tag, port or file that it, or the communicator that it comes from, was made with. */
   readonly tag: string;
   /** The members, by rank. */
   readonly group: ProcessGroup;
-  /** This process's rank. */
-  readonly rank: number;
-  /** How many members it has. */
-  readonly size: number;
   /** Its group's context id, the same on all members; undefined where there is no group, as without a launcher. */
   readonly contextId: bigint | undefined;
   /** By rank, the number under which each member knows it: the lowest that was free in that process. */
   readonly localCids: readonly bigint[];
-  /** The members on the other side of an `accept`, `connect` or `spawn`; otherwise empty. */
+  /** The members on the other sides of an `accept`, `connect`, `join` or `spawn`; otherwise empty. */
   readonly remote: ProcessGroup;
-  readonly #context: Context;
-  /** Stays the same through `shrink`, so that members that saw failures at different times still meet. */
-  readonly #lineage: string;
-  #freeing: Promise<void> | undefined;
 
   /** @internal */
-  constructor(context: Context, tag: string, remote = new ProcessGroup(), lineage = context.id) {
-    this.#context = context;
-    this.#lineage = lineage;
+  constructor(context: Context, tag: string, remote = new ProcessGroup()) {
+    super(context);
     this.id = context.id;
     this.tag = tag;
     this.group = new ProcessGroup(context.members);
-    this.rank = this.group.rankOf(context.handles.client.self)!;
-    this.size = this.group.size;
     this.contextId = context.group?.contextId;
     this.localCids = context.localCids;
     this.remote = remote.intersection(this.group);
   }
 
-  /** Waits until all members have called. */
-  async barrier(options?: CallOptions): Promise<void> {
-    await this.#run('barrier', options, (context) => context.exchange('barrier', 'barrier'));
+  /** What carries this process's messages to the other members: UCX, Node's sockets, or each for some. */
+  get transport(): 'ucx' | 'tcp' | 'mixed' {
+    const { channel, owner } = this.context;
+    const peers = channel.addresses.filter((_, rank) => rank !== this.rank || this.size === 1);
+    const [first, second] = new Set(peers.map((peer) => owner.endpoint.transportTo(peer)));
+    return second ? 'mixed' : first!;
   }
 
-  /** Gives `value` to every member, and returns theirs by rank. Values are copied as `structuredClone` does. */
-  async allgather<V>(value: V, options?: CallOptions): Promise<V[]> {
-    return this.#run('allgather', options, (context) => context.exchange('allgather', 'allgather', value));
-  }
-
-  /** Returns the root's `value` on every member. That of the others is ignored. */
-  async broadcast<V>(value: V | undefined, options?: RootOptions): Promise<V> {
-    return this.#run('broadcast', options, async (context) => {
-      const root = checkRank(options?.root ?? 0, this.size, 'The option root');
-      const mine = root === this.rank ? value : undefined;
-      return (await context.exchange('broadcast', `broadcast from ${root}`, mine))[root] as V;
-    });
+  /** Whether every member that is still there gave true. All survivors get the same answer, even while members die. */
+  async agree(flag: boolean, options?: CallOptions): Promise<boolean> {
+    const deadline = this.begin('agree', options);
+    if (typeof flag !== 'boolean') throw new TypeError(`agree takes a boolean; got ${show(flag)}`);
+    return this.outlast(
+      this.context.turns.run(() => agree(this.context, flag)),
+      deadline,
+    );
   }
 
   /** A new communicator with the same members. */
   async dup(options?: CallOptions): Promise<Communicator> {
-    return this.#run('dup', options, async (context) => {
-      const id = idOf(this.tag, this.id, context.calls);
-      await context.exchange('dup', 'dup');
-      return this.#derive('dup', id, context.members);
-    });
+    const deadline = this.begin('dup', options);
+    const duplicate = async () => {
+      const { id } = await this.#prepare(deadline, 'dup');
+      return this.#derived(await new Context(this.context.owner, id, this.context.membership()).open('dup'));
+    };
+    return this.outlast(duplicate(), deadline);
   }
 
   /** A communicator for each `color`, ordered by `key` and then by rank. A member with no color gets none. */
@@ -99,81 +96,79 @@ export class Communicator implements AsyncDisposable {
   async split(color: number | undefined, key = 0, options?: CallOptions): Promise<Communicator | undefined> {
     if (color !== undefined) checkInteger(color, 'The color');
     checkInteger(key, 'The key');
-    return this.#run('split', options, async (context) => {
-      const id = idOf(this.tag, this.id, context.calls, color);
-      const all = await context.exchange('split', 'split', { color, key, rank: this.rank });
+    const deadline = this.begin('split', options);
+    const divide = async () => {
+      const { id, all } = await this.#prepare(deadline, 'split', { color, key, rank: this.rank }, color);
       if (color === undefined) return undefined;
-      const chosen = all.filter((other) => other.color === color).sort((a, b) => a.key - b.key);
-      return this.#derive('split', id, this.group.include(chosen.map(({ rank }) => rank)).members);
-    });
+      const chosen = all.filter((other) => other!.color === color).sort((a, b) => a!.key - b!.key);
+      const membership = this.context.membership(chosen.map((other) => other!.rank));
+      return this.#derived(await new Context(this.context.owner, id, membership).open('split'));
+    };
+    return this.outlast(divide(), deadline);
   }
 
   /** A communicator of the members that have neither ended nor left, in the same order. All of those call it. */
   async shrink(options?: CallOptions): Promise<Communicator> {
-    return this.#run('shrink', options, async (context) => {
-      await context.exchange('shrink', 'shrink').catch((error: unknown) => {
-        if (!hasCode(error, 'PMIX_GROUP_MEMBER_FAILED', 'PMIX_GROUP_LEFT')) throw error;
-      });
-      const stayed = this.group.difference(new ProcessGroup(context.left)).members;
-      const { deaths } = context.handles.client.runtime;
-      for (;;) {
-        const members = stayed.filter((member) => !deaths.has(member));
-        try {
-          const id = nextId(this.tag, this.#lineage, members);
-          return await this.#derive('shrink', id, members, this.#lineage);
-        } catch (error) {
-          if (!hasCode(error, 'PMIX_GROUP_MEMBER_FAILED') || !members.some(deaths.has)) throw error;
-        }
-      }
-    });
+    const deadline = this.begin('shrink', options);
+    return this.#derived(
+      await this.outlast(
+        this.context.turns.run(() => shrink(this.context, this.tag)),
+        deadline,
+      ),
+    );
   }
 
-  /** Waits for another communicator to `connect` to `port`. The result has this one's members first. */
-  async accept(port: string, options?: CallOptions): Promise<Communicator> {
-    return this.meet('accept', port, [], options);
+  /** Waits for another communicator to `connect` at the same place. The result has this one's members first. */
+  async accept(place: MeetingPlace, options?: CallOptions): Promise<Communicator> {
+    return this.meet('accept', place, [], options);
   }
 
-  /** Waits for another communicator to `accept` on `port`. The result has this one's members last. */
-  async connect(port: string, options?: CallOptions): Promise<Communicator> {
-    return this.meet('connect', port, [], options);
+  /** Waits for another communicator to `accept` at the same place. The result has this one's members last. */
+  async connect(place: MeetingPlace, options?: CallOptions): Promise<Communicator> {
+    return this.meet('connect', place, [], options);
+  }
+
+  /** The bootstrap method: each communicator's rank 0 leads, and all get one communicator, side after side. */
+  async join(name: string, options: JoinOptions): Promise<Communicator> {
+    const deadline = this.begin('join', options);
+    checkNspace(name, 'The name');
+    checkFields(options, ['leaders', 'signal'], 'The second argument of join');
+    const leaders = checkWhole(options.leaders, 'The option leaders', 1);
+    const findLeaders = byBootstrap(idOf(name, 'join'), leaders, 'join');
+    return this.#meet(deadline, `join ${name} of ${leaders}`, async () => ({
+      role: 'join',
+      tag: name,
+      findLeaders,
+    }));
   }
 
   /** Starts a job and joins it, with this communicator's members first. The job calls `session.parent()`. */
   async spawn(
     apps: readonly App[],
     directives?: DirectiveObject,
-    options?: RootOptions,
+    options?: SpawnOptions,
   ): Promise<Communicator> {
-    return this.#run('spawn', options, async (context) => {
-      const root = checkRank(options?.root ?? 0, this.size, 'The option root');
-      const [kind, outcome] = [`spawn from ${root}`, idOf(this.tag, this.id, context.calls)];
-      await context.exchange('spawn', kind);
-      let failure: unknown;
-      const mine =
-        this.rank === root
-          ? await this.#launch(apps, directives).catch((error: unknown): Launch => {
-              failure = error;
-              return { status: error instanceof PmixError ? error.status : -1, message: String(error) };
-            })
-          : undefined;
-      // A context of its own, because the caller may have made more calls on this one meanwhile.
-      const aside = new Context(context.handles, outcome, context.members);
-      const launch = (await aside.exchange('spawn', kind, mine).finally(() => aside.close()))[root]!;
-      if ('port' in launch) {
-        return this.#join('accept', launch.port, 'spawn', [new Proc(launch.nspace)], options?.signal);
-      }
-      const detail = `Rank ${root} could not start the job: ${launch.message}`;
-      throw failure instanceof Error ? failure : new PmixError(launch.status, { operation: 'spawn', detail });
+    const [deadline, root] = [this.begin('spawn', options), this.rootOf(options)];
+    return this.#meet(deadline, `spawn from ${root}`, async (side) => {
+      const { nspace, port } = await fromRoot(side, 'spawn', root, () =>
+        this.#launch(apps, directives, options),
+      );
+      return {
+        role: 'accept',
+        tag: port,
+        findLeaders: byBootstrap(idOf(port, 'port'), 2, 'spawn', [new Proc(nspace)]),
+      };
     });
   }
 
   /**
-   * Ends this process's membership, and resolves when every other member has made its next call. If that call
-   * is not `free` too, this member has left: the call rejects with `PMIX_GROUP_LEFT`, unless it is `shrink`.
+   * Ends this process's membership, and resolves when every other member has made its next collective call. If that
+   * is not `free` too, this member has left: the call rejects with `PMIX_GROUP_LEFT`, unless it is `shrink` or `agree`.
    */
   async free(options?: CallOptions): Promise<void> {
-    const deadline = this.#context.handles.client.begin('free', [], options, this.id);
-    await waitFor((this.#freeing ??= this.#context.free()), deadline);
+    const { context } = this;
+    const deadline = context.owner.client.begin('free', [], options, this.id);
+    await this.outlast((this.freeing ??= context.turns.run(() => context.free())), deadline);
   }
 
   /** Frees it, unless its session has been finalized. */
@@ -181,58 +176,77 @@ export class Communicator implements AsyncDisposable {
     await this.free().catch(unlessFinalized);
   }
 
-  #run<T>(operation: string, options: CallOptions | undefined, work: (context: Context) => Promise<T>) {
-    const deadline = this.#context.handles.client.begin(operation, [], options, this.id);
-    if (!this.#freeing) return waitFor(work(this.#context), deadline);
-    const detail = `The communicator ${show(this.id)} has been freed.`;
-    throw deadline.error('PMIX_ERR_NOT_FOUND', detail);
-  }
-
-  async #derive(operation: string, id: string, members: readonly Proc[], lineage?: string) {
-    const context = await new Context(this.#context.handles, id, members).open(operation);
-    return new Communicator(context, this.tag, this.remote, lineage);
-  }
-
   /** @internal Runs `work` on a communicator that only serves it, and ends that in this process if it fails. */
   async usedFor<T>(work: () => Promise<T>): Promise<T> {
     try {
       return await work();
     } catch (error) {
-      this.#context.close();
+      this.context.close();
       throw error;
     }
   }
 
   /** @internal Gives up if one of the `awaited` ends. */
-  meet(
-    side: 'accept' | 'connect',
-    port: string,
-    awaited: readonly Proc[],
-    options?: CallOptions,
-  ): Promise<Communicator> {
-    checkKey(port, 'The port');
-    return this.#run(side, options, async (context) => {
-      await context.exchange(side, `${side} ${port}`);
-      return this.#join(side, port, side, awaited, options?.signal);
+  meet(role: 'accept' | 'connect', place: MeetingPlace, awaited: readonly Proc[], options?: CallOptions) {
+    const deadline = this.begin(role, options);
+    if (typeof place !== 'object') {
+      const findLeaders = byBootstrap(idOf(checkKey(place, 'The port'), 'port'), 2, role, awaited);
+      return this.#meet(deadline, `${role} ${place}`, async () => ({ role, tag: place, findLeaders }));
+    }
+    checkFields(place, ['file'], role);
+    const tag = checkText(place.file, 'The file');
+    if (tag === '') throw new TypeError('The file cannot be empty');
+    const findLeaders = (role === 'accept' ? acceptThrough : connectThrough)(resolve(tag));
+    return this.#meet(deadline, `${role} through a file`, async () => ({ role, tag, findLeaders }));
+  }
+
+  #derived(context: Context): Communicator {
+    return new Communicator(context, this.tag, this.remote);
+  }
+
+  /** The collective with which a call that makes another context begins. `variant` tells apart several such. */
+  #prepare<V>({ operation }: Deadline, kind: string, value?: V, variant?: number) {
+    const { context } = this;
+    return context.turns.run(async () => {
+      const id = idOf(this.tag, this.id, context.channel.begun, variant);
+      try {
+        return { id, all: await context.allgather(operation, kind, value) };
+      } catch (error) {
+        if (context.channel.obstacle(operation)) refuseContext(context.owner, id, error);
+        throw error;
+      }
     });
   }
 
-  async #join(
-    side: 'accept' | 'connect',
-    port: string,
-    operation: string,
-    awaited: readonly Proc[],
-    signal: AbortSignal | undefined,
+  /** On a context of its own, because the wait can be long and the caller may make more calls on this one. */
+  #meet(
+    deadline: Deadline,
+    kind: string,
+    arrange: (side: Context) => Promise<Pick<Meeting, 'role' | 'tag' | 'findLeaders'>>,
   ): Promise<Communicator> {
-    const sides = await meet(this.#context, side, port, operation, awaited, signal);
-    const members = [...sides.accept, ...sides.connect];
-    const context = new Context(this.#context.handles, nextId(port, port, members), members);
-    const remote = new ProcessGroup(side === 'accept' ? sides.connect : sides.accept);
-    return new Communicator(await context.open(operation), port, remote);
+    const { operation, signal } = deadline;
+    const join = async () => {
+      const { id } = await this.#prepare(deadline, kind);
+      const side = new Context(this.context.owner, id, this.context.membership());
+      try {
+        // After this, the news of a failure reaches a root that is waiting for something else.
+        await side.collect({ operation, kind: 'begin' });
+        const meeting = { ...(await arrange(side)), operation, signal };
+        const joined = await meet(side, meeting);
+        return new Communicator(joined, meeting.tag, new ProcessGroup(joined.members).difference(this.group));
+      } finally {
+        side.close();
+      }
+    };
+    return this.outlast(join(), deadline);
   }
 
-  async #launch(apps: readonly App[], directives: DirectiveObject | undefined): Promise<Launch> {
-    const { client } = this.#context.handles;
+  async #launch(
+    apps: readonly App[],
+    directives: DirectiveObject | undefined,
+    options: SpawnOptions | undefined,
+  ) {
+    const { client } = this.context.owner;
     const port = `spawn-${randomUUID()}`;
     const told = (checkList(apps, 'spawn', 'apps such as { command, args, count }') as App[]).map((app) => ({
       ...app,
@@ -240,7 +254,8 @@ export class Communicator implements AsyncDisposable {
     }));
     // Without these, launchers end the parents when the new job fails, or do not tell them.
     const apart = { PMIX_NOTIFY_COMPLETION: true, PMIX_SPAWN_CHILD_SEP: true };
-    const { nspace } = await client.spawn(told, withDefaults(apart, directives));
+    const defaults = { ...apart, PMIX_JOB_RECOVERABLE: options?.recoverable };
+    const { nspace } = await client.spawn(told, withDefaults(defaults, directives));
     return { nspace, port };
   }
 }

@@ -1,14 +1,24 @@
-// What a communicator runs on: its members, their PMIx group if the host has groups, and its numbered calls.
-import { hash } from 'node:crypto';
-import { deserialize, serialize } from 'node:v8';
+// What a communicator runs on: a channel with its protocols, a local CID, and a PMIx group.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { delays } from '../base/delays.js';
 import { hasCode, PmixError } from '../base/errors.js';
+import { Mutex } from '../base/mutex.js';
 import type { Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
-import { native } from '../binding/addon.js';
-import type { Group } from '../client/group.js';
-import { memberFailed, unlessEnded } from './endings.js';
-import { RoundsByMembers, type Part } from './rounds.js';
-import type { Handles } from './shared.js';
+import { after, afterReadyInput } from '../base/timers.js';
+import type { Address } from '../links/address.js';
+import { formGroup, type ContextGroup } from './context-group.js';
+import { unlessEnded } from './endings.js';
+import { numberOf } from './ids.js';
+import { Agreement } from './messaging/agreement.js';
+import { Channel, refuseChannel } from './messaging/channel.js';
+import { Collectives, type Collective } from './messaging/collectives.js';
+import { callsDiffer, memberLeft } from './messaging/errors.js';
+import { Inbox } from './messaging/inbox.js';
+import { Outbox } from './messaging/outbox.js';
+import { everyone } from './messaging/steps.js';
+import { decode, encodeCopy, type Payload } from './messaging/values.js';
+import { firstAddress, latestAddresses, type Owner } from './network.js';
 
 class LocalCids {
   readonly taken = new Set<bigint>();
@@ -21,173 +31,243 @@ class LocalCids {
   }
 }
 
-export const digest = (...facts: unknown[]): string =>
-  hash('sha1', JSON.stringify(facts), 'base64url').slice(0, 16);
+export interface Membership {
+  members: readonly Proc[];
+  /** By rank; empty if they have yet to be found. */
+  addresses: readonly Address[];
+  /** Whether some may have another launcher. */
+  isForeign: boolean;
+}
 
-/** A group id that starts like `label`. Launchers list groups with commas between them. */
-export const idOf = (label: string, ...facts: unknown[]): string =>
-  `${label.slice(0, 64).replaceAll(/[^\w.:/-]/g, '_')}#${digest(label, ...facts)}`;
+const finalized = (operation: string) =>
+  new PmixError('PMIX_ERR_INIT', {
+    operation,
+    detail: 'The session was finalized while the call was under way.',
+  });
 
-function pack(value: unknown, operation: string): Uint8Array {
-  try {
-    return serialize(value);
-  } catch (cause) {
-    throw new TypeError(`${operation} takes what structuredClone can copy; got ${show(value)}`, { cause });
-  }
+export const isLoss = (error: unknown): boolean =>
+  hasCode(error, 'PMIX_GROUP_MEMBER_FAILED', 'PMIX_GROUP_LEFT');
+
+/** Tells members that may have got further that this one, after `error`, is not going to open the context `id`. */
+export function refuseContext(owner: Owner, id: string, error: unknown): void {
+  const failed = error instanceof PmixError ? error.failed : undefined;
+  refuseChannel(owner, numberOf(id), failed ?? [owner.client.self]);
 }
 
 export class Context {
+  readonly members: readonly Proc[];
+  readonly isForeign: boolean;
+  readonly channel: Channel;
+  readonly inbox: Inbox;
+  readonly outbox: Outbox;
+  readonly agreement: Agreement;
+  /** Collectives and agreements take turns. */
+  readonly turns = new Mutex();
   /** By rank. */
   localCids: readonly bigint[] = [];
-  /** The members that freed it while the others went on. */
-  left: readonly Proc[] = [];
-  group: Group | undefined;
-  /** How many calls this process has made on it. */
-  calls = 0;
-  readonly #give: ReturnType<RoundsByMembers['among']>;
-  readonly #underWay = new Set<{ operation: string; reject: (error: Error) => void; forget: () => void }>();
-  readonly #closing = new AbortController();
-  readonly #disown: () => void;
-  #localCid: bigint | undefined;
+  group: ContextGroup | undefined;
+  readonly #collectives: Collectives;
+  readonly #watchers = new Set<() => void>();
+  readonly #cleanUps: Array<() => void>;
+  /** A member that has freed it in a call in which others went on. There are no collectives after that. */
+  #leaver: Proc | undefined;
+  #isAtLauncher = false;
 
   constructor(
-    readonly handles: Handles,
+    readonly owner: Owner,
     readonly id: string,
-    readonly members: readonly Proc[],
+    { members, addresses, isForeign }: Membership,
   ) {
-    this.#give = handles.client.runtime.part(RoundsByMembers).among(members);
-    this.#disown = handles.client.own(this);
+    const { client } = owner;
+    const rank = members.findIndex((member) => member.equals(client.self));
+    const channel = (this.channel = new Channel(owner, numberOf(id), members, rank));
+    [this.members, this.isForeign, channel.addresses] = [members, isForeign, addresses];
+    this.inbox = new Inbox(channel);
+    this.outbox = new Outbox(channel);
+    this.agreement = new Agreement(channel);
+    this.#collectives = new Collectives(channel);
+    const onChange = () => this.#watchers.forEach((watcher) => watcher());
+    const watchers = { types: [], onFrame: () => undefined, onChange };
+    channel.start([this.inbox, this.outbox, this.#collectives, this.agreement, watchers]);
+    this.#cleanUps = [client.own(this), client.runtime.deaths.onFailure((proc) => this.#onFailure(proc))];
+    if (client.isFinalized) this.close();
   }
 
-  /** Aborts when it is closed. */
-  get closed(): AbortSignal {
-    return this.#closing.signal;
+  /** Some of its members, by their ranks here. */
+  membership(ranks: readonly number[] = [...this.members.keys()]): Membership {
+    const members = ranks.map((rank) => this.members[rank]!);
+    return {
+      members,
+      addresses: ranks.map((rank) => this.channel.addresses[rank]!),
+      isForeign: this.isForeign,
+    };
   }
 
-  /** Exchanges local CIDs and forms the group. */
+  /** Exchanges local CIDs, and addresses if need be, and forms the group. */
   async open(operation: string): Promise<this> {
-    const cid = (this.#localCid = this.handles.client.runtime.part(LocalCids).take());
+    const { channel, members, owner } = this;
+    const { client, endpoint } = owner;
+    const cids = client.runtime.part(LocalCids);
+    const cid = cids.take();
+    this.#cleanUps.push(() => cids.taken.delete(cid));
     try {
-      const parts = await this.#call(operation, 'open', serialize(cid), () =>
-        this.#construct(operation, cid),
-      );
-      this.localCids = Object.freeze(parts.map((part) => deserialize(part.data) as bigint));
+      const isNew = channel.addresses.length === 0;
+      if (isNew)
+        await unlessEnded(client, members, operation, (signal) => this.#findPartners(operation, signal));
+      const all = await this.allgather(operation, 'open', { cid, address: isNew && endpoint.address });
+      if (isNew) channel.addresses = all.map(({ address }) => address as Address);
+      this.localCids = Object.freeze(all.map((member) => member.cid));
+      if (this.isForeign || client.runtime.isAlone) return this;
+      this.group = await this.#atLauncher(operation, (signal) => formGroup(client, this, signal));
+      if (channel.closedBy) throw channel.closedBy(operation);
       return this;
     } catch (error) {
-      this.close();
+      this.giveUp(error);
       throw error;
     }
   }
 
-  /** Gives `value` to all members, and returns theirs by rank. `kind` has to be the same on all. */
-  async exchange<V>(operation: string, kind: string, value?: V): Promise<V[]> {
-    const parts = await this.#call(operation, kind, pack(value, operation));
-    if (this.left.length > 0) throw this.#whoLeft(operation);
-    const odd = parts.findIndex((part) => part.kind !== kind);
-    if (odd < 0) return parts.map((part) => deserialize(part.data) as V);
-    const detail =
-      `This call is ${show(kind)} here, but ${show(parts[odd]!.kind)} at rank ${odd}. ` +
-      'All members have to make the same calls on a communicator, in the same order.';
-    throw new PmixError('PMIX_ERR_BAD_PARAM', { operation, detail });
+  /** For a caller whose turn it is. Resolves to what this member gets, by the rank that gave it. */
+  async collect(collective: Collective): Promise<Payload[]> {
+    const { operation } = collective;
+    if (this.#leaver && !this.channel.closedBy) throw memberLeft(this.#leaver, operation);
+    const { got, discord } = await this.#collectives.run(collective);
+    if (!discord) return got;
+    if (discord.leaver === undefined) throw callsDiffer(discord.claims, operation);
+    this.#leaver = this.members[discord.leaver]!;
+    // This is the last call that all members make.
+    await this.#destructGroup();
+    throw memberLeft(this.#leaver, operation);
   }
 
-  /** Takes leave of the members, unless one has ended or left. */
-  async free(): Promise<void> {
-    try {
-      await this.#call('free', 'free', new Uint8Array());
-    } catch (error) {
-      if (!hasCode(error, 'PMIX_GROUP_MEMBER_FAILED', 'PMIX_GROUP_LEFT')) throw error;
-    } finally {
-      this.close();
-    }
+  async allgather<V>(operation: string, kind: string, value: V): Promise<V[]> {
+    const got = await this.collect({ operation, kind, gives: [[everyone, encodeCopy(value, operation)]] });
+    return got.map(decode) as V[];
   }
 
-  /** Ends it in this process alone. */
-  close(): void {
-    if (this.closed.aborted) return;
-    const detail = 'The session was finalized while the call was under way.';
-    this.#closing.abort(new PmixError('PMIX_ERR_INIT', { detail }));
-    for (const { operation, reject } of this.#underWay) {
-      reject(new PmixError('PMIX_ERR_INIT', { operation, detail }));
-    }
-    this.#disown();
-    if (this.#localCid !== undefined)
-      this.handles.client.runtime.part(LocalCids).taken.delete(this.#localCid);
-    this.#dropGroup();
-  }
-
-  /** The others may yet complete a call that this process has begun, and then need it for the group's end. */
-  #dropGroup(): void {
-    if (this.closed.aborted && this.#underWay.size === 0) this.group?.end();
-  }
-
-  #call(operation: string, kind: string, data: Uint8Array, then?: () => Promise<void>): Promise<Part[]> {
-    this.handles.client.checkOpen(operation);
-    if (this.left.length > 0) throw this.#whoLeft(operation);
-    return new Promise((resolve, reject) => {
-      const settled = () => {
-        this.#underWay.delete(entry);
-        this.#dropGroup();
+  /** Resolves once `holds`, and rejects if the channel fails or the signal aborts first. */
+  async until(operation: string, holds: () => boolean, signal: AbortSignal): Promise<void> {
+    let look = () => {};
+    await new Promise<void>((resolve, reject) => {
+      look = () => {
+        const obstacle = signal.aborted ? (signal.reason as Error) : this.channel.obstacle(operation);
+        if (holds()) resolve();
+        else if (obstacle) reject(obstacle);
       };
-      const complete = async (byMember: ReadonlyMap<string, Part>) => {
-        const parts = this.members.map((member) => byMember.get(String(member))!);
-        this.left = this.members.filter((_, rank) => parts[rank]!.kind === 'free');
-        const rest = this.left.length > 0 ? this.#dissolve(entry) : then?.();
-        await Promise.resolve(rest).then(() => resolve(parts), reject);
-        settled();
-      };
-      const fail = (error: unknown) => {
-        const member =
-          hasCode(error, 'PMIX_GROUP_MEMBER_FAILED') &&
-          this.members.find(this.handles.client.runtime.deaths.has);
-        reject(member ? memberFailed(member, operation, error.cause) : (error as Error));
-        settled();
-      };
-      const waiter = { client: this.handles.shared, isWanted: () => !this.closed.aborted, complete, fail };
-      const forget = this.#give({ call: `${this.id} ${this.calls++}`, kind, data }, waiter);
-      const entry = { operation, reject, forget };
-      this.#underWay.add(entry);
+      this.#watchers.add(look);
+      signal.addEventListener('abort', look);
+      look();
+    }).finally(() => {
+      this.#watchers.delete(look);
+      signal.removeEventListener('abort', look);
     });
   }
 
-  async #construct(operation: string, cid: bigint): Promise<void> {
-    if (this.handles.client.runtime.isAlone) return;
-    const { handles, id, members } = this;
-    const directives = {
-      PMIX_GROUP_ASSIGN_CONTEXT_ID: true,
-      PMIX_GROUP_LOCAL_CID: cid,
-      PMIX_GROUP_FINAL_MEMBERSHIP_ORDER: members,
+  /** Runs `work` with a signal that aborts `grace` ms after a failure, or as soon as this is closed. */
+  async whileWhole<T>(
+    operation: string,
+    grace: number,
+    work: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    const { channel } = this;
+    const controller = new AbortController();
+    const abort = () => controller.abort(channel.obstacle(operation));
+    let timer: NodeJS.Timeout | undefined;
+    const look = () => {
+      if (channel.closedBy) abort();
+      else if (channel.failed.size > 0) timer ??= after(grace, () => void afterReadyInput().then(abort));
     };
+    this.#watchers.add(look);
+    look();
     try {
-      this.group = await unlessEnded(handles.shared, members, operation, (signal) =>
-        handles.shared.groupConstruct(id, members, directives, { signal }),
-      );
+      return await work(controller.signal);
+    } finally {
+      clearTimeout(timer);
+      this.#watchers.delete(look);
+    }
+  }
+
+  /** For a caller whose turn it is. Takes leave of the members, unless one has ended or left. */
+  async free(): Promise<void> {
+    try {
+      this.channel.leave();
+      await this.collect({ operation: 'free', kind: 'free' });
+      await this.#destructGroup();
     } catch (error) {
-      if (!hasCode(error, 'PMIX_ERR_NOT_SUPPORTED')) throw error;
+      if (!isLoss(error)) throw error;
+    } finally {
+      this.close((operation) => this.freed(operation));
     }
   }
 
-  /** `last` is the last call that all members make, and so the only time at which they can destruct the group. */
-  async #dissolve(last: unknown): Promise<void> {
-    for (const entry of this.#underWay) {
-      if (entry === last) continue;
-      this.#underWay.delete(entry);
-      entry.forget();
-      entry.reject(this.#whoLeft(entry.operation));
-    }
-    const { group, handles, members } = this;
+  freed(operation: string): PmixError {
+    const detail = `The communicator ${show(this.id)} has been freed.`;
+    return new PmixError('PMIX_ERR_NOT_FOUND', { operation, detail });
+  }
+
+  /** Closes it, and fails the calls of the other members. */
+  giveUp(error: unknown): void {
+    const failed = error instanceof PmixError ? error.failed : undefined;
+    if (!this.channel.closedBy) this.channel.fail(failed ?? [this.owner.client.self]);
+    this.close();
+  }
+
+  /** Ends it in this process alone. */
+  close(reason = finalized): void {
+    // The others would wait at the launcher for this member.
+    if (this.#isAtLauncher && !this.channel.closedBy) this.channel.fail([this.owner.client.self]);
+    this.channel.close(reason);
+    for (const cleanUp of this.#cleanUps.splice(0)) cleanUp();
+    this.group?.end();
+  }
+
+  /** A link shows most ends at once. This is for the others, such as that of a whole node. */
+  #onFailure(proc: Proc): void {
+    const abandon = () =>
+      this.members.forEach((member, rank) => {
+        if (proc.covers(member) && !this.channel.closedBy && !this.channel.silent.has(rank))
+          this.channel.abandon(rank);
+      });
+    if (this.members.some((member) => proc.covers(member)))
+      after(delays.answerAfterDeath, () => void afterReadyInput().then(abandon)).unref();
+  }
+
+  /** Of two partners, the higher rank looks for the lower. */
+  async #findPartners(operation: string, signal: AbortSignal): Promise<void> {
+    const { channel, owner } = this;
+    const { partners } = this.#collectives;
+    const found = new AbortController();
+    const search = async (rank: number) => {
+      const [member, until] = [this.members[rank]!, found.signal];
+      channel.knock(await firstAddress(owner.client, member, until));
+      for (let pause: number = delays.longestPause; ; pause = Math.min(pause * 2, delays.addressPoll)) {
+        await sleep(pause, undefined, { ref: false });
+        if (channel.isContact(rank) || until.aborted) return new Promise<never>(() => {});
+        for (const address of await latestAddresses(owner.client, member, until)) channel.knock(address);
+      }
+    };
+    const met = this.until(operation, () => partners.every((rank) => channel.isContact(rank)), signal);
+    const searches = partners.filter((rank) => rank < channel.rank).map(search);
+    await Promise.race([met, ...searches]).finally(() => found.abort());
+  }
+
+  /** A member can end as soon as its own call has returned, hence the grace. */
+  async #atLauncher<T>(operation: string, call: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    this.#isAtLauncher = true;
+    const guarded = (broken: AbortSignal) =>
+      unlessEnded(this.owner.client, this.members, operation, (ended) =>
+        call(AbortSignal.any([broken, ended])),
+      );
+    return this.whileWhole(operation, delays.answerAfterDeath, guarded).finally(
+      () => (this.#isAtLauncher = false),
+    );
+  }
+
+  async #destructGroup(): Promise<void> {
+    const { group } = this;
     if (!group) return;
-    await unlessEnded(handles.shared, members, 'free', (signal) => group.destruct({}, { signal }));
+    await this.#atLauncher('free', (signal) => group.destruct(signal)).catch((error: unknown) => {
+      if (!isLoss(error)) throw error;
+    });
   }
-
-  #whoLeft(operation: string): PmixError {
-    const detail = `The member ${String(this.left[0])} has left. shrink() gives a communicator of the members that remain.`;
-    return new PmixError('PMIX_GROUP_LEFT', { operation, detail });
-  }
-}
-
-/** The id for the next communicator of these members under this tag. Its members all count alike, through all their inits. */
-export function nextId(label: string, tag: string, members: readonly Proc[]): string {
-  const key = digest(tag, members.map(String));
-  return idOf(label, key, native.count(`communicators ${key}`, 1));
 }

@@ -1,12 +1,13 @@
 // What the end of a process means to a session.
 import { deferred } from '../base/deferred.js';
 import { delays } from '../base/delays.js';
-import { hasCode, PmixError } from '../base/errors.js';
+import { hasCode } from '../base/errors.js';
 import type { Proc } from '../base/proc.js';
 import type { StatusName } from '../base/statuses.js';
 import { atMost, poll } from '../base/timers.js';
 import { hasExited } from '../role/inspect.js';
 import { processesOf, type Handle } from './launcher.js';
+import { memberFailed } from './messaging/errors.js';
 
 /** Whether a job is over, as far as this node's server knows. */
 export async function jobIsGone(pmix: Handle, nspace: string): Promise<boolean> {
@@ -19,14 +20,6 @@ export async function jobIsGone(pmix: Handle, nspace: string): Promise<boolean> 
 /** A launcher that has no table of a job has forgotten it, unless it has tables of none. */
 const knowsJobs = async (pmix: Handle) =>
   'server' in pmix || (await processesOf(pmix, pmix.self.nspace)).length > 0;
-
-/** A wildcard stands for a spawned job that has yet to join, whose end leaves the communicator whole. */
-export function memberFailed(member: Proc, operation: string, cause?: unknown): PmixError {
-  const detail = member.isWildcard
-    ? `A process of the job ${member.nspace} has ended without joining.`
-    : `The member ${String(member)} has ended. shrink() gives a communicator of the members that remain.`;
-  return new PmixError('PMIX_GROUP_MEMBER_FAILED', { operation, detail, ...(cause ? { cause } : {}) });
-}
 
 /** What launchers answer to a collective that has lost a member. */
 const symptoms: StatusName[] = [
@@ -49,14 +42,13 @@ export async function unlessEnded<T>(
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const { deaths } = pmix.runtime;
-  const already = members.find(deaths.has);
-  if (already) throw memberFailed(already, operation);
+  if (members.some(deaths.has)) throw memberFailed(members.filter(deaths.has), operation);
   const [death, controller] = [deferred<never>(), new AbortController()];
   const stopWatching = deaths.watch(
     () => members,
     () => {
       // As it is listed, whether the first news was of its rank or of its whole job.
-      death.reject(memberFailed(members.find(deaths.has)!, operation));
+      death.reject(memberFailed(members.filter(deaths.has), operation));
       controller.abort();
     },
   );
@@ -67,8 +59,7 @@ export async function unlessEnded<T>(
     const isExplained = async () =>
       members.some(deaths.has) || (await deaths.lookout?.(members), members.some(deaths.has));
     await atMost(delays.diagnosis, poll(isExplained, delays.diagnosis));
-    const member = members.find(deaths.has);
-    throw member ? memberFailed(member, operation, error) : error;
+    throw members.some(deaths.has) ? memberFailed(members.filter(deaths.has), operation, error) : error;
   } finally {
     stopWatching();
   }

@@ -8,37 +8,33 @@ import type { Directives } from '../codec/attributes.js';
 import { waitFor } from '../runtime/waits.js';
 import { Catalog, type ProcessSet } from './catalog.js';
 import { Communicator } from './communicator.js';
-import { Context, digest, nextId } from './context.js';
+import { Context } from './context.js';
 import { definePset } from './define.js';
+import { digest, nextId } from './ids.js';
 import { parentPort } from './join.js';
+import { Networks } from './network.js';
 import { checkGroup, type ProcessGroup } from './process-group.js';
-import { SharedHandle, type Handles } from './shared.js';
 import { Watch, type ProcessSetWatch, type WatchOptions } from './watch.js';
 
 /** One user's way to process sets and communicators. A process can have several, each on its own. */
 export class Session implements AsyncDisposable {
   /** This session's own handle, for the rest of PMIx. It ends with the session. */
   readonly client: Client;
-  readonly #handles: Handles;
   readonly #catalog: Catalog;
   /** Communicators that are still forming although their caller has stopped waiting. */
   readonly #givenUp = new Map<string, Promise<Communicator>>();
 
-  private constructor(handles: Handles) {
-    this.client = handles.client;
-    this.#handles = handles;
-    this.#catalog = new Catalog(handles.client);
+  private constructor(client: Client) {
+    this.client = client;
+    this.#catalog = new Catalog(client);
   }
 
   /** Opens a session. It takes what `Client.init` takes, and waits for no other process. */
   static async init(directives?: Directives, options?: InitOptions): Promise<Session> {
     const client = await Client.init(directives, options);
     try {
-      const deadline = client.begin('init', [], options);
-      return new Session({
-        client,
-        shared: await waitFor(client.runtime.part(SharedHandle).holdFor(client), deadline),
-      });
+      await waitFor(client.runtime.deaths.listen(true), client.begin('init', [], options));
+      return new Session(client);
     } catch (error) {
       await client.finalize();
       throw error;
@@ -106,11 +102,12 @@ export class Session implements AsyncDisposable {
     }
     participants(this.client, members, operation);
     const key = digest(tag, members.map(String));
-    const forming =
-      this.#givenUp.get(key) ??
-      new Context(this.#handles, nextId(tag, tag, members), members)
-        .open(operation)
-        .then((context) => new Communicator(context, tag));
+    const form = async (id: string) => {
+      const owner = await this.client.runtime.part(Networks).openFor(this.client, operation);
+      const context = new Context(owner, id, { members, addresses: [], isForeign: false });
+      return new Communicator(await context.open(operation), tag);
+    };
+    const forming = this.#givenUp.get(key) ?? form(nextId(tag, members));
     this.#givenUp.delete(key);
     try {
       return await waitFor(forming, deadline);
