@@ -37,7 +37,6 @@ import {
   constructMisfilesData,
   forConstruct,
   groupInfoOf,
-  staysOnNode,
   withoutGroupInfo,
 } from './group-directives.js';
 import { gatheredInfo, GroupInfo, infoToGather } from './group-info.js';
@@ -183,7 +182,7 @@ async function construct(client: Member, request: Request, procs: readonly Proc[
   const turns = runtime.part(GroupTurns);
   turns.note(id);
   const inTurn = (deadline: Deadline) =>
-    turns.run(staysOnNode(info) ? null : procs, deadline, () =>
+    turns.run(id, procs, deadline, () =>
       runtime.lanes.collective(laneOfGroup(id), deadline, () =>
         start(client, request, procs, info, deadline),
       ),
@@ -193,8 +192,8 @@ async function construct(client: Member, request: Request, procs: readonly Proc[
     { id, members, info },
     request.deadline,
     (deadline) =>
-      procs && !request.hasPlace && !staysOnNode(info)
-        ? turns.amongFences(procs, deadline, () => inTurn(deadline))
+      procs && !request.hasPlace
+        ? turns.amongFences(id, procs, deadline, () => inTurn(deadline))
         : inTurn(deadline),
   );
   const isPartial = status === statusTable.PMIX_ERR_PARTIAL_SUCCESS;
@@ -212,8 +211,7 @@ async function constructNatively(client: Member, request: Request): Promise<Grou
     // libpmix does not tell the host who an added member is.
     ...(!procs && { PMIX_PROCID: client.self }),
   });
-  const isLocal = staysOnNode(info);
-  const misfiles = procs && !isLocal && (await waitFor(constructMisfilesData(client, procs), deadline));
+  const misfiles = procs && (await waitFor(constructMisfilesData(client, procs), deadline));
   const groupInfo = client.runtime.part(GroupInfo);
   const isAmongOwn = !isBootstrap(request) && groupInfo.allUsePackage(procs!);
   const sent = misfiles ? collectingNothing(info) : isAmongOwn ? withoutGroupInfo(info) : info;
@@ -234,7 +232,7 @@ async function constructNatively(client: Member, request: Request): Promise<Grou
   return new Group(client, {
     id,
     method,
-    collection: misfiles || isLocal ? undefined : meeting,
+    collection: misfiles ? undefined : meeting,
     members,
     contextId,
     results: decodeInfo(results),
@@ -341,9 +339,9 @@ export async function constructGroup(
     checkGroupsWork(operation);
     const { procs, added, deadline } = given;
     // Only these can take their place among the fences without waiting, on every member.
-    if (!procs || isBootstrap(given) || added || jobsOf(procs).length > 1 || staysOnNode(given.info))
+    if (!procs || isBootstrap(given) || added || jobsOf(procs).length > 1)
       return prepareAndConstruct(client, given);
     const inPlace = () => prepareAndConstruct(client, { ...given, hasPlace: true });
-    return client.runtime.part(GroupTurns).amongFences(expandOwnJob(client, procs), deadline, inPlace);
+    return client.runtime.part(GroupTurns).amongFences(id, expandOwnJob(client, procs), deadline, inPlace);
   });
 }

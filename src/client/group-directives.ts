@@ -4,7 +4,7 @@ import type { Deadline } from '../base/deadline.js';
 import { jobsOf, Proc } from '../base/proc.js';
 import type { WireInfo } from '../binding/addon.js';
 import { attributeKey } from '../codec/attributes.js';
-import { directive, filledIn, replacing, split, without, withTimeLeft } from '../codec/directives.js';
+import { filledIn, replacing, split, without, withTimeLeft } from '../codec/directives.js';
 import { entriesOf, infoArray } from '../codec/types.js';
 import { launcherHas, serverHas } from '../quirks/index.js';
 import type { Member } from './members.js';
@@ -14,9 +14,6 @@ export function groupInfoOf(info: readonly WireInfo[]): WireInfo[] {
   const [given] = split(info, 'PMIX_GROUP_LOCAL_CID', 'PMIX_GROUP_INFO');
   return given.flatMap((entry) => entriesOf(entry[2]) ?? [entry]);
 }
-
-/** Whether each node completes the call by itself. It then collects nothing, and is mixed up with no other call. */
-export const staysOnNode = (info: readonly WireInfo[]): boolean => !!directive(info, 'PMIX_GROUP_LOCAL_ONLY');
 
 /** The caller's deadline still holds where the server cannot be given one. */
 const withSafeTimeout = (info: readonly WireInfo[], deadline: Deadline) =>

@@ -1,6 +1,6 @@
 // Where a launcher loses group calls that are under way together, they take turns.
 import { dropOldest } from '../base/collections.js';
-import type { Deadline } from '../base/deadline.js';
+import { SideDeadline, type Deadline } from '../base/deadline.js';
 import { deferred } from '../base/deferred.js';
 import { delays } from '../base/delays.js';
 import { canonicalProcs, encodeProcs, type Proc } from '../base/proc.js';
@@ -17,8 +17,11 @@ const mostIds = 4096;
 
 const laneOf = (members: readonly Proc[]) => laneOfProcs(canonicalProcs(encodeProcs(members)));
 
+const groupLaneOf = (members: readonly Proc[]) => `groups of ${laneOf(members)}`;
+
 export class GroupTurns {
   readonly #formed = new Map<string, true>();
+  readonly #reserved = new Set<string>();
   #hasReusedId = false;
   /** Undefined while no call has the turn. */
   #waiting: Array<() => void> | undefined;
@@ -32,11 +35,11 @@ export class GroupTurns {
   }
 
   /** Runs a construct or destruct. */
-  run<T>(members: readonly Proc[] | null, deadline: Deadline, call: () => Promise<T>): Promise<T> {
+  run<T>(id: string, members: readonly Proc[] | null, deadline: Deadline, call: () => Promise<T>): Promise<T> {
     if (this.#hasReusedId && this.#formed.size > idsRemembered && launcherHas('forgetsRoundsUnderWay'))
       return this.#alone(deadline, call);
-    if (!members || !launcherHas('matchesGroupsByMembers')) return call();
-    return this.runtime.lanes.inTurn(`groups of ${laneOf(members)}`, deadline, call);
+    if (!members || this.#reserved.has(id) || !launcherHas('matchesGroupsByMembers')) return call();
+    return this.runtime.lanes.inTurn(groupLaneOf(members), deadline, call);
   }
 
   /** What has to precede `amongFences` for members of other jobs. */
@@ -45,12 +48,29 @@ export class GroupTurns {
   }
 
   /** Runs `call`, which includes a `run`, in the lane of the members' fences if they could be mixed up with it. */
-  async amongFences<T>(members: readonly Proc[], deadline: Deadline, call: () => Promise<T>): Promise<T> {
+  async amongFences<T>(id: string, members: readonly Proc[], deadline: Deadline, call: () => Promise<T>): Promise<T> {
     const { lanes } = this.runtime;
-    if (!launcherHas('takesGroupCallForFence') || this.runtime.part(Neighbours).hasAll(members))
-      return call();
+    if (this.#reserved.has(id) || !this.#isTakenForFence(members)) return call();
     lanes.checkOpen(laneOf(members), deadline);
     return lanes.inTurn(laneOf(members), deadline, call);
+  }
+
+  /** Keeps the turn for the group `id` until the result is called. Undefined if another call has it. */
+  reserve(id: string, members: readonly Proc[]): (() => void) | undefined {
+    const { lanes } = this.runtime;
+    const names = [groupLaneOf(members), ...(this.#isTakenForFence(members) ? [laneOf(members)] : [])];
+    if (names.some((name) => lanes.isBusy(name))) return undefined;
+    const released = deferred();
+    for (const name of names) void lanes.inTurn(name, new SideDeadline(id), () => released.promise);
+    this.#reserved.add(id);
+    return () => {
+      this.#reserved.delete(id);
+      released.resolve();
+    };
+  }
+
+  #isTakenForFence(members: readonly Proc[]): boolean {
+    return launcherHas('takesGroupCallForFence') && !this.runtime.part(Neighbours).hasAll(members);
   }
 
   /** Other members may make the calls in another order, so one that stalls lets all that wait go ahead. */

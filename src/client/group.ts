@@ -33,7 +33,7 @@ import { waitFor } from '../runtime/waits.js';
 import { checkedAllgather, gatheringOf, type Gathered } from './allgather.js';
 import { Attendance, collectiveFailure } from './attendance.js';
 import { fence, partyOf } from './fence.js';
-import { forDestruct, staysOnNode } from './group-directives.js';
+import { forDestruct } from './group-directives.js';
 import { GroupInfo } from './group-info.js';
 import { GroupTurns } from './group-turns.js';
 import type { Member } from './members.js';
@@ -173,10 +173,9 @@ export class Group implements AsyncDisposable {
           runtime.calls.start('groupDestruct', [this.id, forDestruct(info, deadline)], stakes),
         );
     const [turns, { members }] = [runtime.part(GroupTurns), this];
-    const inLane = () => runtime.lanes.collective(laneOfGroup(this.id), deadline, request);
-    const { status } = await (staysOnNode(info)
-      ? inLane()
-      : turns.amongFences(members, deadline, () => turns.run(members, deadline, inLane)));
+    const { status } = await turns.amongFences(this.id, members, deadline, () =>
+      turns.run(this.id, members, deadline, () => runtime.lanes.collective(laneOfGroup(this.id), deadline, request)),
+    );
     if (status !== 0 && !(isServersOwn && status === statusTable.PMIX_ERR_NOT_SUPPORTED))
       throw collectiveFailure(runtime, encodeProcs(this.members), status, 'destruct');
   }

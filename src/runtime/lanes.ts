@@ -50,6 +50,10 @@ export class Lanes {
     }
   }
 
+  isBusy(name: string): boolean {
+    return this.#lanes.has(name);
+  }
+
   checkOpen(name: string, deadline: Deadline): void {
     const earlier = this.#lanes.get(name)?.abandoned;
     if (!earlier) return;

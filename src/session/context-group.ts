@@ -1,53 +1,78 @@
 // The PMIx group by which the launcher, other processes and tools know a communicator.
+import { SideDeadline } from '../base/deadline.js';
 import { statusTable } from '../base/generated/statuses.js';
-import type { Proc } from '../base/proc.js';
+import { compareProcs, type Proc } from '../base/proc.js';
 import type { Client } from '../client/client.js';
+import { GroupTurns } from '../client/group-turns.js';
 import { Group } from '../client/group.js';
 import { attributeKey } from '../codec/attributes.js';
 import { decodeInfo } from '../codec/decode.js';
 import { encodeDirectives } from '../codec/encode.js';
 import { launcherHas } from '../quirks/index.js';
 import type { InfoReader } from '../runtime/groups.js';
-import { numberOf } from './ids.js';
+import { digest, numberOf } from './ids.js';
+
+/** Members that are all in the same call. */
+export interface Assembly {
+  client: Client;
+  id: string;
+  members: readonly Proc[];
+  /** Waits for all members, and resolves to whether all gave true. */
+  vote: (flag: boolean) => Promise<boolean>;
+}
 
 export interface ContextGroup {
   contextId: bigint;
-  destruct(signal: AbortSignal): Promise<void>;
+  destruct(signal: AbortSignal): Promise<unknown>;
   /** In this process alone. */
   end(): void;
 }
 
 /**
- * For members that have all arrived. Where the launcher could take the calls for others of the same members, fences
- * included, each node makes them for itself, and the context id comes from the name.
+ * Where the launcher tells calls apart by their members alone, the first member puts those of communicators in order.
+ * A fence or group call of the program's own may be waiting for this very call, so then it is left out.
  */
+async function whenClear<T>({ client, id, members, vote }: Assembly, call: () => Promise<T>) {
+  if (!launcherHas('matchesGroupsByMembers')) return call();
+  const { runtime, self } = client;
+  const turns = runtime.part(GroupTurns);
+  const sorted = members.toSorted(compareProcs);
+  await turns.locate(members);
+  if (!self.equals(sorted[0]!)) await vote(true);
+  return runtime.lanes.inTurn(`communicators of ${digest(sorted)}`, new SideDeadline(id), async () => {
+    if (self.equals(sorted[0]!)) await vote(true);
+    const release = turns.reserve(id, members);
+    try {
+      return (await vote(release !== undefined)) ? await call() : undefined;
+    } finally {
+      release?.();
+    }
+  });
+}
+
+/** Where the launcher cannot form it, only its members know it, and its context id comes from its name. */
 export async function formGroup(
-  client: Client,
-  { id, members, localCids }: { id: string; members: readonly Proc[]; localCids: readonly bigint[] },
+  assembly: Assembly,
+  localCids: readonly bigint[],
   signal: AbortSignal,
 ): Promise<ContextGroup> {
-  const scope = launcherHas('matchesGroupsByMembers') ? { PMIX_GROUP_LOCAL_ONLY: true } : {};
-  const directives = {
-    ...scope,
-    PMIX_GROUP_ASSIGN_CONTEXT_ID: true,
-    PMIX_GROUP_FINAL_MEMBERSHIP_ORDER: members,
-  };
-  const unlisted = {
-    method: 'collective',
-    contextId: undefined,
-    results: decodeInfo([]),
-    ownDestruct: async () => {},
-  } as const;
-  const group = launcherHas('lacksGroups')
-    ? new Group(client, { id, members, ...unlisted })
-    : await client.groupConstruct(id, members, directives, { signal });
+  const { client, id, members } = assembly;
+  const directives = { PMIX_GROUP_ASSIGN_CONTEXT_ID: true, PMIX_GROUP_FINAL_MEMBERSHIP_ORDER: members };
+  const construct = () => client.groupConstruct(id, members, directives, { signal });
+  const listed = launcherHas('lacksGroups') ? undefined : await whenClear(assembly, construct);
+  const contextId = listed?.contextId ?? BigInt(numberOf(id));
+  const own = { id, method: 'collective', members, contextId, ownDestruct: async () => {} } as const;
+  const group = listed ?? new Group(client, { ...own, results: decodeInfo([]) });
 
-  const contextId = group.contextId ?? BigInt(numberOf(id));
   const read: InfoReader = async (member, { key }) => {
     const cid = localCids[members.findIndex((one) => one.equals(member))];
     const isKnown = key === attributeKey('PMIX_GROUP_LOCAL_CID') && cid !== undefined;
     return isKnown ? encodeDirectives({ PMIX_GROUP_LOCAL_CID: cid })[0]![2] : statusTable.PMIX_ERR_NOT_FOUND;
   };
   client.runtime.groups.infos.set(id, { contextId, read });
-  return { contextId, destruct: (until) => group.destruct(scope, { signal: until }), end: () => group.end() };
+  const destruct = async (until: AbortSignal) => {
+    if (listed) await whenClear(assembly, () => listed.destruct({}, { signal: until }));
+    group.end();
+  };
+  return { contextId, destruct, end: () => group.end() };
 }

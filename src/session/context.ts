@@ -118,7 +118,8 @@ export class Context {
       if (isNew) channel.addresses = all.map(({ address }) => address as Address);
       this.localCids = Object.freeze(all.map((member) => member.cid));
       if (this.isForeign || client.runtime.isAlone) return this;
-      this.group = await this.#atLauncher(operation, (signal) => formGroup(client, this, signal));
+      const assembly = { client, id: this.id, members, vote: (flag: boolean) => this.#vote(operation, flag) };
+      this.group = await this.#atLauncher(operation, (signal) => formGroup(assembly, this.localCids, signal));
       if (channel.closedBy) throw channel.closedBy(operation);
       return this;
     } catch (error) {
@@ -249,6 +250,12 @@ export class Context {
     const met = this.until(operation, () => partners.every((rank) => channel.isContact(rank)), signal);
     const searches = partners.filter((rank) => rank < channel.rank).map(search);
     await Promise.race([met, ...searches]).finally(() => found.abort());
+  }
+
+  /** Also with a member that is leaving. */
+  async #vote(operation: string, flag: boolean): Promise<boolean> {
+    const gives = flag ? [] : [[everyone, encodeCopy(undefined, operation)] as const];
+    return (await this.#collectives.run({ operation, kind: 'vote', gives })).got.length === 0;
   }
 
   /** A member can end as soon as its own call has returned, hence the grace. */

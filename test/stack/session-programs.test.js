@@ -72,7 +72,7 @@ describe('sessions', () => {
     const session = await Session.init({}, { singleton: true });
     const world = await session.communicator(await session.group('mpix://SHARED'), 'bare');
     const sets = (await session.psets()).map(({ kind, size }) => kind + size);
-    console.log(String(await world.allgather(world.rank)), String(sets), String(world.contextId));
+    console.log(String(await world.allgather(world.rank)), String(sets), typeof world.contextId);
     await world.free();
     await session.finalize();`);
 
@@ -98,7 +98,7 @@ describe('sessions', () => {
   if (stack.openmpi === 'openmpi4') {
     it("work under Open MPI 4's mpirun, which a query would hang", () => {
       const mpirun = [stack.mpis.openmpi4.mpiexec, '--oversubscribe', '-n', '2'];
-      assert.deepEqual(sortedLines([...mpirun, ...bare]), Array(2).fill('0,1 world2,self1,node2,group2 2'));
+      assert.deepEqual(sortedLines([...mpirun, ...bare]), Array(2).fill('0,1 world2,self1,node2,group2 bigint'));
     });
   }
 
