@@ -51,7 +51,7 @@ async function replaceTeam(next: Communicator): Promise<void> {
   if (team.rank === 0) console.log(`${team.size - 1} workers`);
 }
 
-for (let order: Order | undefined; order !== 'stop'; ) {
+for (let order: Order | undefined; order !== 'stop';) {
   try {
     order = await (team.rank > 0 ? work() : hasGrown ? manage(tasks, 'stop') : manage(tasks / 4, 'grow'));
     if (order !== 'grow') continue;

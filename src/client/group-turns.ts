@@ -35,7 +35,12 @@ export class GroupTurns {
   }
 
   /** Runs a construct or destruct. */
-  run<T>(id: string, members: readonly Proc[] | null, deadline: Deadline, call: () => Promise<T>): Promise<T> {
+  run<T>(
+    id: string,
+    members: readonly Proc[] | null,
+    deadline: Deadline,
+    call: () => Promise<T>,
+  ): Promise<T> {
     if (this.#hasReusedId && this.#formed.size > idsRemembered && launcherHas('forgetsRoundsUnderWay'))
       return this.#alone(deadline, call);
     if (!members || this.#reserved.has(id) || !launcherHas('matchesGroupsByMembers')) return call();
@@ -48,7 +53,12 @@ export class GroupTurns {
   }
 
   /** Runs `call`, which includes a `run`, in the lane of the members' fences if they could be mixed up with it. */
-  async amongFences<T>(id: string, members: readonly Proc[], deadline: Deadline, call: () => Promise<T>): Promise<T> {
+  async amongFences<T>(
+    id: string,
+    members: readonly Proc[],
+    deadline: Deadline,
+    call: () => Promise<T>,
+  ): Promise<T> {
     const { lanes } = this.runtime;
     if (this.#reserved.has(id) || !this.#isTakenForFence(members)) return call();
     lanes.checkOpen(laneOf(members), deadline);

@@ -174,7 +174,9 @@ export class Group implements AsyncDisposable {
         );
     const [turns, { members }] = [runtime.part(GroupTurns), this];
     const { status } = await turns.amongFences(this.id, members, deadline, () =>
-      turns.run(this.id, members, deadline, () => runtime.lanes.collective(laneOfGroup(this.id), deadline, request)),
+      turns.run(this.id, members, deadline, () =>
+        runtime.lanes.collective(laneOfGroup(this.id), deadline, request),
+      ),
     );
     if (status !== 0 && !(isServersOwn && status === statusTable.PMIX_ERR_NOT_SUPPORTED))
       throw collectiveFailure(runtime, encodeProcs(this.members), status, 'destruct');

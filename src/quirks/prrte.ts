@@ -52,6 +52,8 @@ export const prrte = new Table({
     symptom: "A job is forgotten as soon as this node's part has ended." },
   laterDaemonKeepsOtherJobs: { in: before('5'), where: isLaterDaemon, see: 'PRTE_DAEMON_DVM_CLEANUP_JOB_CMD',
     symptom: 'A job with no rank on this node stays listed for good, as being launched.' },
+  groupNeedsEndedPart: { in: always, see: 'ended-part.c',
+    symptom: "A group call of several jobs hangs on a node where all processes of one of them have ended." },
   answersSpawnTwice: { in: before('5'), where: isLaterDaemon, see: 'repeated-spawn-answer.c',
     symptom: "A spawn is answered again when its job ends, which drops the request that has its place by then." },
   freesEndedChildren: { in: between('3.0.5', '3.0.6'), where: isDvm, see: 'ended-child.c',

@@ -1,18 +1,17 @@
-import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
-import { checkFields, checkKey, checkList, checkNspace, checkText, checkWhole } from '../base/checks.js';
+import { checkFields, checkKey, checkNspace, checkText, checkWhole } from '../base/checks.js';
 import type { CallOptions, Deadline } from '../base/deadline.js';
 import { unlessFinalized } from '../base/errors.js';
-import { Proc } from '../base/proc.js';
+import type { Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import type { App } from '../codec/apps.js';
 import type { DirectiveObject } from '../codec/attributes.js';
-import { withDefaults } from '../codec/directives.js';
 import { Computing, type RootOptions } from './computing.js';
 import { Context, refuseContext } from './context.js';
 import { idOf } from './ids.js';
-import { byBootstrap, fromRoot, meet, parentVariables, type Meeting } from './join.js';
+import { byBootstrap, fromRoot, meet, type Meeting } from './join.js';
 import { acceptThrough, connectThrough } from './meeting-file.js';
+import { awaitChildren, callParents, spawnChildren, type Parents } from './parents.js';
 import { ProcessGroup } from './process-group.js';
 import { agree, shrink } from './recovery.js';
 
@@ -150,14 +149,14 @@ export class Communicator extends Computing implements AsyncDisposable {
   ): Promise<Communicator> {
     const [deadline, root] = [this.begin('spawn', options), this.rootOf(options)];
     return this.#meet(deadline, `spawn from ${root}`, async (side) => {
-      const { nspace, port } = await fromRoot(side, 'spawn', root, () =>
-        this.#launch(apps, directives, options),
-      );
-      return {
-        role: 'accept',
-        tag: port,
-        findLeaders: byBootstrap(idOf(port, 'port'), 2, 'spawn', [new Proc(nspace)]),
-      };
+      const port = idOf('spawn', side.id);
+      const launch = () => spawnChildren(side, port, apps, directives, options?.recoverable);
+      const job = await fromRoot(side, 'spawn', root, launch).catch((error: unknown) => {
+        // The job may be running all the same.
+        refuseContext(side.owner, port, error);
+        throw error;
+      });
+      return { role: 'accept', tag: port, findLeaders: awaitChildren(port, job) };
     });
   }
 
@@ -200,6 +199,12 @@ export class Communicator extends Computing implements AsyncDisposable {
     return this.#meet(deadline, `${role} through a file`, async () => ({ role, tag, findLeaders }));
   }
 
+  /** @internal */
+  joinParents(parents: Parents, options?: CallOptions): Promise<Communicator> {
+    const meeting = { role: 'connect', tag: parents.port, findLeaders: callParents(parents) } as const;
+    return this.#meet(this.begin('parent', options), 'parent', async () => meeting);
+  }
+
   #derived(context: Context): Communicator {
     return new Communicator(context, this.tag, this.remote);
   }
@@ -239,23 +244,5 @@ export class Communicator extends Computing implements AsyncDisposable {
       }
     };
     return this.outlast(join(), deadline);
-  }
-
-  async #launch(
-    apps: readonly App[],
-    directives: DirectiveObject | undefined,
-    options: SpawnOptions | undefined,
-  ) {
-    const { client } = this.context.owner;
-    const port = `spawn-${randomUUID()}`;
-    const told = (checkList(apps, 'spawn', 'apps such as { command, args, count }') as App[]).map((app) => ({
-      ...app,
-      env: { ...app?.env, ...parentVariables(client.self, port) },
-    }));
-    // Without these, launchers end the parents when the new job fails, or do not tell them.
-    const apart = { PMIX_NOTIFY_COMPLETION: true, PMIX_SPAWN_CHILD_SEP: true };
-    const defaults = { ...apart, PMIX_JOB_RECOVERABLE: options?.recoverable };
-    const { nspace } = await client.spawn(told, withDefaults(defaults, directives));
-    return { nspace, port };
   }
 }

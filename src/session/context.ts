@@ -118,7 +118,12 @@ export class Context {
       if (isNew) channel.addresses = all.map(({ address }) => address as Address);
       this.localCids = Object.freeze(all.map((member) => member.cid));
       if (this.isForeign || client.runtime.isAlone) return this;
-      const assembly = { client, id: this.id, members, vote: (flag: boolean) => this.#vote(operation, flag) };
+      const assembly = {
+        client,
+        id: this.id,
+        members,
+        allgather: <V>(value: V) => this.#confer(operation, value),
+      };
       this.group = await this.#atLauncher(operation, (signal) => formGroup(assembly, this.localCids, signal));
       if (channel.closedBy) throw channel.closedBy(operation);
       return this;
@@ -252,10 +257,10 @@ export class Context {
     await Promise.race([met, ...searches]).finally(() => found.abort());
   }
 
-  /** Also with a member that is leaving. */
-  async #vote(operation: string, flag: boolean): Promise<boolean> {
-    const gives = flag ? [] : [[everyone, encodeCopy(undefined, operation)] as const];
-    return (await this.#collectives.run({ operation, kind: 'vote', gives })).got.length === 0;
+  /** An allgather within a call, in which a member that is leaving takes part too. */
+  async #confer<V>(operation: string, value: V): Promise<V[]> {
+    const gives = [[everyone, encodeCopy(value, operation)] as const];
+    return (await this.#collectives.run({ operation, kind: 'group', gives })).got.map(decode) as V[];
   }
 
   /** A member can end as soon as its own call has returned, hence the grace. */

@@ -4,29 +4,13 @@ import { randomUUID } from 'node:crypto';
 import { PmixError } from '../base/errors.js';
 import { distinctProcs, type Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
-import type { Client } from '../client/client.js';
 import type { Address } from '../links/address.js';
 import { Context, refuseContext, type Membership } from './context.js';
 import { unlessEnded } from './endings.js';
 import { idOf } from './ids.js';
-import { unanswered } from './launcher.js';
 import { everyone } from './messaging/steps.js';
 import { decode, encodeCopy } from './messaging/values.js';
 import type { Owner } from './network.js';
-
-/** What tells a job that `spawner` starts the port of its parents. */
-export const parentVariables = (spawner: Proc, port: string): Record<string, string> => ({
-  NODE_PMIX_PARENT_JOB: spawner.nspace,
-  NODE_PMIX_PARENT_PORT: port,
-});
-
-/** A job that this one's children start may inherit the variables, which are not meant for it. */
-export async function parentPort(client: Client): Promise<string | undefined> {
-  const { NODE_PMIX_PARENT_JOB: job, NODE_PMIX_PARENT_PORT: port } = process.env;
-  if (port === undefined) return undefined;
-  const spawner = await client.get(client.self, 'PMIX_PARENT_ID', { PMIX_OPTIONAL: true }).catch(unanswered);
-  return spawner && spawner.nspace !== job ? undefined : port;
-}
 
 type Failure = Pick<Error, 'name' | 'message'> & Partial<Pick<PmixError, 'status' | 'failed'>>;
 

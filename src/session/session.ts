@@ -11,8 +11,8 @@ import { Communicator } from './communicator.js';
 import { Context } from './context.js';
 import { definePset } from './define.js';
 import { digest, nextId } from './ids.js';
-import { parentPort } from './join.js';
 import { Networks } from './network.js';
+import { parentsOf } from './parents.js';
 import { checkGroup, type ProcessGroup } from './process-group.js';
 import { Watch, type ProcessSetWatch, type WatchOptions } from './watch.js';
 
@@ -123,8 +123,8 @@ export class Session implements AsyncDisposable {
    */
   async parent(options?: CallOptions): Promise<Communicator | undefined> {
     const deadline = this.client.begin('parent', [], options);
-    const port = await waitFor(parentPort(this.client), deadline);
-    if (port === undefined) return undefined;
+    const parents = await waitFor(parentsOf(this.client), deadline);
+    if (parents === undefined) return undefined;
     // The process counts, since its parents meet it once whatever its threads and inits.
     const calls = native.count('parent', 1);
     try {
@@ -133,8 +133,8 @@ export class Session implements AsyncDisposable {
           'PMIX_ERR_EXISTS',
           'This process has already joined its parents. Keep that communicator, or dup() it.',
         );
-      const world = await this.communicator(await this.group('mpi://WORLD', options), port, options);
-      const joined = await world.usedFor(() => world.connect(port, options));
+      const world = await this.communicator(await this.group('mpi://WORLD', options), parents.port, options);
+      const joined = await world.usedFor(() => world.joinParents(parents, options));
       await world.free(options);
       return joined;
     } catch (error) {

@@ -98,7 +98,10 @@ describe('sessions', () => {
   if (stack.openmpi === 'openmpi4') {
     it("work under Open MPI 4's mpirun, which a query would hang", () => {
       const mpirun = [stack.mpis.openmpi4.mpiexec, '--oversubscribe', '-n', '2'];
-      assert.deepEqual(sortedLines([...mpirun, ...bare]), Array(2).fill('0,1 world2,self1,node2,group2 bigint'));
+      assert.deepEqual(
+        sortedLines([...mpirun, ...bare]),
+        Array(2).fill('0,1 world2,self1,node2,group2 bigint'),
+      );
     });
   }
 

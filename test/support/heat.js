@@ -12,7 +12,9 @@ export function serialReport(processes) {
   const [width, height] = [64, 48];
   const isInside = (y, x) => y >= 0 && y < height && x > 0 && x < width - 1;
   const grid = (at) =>
-    Array.from({ length: height }, (_, y) => Array.from({ length: width }, (_, x) => (isInside(y, x) ? at(y, x) : 0)));
+    Array.from({ length: height }, (_, y) =>
+      Array.from({ length: width }, (_, x) => (isInside(y, x) ? at(y, x) : 0)),
+    );
   let field = grid((y) => (y < 24 ? 4 : -20));
   for (let step = 0; step < 200; step++) {
     const old = (y, x) => field[y]?.[x] ?? 0;

@@ -14,7 +14,10 @@ const repeatable = (comm, seed) => ({
   split: () => [async () => (await comm.split(comm.rank % 2)).free(), undefined],
   stream() {
     const [large, source] = [new Uint8Array(1 << 20), (comm.rank + comm.size - 1) % comm.size];
-    return [async () => void (await comm.sendrecv(large, (comm.rank + 1) % comm.size, { source })), undefined];
+    return [
+      async () => void (await comm.sendrecv(large, (comm.rank + 1) % comm.size, { source })),
+      undefined,
+    ];
   },
 });
 
@@ -42,7 +45,9 @@ export async function surviveKills(world, names, seed) {
       while (!(await comm.agree(comm.group.rankOf(victim) !== comm.rank))) rounds++;
       history.push(rounds);
     }
-    const calls = [0, 1, 2].map((turn) => repeatable(comm, seed + turn)[name === 'agree' ? 'barrier' : name]());
+    const calls = [0, 1, 2].map((turn) =>
+      repeatable(comm, seed + turn)[name === 'agree' ? 'barrier' : name](),
+    );
     const repeat = async () => {
       for (;;) for (const [call, expected] of calls) assert.deepEqual(await call(), expected);
     };

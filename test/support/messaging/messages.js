@@ -47,24 +47,37 @@ async function values(world) {
 
 async function order(world) {
   if (world.rank > 0) {
-    await Promise.all(sizes.flatMap((size) => [1, 2].map((tag) => world.send(pattern(size, tag), 0, { tag }))));
+    await Promise.all(
+      sizes.flatMap((size) => [1, 2].map((tag) => world.send(pattern(size, tag), 0, { tag }))),
+    );
     return;
   }
   for (const source of [2, 1])
-    for (const size of sizes) assert.ok((await world.recv({ source, tag: 2 })).value.equals(pattern(size, 2)));
+    for (const size of sizes)
+      assert.ok((await world.recv({ source, tag: 2 })).value.equals(pattern(size, 2)));
   const rest = await Promise.all([...sizes, ...sizes].map(() => world.recv()));
   for (const sender of [1, 2]) {
     const own = rest.filter(({ source, tag }) => source === sender && tag === 1);
-    assert.deepEqual(own.map(({ value }) => value.length), sizes);
+    assert.deepEqual(
+      own.map(({ value }) => value.length),
+      sizes,
+    );
   }
 }
 
 async function into(world) {
-  if (world.rank === 1) for (const length of [3, 50_000]) await world.send(new Float64Array(length).fill(2), 0);
+  if (world.rank === 1)
+    for (const length of [3, 50_000]) await world.send(new Float64Array(length).fill(2), 0);
   if (world.rank > 0) return;
   for (const length of [3, 50_000]) {
-    await assert.rejects(world.recv({ into: new Float64Array(2) }), { name: 'RangeError', message: /Array of \d+\./ });
-    await assert.rejects(world.recv({ into: new Int32Array(1e6) }), { name: 'TypeError', message: /Float64Array/ });
+    await assert.rejects(world.recv({ into: new Float64Array(2) }), {
+      name: 'RangeError',
+      message: /Array of \d+\./,
+    });
+    await assert.rejects(world.recv({ into: new Int32Array(1e6) }), {
+      name: 'TypeError',
+      message: /Float64Array/,
+    });
     const room = new Float64Array(length + 2);
     const { value } = await world.recv({ into: room.subarray(1) });
     assert.deepEqual([value.length, value.buffer === room.buffer], [length, true]);
@@ -107,7 +120,8 @@ async function backPressure(world) {
   const flooding = world.rank === 2 && flood();
   await sleep(100);
   assert.ok((await world.allreduce(sent, 'max')) * 10 * KiB <= 1280 * KiB);
-  for (let count = 0; count < 500 && world.rank === 0; count++) assert.equal((await world.recv()).value[9], count);
+  for (let count = 0; count < 500 && world.rank === 0; count++)
+    assert.equal((await world.recv()).value[9], count);
   await flooding;
 }
 
@@ -163,8 +177,12 @@ async function strangers(world, { client }) {
     socket.write(garbage);
     await new Promise((resolve) => socket.on('close', resolve));
   }
-  if (world.rank === 0) await Promise.any(silent.map((socket) => socket.closed || once(socket.resume(), 'close')));
-  assert.deepEqual(await world.alltoall(Array(3).fill(pattern(20 * KiB, 0))), Array(3).fill(pattern(20 * KiB, 0)));
+  if (world.rank === 0)
+    await Promise.any(silent.map((socket) => socket.closed || once(socket.resume(), 'close')));
+  assert.deepEqual(
+    await world.alltoall(Array(3).fill(pattern(20 * KiB, 0))),
+    Array(3).fill(pattern(20 * KiB, 0)),
+  );
   for (const socket of silent) socket.destroy();
 }
 

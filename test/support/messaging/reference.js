@@ -16,7 +16,13 @@ const operators = {
 function reduceSerially(values, operator) {
   const [first] = values;
   if (!ArrayBuffer.isView(first)) return values.reduce(operators[operator]);
-  if (first instanceof Float64Array) return first.map((_, at) => reduceSerially(values.map((array) => array[at]), operator));
+  if (first instanceof Float64Array)
+    return first.map((_, at) =>
+      reduceSerially(
+        values.map((array) => array[at]),
+        operator,
+      ),
+    );
   return first.map((_, at) => {
     const exact = values.map((array) => BigInt(array[at])).reduce(operators[operator]);
     return first instanceof BigInt64Array ? exact : Number(BigInt.asIntN(32, exact));
@@ -48,7 +54,9 @@ export function drawCalls(comm, seed) {
   function reducible() {
     const [Kind, length, shape] = [pick(arrayKinds), pick(lengths.slice(0, -1)), random()];
     const scalar = () => Math.floor(random() * 99) - 49 || 1;
-    return each(() => (shape < 0.2 ? scalar() : shape < 0.4 ? BigInt(scalar()) << 70n : arrayOf(Kind, length)));
+    return each(() =>
+      shape < 0.2 ? scalar() : shape < 0.4 ? BigInt(scalar()) << 70n : arrayOf(Kind, length),
+    );
   }
   const reduction = (call, expected) => {
     const [values, operator] = [reducible(), pick(Object.keys(operators))];
@@ -67,17 +75,27 @@ export function drawCalls(comm, seed) {
       const lists = each(() => each(anyValue));
       return [() => comm.alltoall(lists[rank]), lists.map((list) => list[rank])];
     },
-    allreduce: () => reduction((...args) => comm.allreduce(...args), (result) => result),
+    allreduce: () =>
+      reduction(
+        (...args) => comm.allreduce(...args),
+        (result) => result,
+      ),
     reduce: () => reduction((...args) => comm.reduce(...args, { root }), atRoot),
     allreduceByFunction: () => [() => comm.allreduce(rank, nested), each((one) => one).reduce(nested)],
-    reduceByFunction: () => [() => comm.reduce(rank, nested, { root }), atRoot(each((one) => one).reduce(nested))],
+    reduceByFunction: () => [
+      () => comm.reduce(rank, nested, { root }),
+      atRoot(each((one) => one).reduce(nested)),
+    ],
     agree() {
       const flags = each(() => random() < 0.85);
       return [() => comm.agree(flags[rank]), flags.every(Boolean)];
     },
     sendrecv: withValues((values) => {
       const source = (rank + size - 1) % size;
-      return [async () => (await comm.sendrecv(values[rank], (rank + 1) % size, { source })).value, values[source]];
+      return [
+        async () => (await comm.sendrecv(values[rank], (rank + 1) % size, { source })).value,
+        values[source],
+      ];
     }),
   };
 }
@@ -87,15 +105,25 @@ export async function checkAgainstSerial(world, seed) {
   for (let cut = 0; cut <= world.size / 2; cut++) {
     const comm = await world.split(world.rank < cut ? 0 : 1, -world.rank);
     for (let round = 0; round < 4; round++) {
-      const drawn = Object.entries(drawCalls(comm, seed + 10 * cut + round)).map(([name, draw]) => [name, ...draw()]);
+      const drawn = Object.entries(drawCalls(comm, seed + 10 * cut + round)).map(([name, draw]) => [
+        name,
+        ...draw(),
+      ]);
       const results = [];
       for (const [, call] of drawn) results.push(round % 2 ? call() : await call());
       for (const [at, [name, , expected]] of drawn.entries())
-        assert.deepEqual(await results[at], expected, `${name}, size ${comm.size}, round ${round}, seed ${seed}`);
+        assert.deepEqual(
+          await results[at],
+          expected,
+          `${name}, size ${comm.size}, round ${round}, seed ${seed}`,
+        );
     }
     await comm.free();
   }
   const noise = generator(seed + world.rank);
-  const sum = await world.allreduce(Float64Array.from({ length: 50 }, () => noise() * 10 ** (noise() * 9)), 'sum');
+  const sum = await world.allreduce(
+    Float64Array.from({ length: 50 }, () => noise() * 10 ** (noise() * 9)),
+    'sum',
+  );
   return Buffer.from(sum.buffer).toString('hex');
 }

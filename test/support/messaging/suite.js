@@ -28,7 +28,8 @@ function defineCalls({ run, launch }, transport) {
   });
 
   it('computes what a serial program does, with the same bits on all', async () => {
-    const work = async () => (await import('./reference.js')).checkAgainstSerial((await openWorld()).world, seed);
+    const work = async () =>
+      (await import('./reference.js')).checkAgainstSerial((await openWorld()).world, seed);
     assert.equal(new Set(await run(6, work, options)).size, 1);
   });
 
@@ -37,7 +38,8 @@ function defineCalls({ run, launch }, transport) {
     ['alltoall', 'allreduce', 'reduce', 'sendrecv', 'stream', 'split', 'shrink'],
   ]) {
     it(`fails on all members and shrinks alike when one is killed in ${calls.join(', ')}`, async () => {
-      const work = async () => (await import('./kills.js')).surviveKills((await openWorld()).world, names, seed);
+      const work = async () =>
+        (await import('./kills.js')).surviveKills((await openWorld()).world, names, seed);
       const scope = { ...options.scope, names: calls };
       const job = await launch({ count: calls.length + 2, run: work }, { scope, recoverable: true });
       const survivors = (await job.wait()).ranks.filter(({ signal }) => signal !== 'SIGKILL');
@@ -95,12 +97,13 @@ function defineJobs({ launch }) {
       const { world } = await openWorld();
       const joined = await world.join('coupled', { leaders });
       assert.equal(joined.group.difference(joined.remote).compare(world.group), 'identical');
-      assert.deepEqual((await joined.allgather(pmix.self)), joined.group.members);
+      assert.deepEqual(await joined.allgather(pmix.self), joined.group.members);
       await joined.free();
       return [joined.size, joined.tag, typeof joined.contextId];
     };
     const jobs = [];
-    for (const count of [2, 1, 2]) jobs.push(await launch({ count, run: work }, { scope: { openWorld, leaders: 3 } }));
+    for (const count of [2, 1, 2])
+      jobs.push(await launch({ count, run: work }, { scope: { openWorld, leaders: 3 } }));
     const results = await Promise.all(jobs.map((job) => job.results()));
     assert.deepEqual(results.flat(), Array(5).fill([5, 'coupled', 'bigint']));
   });
@@ -114,7 +117,7 @@ function defineJobs({ launch }) {
     const job = await launch({ count: 2, run: work }, { scope: { openWorld }, recoverable: true });
     const [{ error, value }] = (await job.wait()).ranks;
     assert.ifError(error);
-    assert.deepEqual(value, [0, 2, 3]);
+    assert.deepEqual(value, [0, 2, 3, 4]);
   });
 }
 
