@@ -1,5 +1,6 @@
 // What the benchmark compares. Each case runs its `sides` in turn, and each of its `rows` is made from one
 // figure of one side, or from the ratio of that figure on two sides.
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { benchProgram, mpiProgram } from '../test/support/programs.js';
 import { oversubscribe, pmixCommand, stack } from '../test/support/stack.js';
@@ -87,6 +88,43 @@ function groups(environment, where, launch) {
 }
 
 const pmixRun = (ranks, ...command) => [...pmixCommand, 'run', '-n', ranks, ...command];
+
+/** Ranks that have a core each are bound to it. */
+const placed = (ranks, ...command) =>
+  ranks <= availableParallelism()
+    ? [stack.prrte.prterun, '--bind-to', 'hwthread', '--map-by', ':hwtcpus', '-n', ranks, ...command]
+    : prterun(ranks, ...command);
+
+const communicator =
+  (transport, ranks, ...work) =>
+  () => [
+    'env',
+    `NODE_PMIX_TRANSPORT=${transport}`,
+    ...placed(ranks, process.execPath, script('messages.js'), ...work),
+  ];
+
+/** Open MPI does not see that the node is oversubscribed, and has to be told to yield. */
+const mpi4py =
+  (ranks, ...work) =>
+  () => [
+    ...['env', `OMPI_MCA_mpi_yield_when_idle=${ranks > availableParallelism()}`],
+    ...placed(ranks, 'python', script('messages.py'), ...work),
+  ];
+
+const compared = (title, side, other, figure = 'time', unit = 'µs') => ({ title, side, other, figure, unit });
+
+const allreduce = (ranks, count) => ({
+  environment: 'mpi4py',
+  sides: {
+    ucx: communicator('ucx', ranks, 'allreduce', count),
+    tcp: communicator('tcp', ranks, 'allreduce', count),
+    mpi4py: mpi4py(ranks, 'allreduce', count),
+  },
+  rows: [
+    compared(`allreduce of one double, ${ranks} ranks, UCX; mpi4py`, 'ucx', 'mpi4py'),
+    compared('the same, sockets; mpi4py', 'tcp', 'mpi4py'),
+  ],
+});
 
 /** The default store against the one in shared memory. */
 const store = (environment, where, shared) => ({
@@ -177,6 +215,36 @@ export const cases = {
   groups5: groups('pmix5', 'PRRTE 3', prterun),
   groups6: groups('pmix6', '`pmix run`, libpmix 6', pmixRun),
   groups7: groups('pmix7', 'PRRTE 5', prterun),
+  messages: {
+    environment: 'mpi4py',
+    sides: {
+      ucx: communicator('ucx', 2, 'pingPong', 20_000),
+      mpi4py: mpi4py(2, 'pingPong', 20_000),
+      tcp: communicator('tcp', 2, 'pingPong', 20_000),
+      bare: communicator('tcp', 2, 'bareSockets', 20_000),
+    },
+    rows: [
+      compared("8 B, UCX; mpi4py's object", 'ucx', 'mpi4py', 'small'),
+      compared("4 MiB, UCX; mpi4py's buffer", 'ucx', 'mpi4py', 'large'),
+      compared('8 B, sockets; bare `node:net`', 'tcp', 'bare', 'small'),
+      compared('4 MiB, sockets; bare `node:net`', 'tcp', 'bare', 'large'),
+    ],
+  },
+  allreduce8: allreduce(8, 5000),
+  allreduce32: allreduce(32, 2000),
+  communicators: {
+    environment: 'pmix5',
+    sides: {
+      late: communicator('ucx', 2, 'cycles', 2000),
+      early: communicator('ucx', 2, 'cycles', 100),
+      ucx: communicator('ucx', 2, 'wait', 2),
+      tcp: communicator('tcp', 2, 'wait', 2),
+    },
+    rows: [
+      compared('the 2,000th dup and free; the 100th', 'late', 'early', 'time', 'ms'),
+      compared('processor time for each second in a recv, UCX; sockets', 'ucx', 'tcp', 'time', 'ms'),
+    ],
+  },
   store4: store('pmix428', 'libpmix 4', 'ds21'),
   store7: store('pmix7', 'libpmix 7', 'shmem3'),
   ranks: {

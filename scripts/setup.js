@@ -1,10 +1,10 @@
 // Usage: node scripts/setup.js [STACK...]
-// Installs the named stacks, or all of them, where they are missing.
+// Installs the named stacks, or all that the checks need, where they are missing.
 import { fail } from './commands.js';
 import { install } from './stacks/install.js';
-import { stacks } from './stacks/stacks.js';
+import { checkStacks, stacks } from './stacks/stacks.js';
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(stacks);
+const names = process.argv.length > 2 ? process.argv.slice(2) : checkStacks;
 const unknown = names.find((name) => !Object.hasOwn(stacks, name));
 if (unknown) fail(`There is no stack "${unknown}". Choose from: ${Object.keys(stacks).join(', ')}.`);
 

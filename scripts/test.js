@@ -127,7 +127,7 @@ async function runFile({ name, file }, live) {
 const planned = plan();
 const ready = [...new Set(planned.map(({ name }) => name))].filter(prepare);
 // These stacks have no environment of their own: the tests that use them are left out where they are missing.
-const shared = flags.stack?.includes('site') ? [] : ['system', 'mpich5', 'mvapich', 'toolchain'];
+const shared = flags.stack?.includes('site') ? [] : ['system', 'ucx', 'mpich5', 'mvapich', 'toolchain'];
 for (const name of shared.filter((name) => !isInstalled(name))) {
   recordMissing(`the tests that need ${stacks[name].gives}; run: node scripts/setup.js ${name}`);
 }

@@ -107,6 +107,7 @@ const sanitize = {
     'server-upcalls',
     'server-groups',
     'server-lifetime',
+    'links',
   ),
   sanitized: true,
   variables: (scratch) => {
@@ -131,7 +132,16 @@ const node26 = {
   suites: [
     'unit/run-command.test.js',
     'unit/pmi1-client.test.js',
-    ...stackFiles('environment', 'coupled', 'values', 'lifetime', 'run', 'testing', 'server-lifetime'),
+    ...stackFiles(
+      'environment',
+      'coupled',
+      'values',
+      'lifetime',
+      'run',
+      'testing',
+      'server-lifetime',
+      'links',
+    ),
   ],
   node: join(prefixOf('node26'), 'bin'),
 };
@@ -168,5 +178,6 @@ export const environments = {
   },
   sanitize,
   node26,
+  mpi4py: { ...pmix5, needs: ['mpi4py'], suites: [], conda: prefixOf('mpi4py') },
   ...(site && { site: siteOf(JSON.parse(site)) }),
 };

@@ -5,6 +5,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { checkout, which } from '../commands.js';
 import { findHeaders, headerCommands, isSupported } from '../pmix-headers.js';
+import { findUcxHeaders } from '../ucx-headers.js';
 
 function cacheFolder() {
   try {
@@ -78,6 +79,12 @@ export const stacks = {
       'iproute2',
     ],
   },
+  ucx: {
+    gives: 'UCX 1.12 or later and its headers',
+    apt: ['libucx-dev'],
+    isPresent: () => findUcxHeaders() !== undefined,
+    elsewhere: ['sudo dnf install ucx-devel', 'conda install -c conda-forge ucx'],
+  },
   slurm: {
     gives: 'Slurm with its PMIx plugin',
     apt: ['slurm-wlm', 'slurm-wlm-plugins', 'munge', 'iproute2'],
@@ -119,6 +126,7 @@ export const stacks = {
   },
   mpich5: { gives: 'MPICH 5', conda: ['mpich=5.0.2'] },
   mvapich: { gives: 'MVAPICH 4', conda: ['mvapich=4.1'] },
+  mpi4py: { gives: 'mpi4py on Open MPI 5, for the benchmark', conda: ['openmpi=5.0.11', 'mpi4py=4.1.2'] },
   node26: { gives: 'the newest long-term release of Node', conda: ['nodejs=26'] },
   toolchain: {
     gives: `a compiler for glibc ${oldestGlibc}, for the prebuilt addon`,
@@ -126,7 +134,9 @@ export const stacks = {
   },
 };
 
-export const testStacks = Object.keys(stacks).filter((name) => name !== 'linters');
+/** What the checks need, and of that the tests. */
+export const checkStacks = Object.keys(stacks).filter((name) => name !== 'mpi4py');
+export const testStacks = checkStacks.filter((name) => name !== 'linters');
 
 /** Those of `packages` that are not installed under `root`. Without dpkg, that is all of them. */
 export function missingPackages(packages, root = '/') {

@@ -5,6 +5,7 @@ import { libraryOfProcess, type LibrarySource } from '../binding/candidates.js';
 import { loadLibrary, versionOf, type Library } from '../binding/loader.js';
 import { loadHostLibrary } from '../host/library.js';
 import type { HostApp } from '../host/types.js';
+import { surveyTransports, type Transports } from '../links/survey.js';
 import { adviceByKind, featuresOf, kindOfServer, mismatch, type Features } from '../quirks/features.js';
 import { findLaunchers, type InstalledLauncher } from '../quirks/installed.js';
 import { survey, type ServerInfo } from '../tool/discover.js';
@@ -17,12 +18,12 @@ import { UsageError } from './usage.js';
 const usage = `Usage: pmix doctor [--pid PID | --uri URI | --file FILE | --nspace NAME] [--json]
        pmix doctor [--json] [--] PROGRAM [ARGUMENTS]
 
-Says which libpmix is chosen and why, which launchers and servers there are, what each supports, and what to
-do about a mismatch. With a program, the libpmix is the one that \`pmix run\` takes for it; the program is not
-run. The status is 1 if there is a problem.
+Says which libpmix is chosen and why, what carries a communicator's messages, which launchers and servers there
+are, what each supports, and what to do about a mismatch. With a program, the libpmix is the one that
+\`pmix run\` takes for it; the program is not run. The status is 1 if there is a problem.
 
   -p, --pid PID     check for attaching to this server; --uri, --file and --nspace name one too
-  --json            one object: { library, launchers, servers, problems, notes }
+  --json            one object: { library, transport, launchers, servers, problems, notes }
 
 Examples:
   pmix doctor
@@ -41,6 +42,7 @@ const reasons: Record<LibrarySource, string> = {
 
 interface Report {
   library: (Library & { reason: string | undefined }) | undefined;
+  transport: Transports | undefined;
   launchers: Array<InstalledLauncher & { supports: Features }>;
   servers: Array<ServerInfo & { library: string | undefined; supports: Features }>;
   problems: string[];
@@ -117,6 +119,7 @@ async function examine(target: ReturnType<typeof targetOf>, app: HostApp | undef
   const launchers = all.map((one) => ({ ...one, supports: featuresOf(one.kind, one.version) }));
   const report = {
     library,
+    transport: await surveyTransports().catch((error: Error) => void problems.push(error.message)),
     launchers,
     servers: (named ? [named] : live).map(describeServer),
     problems,
@@ -141,14 +144,20 @@ const featureCells = ({ groups, bootstrap, sets, tools }: Features) =>
     typeof value === 'boolean' ? (value ? 'yes' : 'no') : value,
   );
 
-function describe({ library, launchers, servers, problems, notes }: Report): string {
+function describe({ library, transport, launchers, servers, problems, notes }: Report): string {
   const about = library && [
     ['libpmix', library.path],
     ['version', library.version],
     ['because', library.reason],
   ];
+  const carriers = transport && [
+    ['transport', `${transport.withinNode} within a node, ${transport.betweenNodes} between nodes`],
+    ...(transport.reason ? [['because', transport.reason]] : []),
+    ...(transport.ucx ? [['UCX', `${transport.ucx.version}, ${transport.ucx.path}`]] : []),
+  ];
   const sections = [
     table(about ?? [['libpmix', 'none could be loaded']]),
+    carriers && table(carriers),
     table([
       ['LAUNCHER', 'VERSION', 'PMIX', ...featureHeads, 'PATH'],
       ...launchers.map((one) => [

@@ -48,6 +48,11 @@ for (const [name, launcher] of Object.entries(launchers)) {
       );
     });
 
+    it('farm out tasks, grow, and survive a killed worker', () => {
+      const lines = sortedLines([...launcher, '-n', '2', ...example('farm/farm')]);
+      assert.deepEqual(lines, ['2 workers', '3 workers', '78498 primes', 'lost 1']);
+    });
+
     it('launch and couple two blocks', () => {
       const lines = sortedLines([...launcher, '-n', '1', ...example('compute/launch')]);
       const ends = ['ice', 'ocean'].map((block) => `${block} on ${hostname()} ended with status 0`);

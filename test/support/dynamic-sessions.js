@@ -35,7 +35,12 @@ export function defineProcessSetTests({ launch }) {
         own: await own.allgather(rank),
         both: await both.allgather(rank),
       };
-      await Promise.all([own.free(), both.free()]);
+      const copies = await Promise.all([own, both].flatMap((comm) => [comm.dup(), comm.dup()]));
+      const groupNames = { keys: ['PMIX_QUERY_GROUP_NAMES'], qualifiers: { PMIX_QUERY_REFRESH_CACHE: true } };
+      const atLauncher = async () => String((await pmix.queryInfo([groupNames])).PMIX_QUERY_GROUP_NAMES);
+      for (const { id } of copies) assert.ok((await atLauncher()).includes(id));
+      assert.equal(await pmix.get(new Proc(both.id, 1), 'PMIX_GROUP_LOCAL_CID'), both.localCids[1]);
+      await Promise.all([own, both, ...copies].map((comm) => comm.free()));
       return result;
     };
     const job = await launch([

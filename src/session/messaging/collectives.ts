@@ -35,7 +35,10 @@ export interface Outcome {
   discord: Discord | undefined;
 }
 
-interface Progress extends Collective {
+interface Progress {
+  operation: string;
+  kind: string;
+  fold: Fold | undefined;
   number: number;
   held: Item[];
   discord: Discord | undefined;
@@ -70,17 +73,19 @@ export class Collectives implements Part {
   }
 
   /** One at a time. It resolves only if all members have begun it. */
-  async run(collective: Collective): Promise<Outcome> {
+  async run({ operation, kind, gives = [], fold }: Collective): Promise<Outcome> {
     const { channel } = this;
     const { rank } = channel;
-    const obstacle = channel.obstacle(collective.operation);
+    const obstacle = channel.obstacle(operation);
     if (obstacle) throw obstacle;
-    const own = (collective.gives ?? []).map(([dest, { format, bytes }]): Item => {
+    const own = gives.map(([dest, { format, bytes }]): Item => {
       const isDirect = dest !== everyone && dest !== rank && bytes.length > largestInline;
       return { source: rank, dest, format, bytes, isDirect };
     });
     const call: Progress = {
-      ...collective,
+      operation,
+      kind,
+      fold,
       number: channel.begun++,
       held: own,
       discord: undefined,
@@ -165,7 +170,9 @@ export class Collectives implements Part {
     } else if (call.fold && call.held.length > 0) {
       const [mine, theirs] = [call.held[0]!, items[0]!];
       const folded = partner < rank ? call.fold(theirs, mine, theirs) : call.fold(mine, theirs, theirs);
-      call.held = [{ ...mine, format: folded.format, bytes: folded.bytes }];
+      call.held = [
+        { source: rank, dest: everyone, isDirect: false, format: folded.format, bytes: folded.bytes },
+      ];
     } else call.held = call.held.concat(items);
   }
 
