@@ -9,7 +9,6 @@
 #include <cstring>
 #include <stdexcept>
 #include <system_error>
-#include <utility>
 
 namespace {
 
@@ -29,19 +28,16 @@ void release(ucs_status_ptr_t request) {
 
 }  // namespace
 
-Engine::Worker::~Worker() {
-  if (handle) ucx.ucp_worker_destroy(handle);
-}
-
 Engine::Engine() : descriptor_(epoll_create1(EPOLL_CLOEXEC)) {
   if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), "epoll_create1");
 }
 
 Engine::~Engine() {
   while (!links_.empty()) close(links_.begin()->first);
-  for (Transfer& transfer : transfers_) release(transfer.request);
-  fabricWorker_.reset();
-  for (auto [reach, context] : contexts_) ucx.ucp_cleanup(context);
+  if (fabricWorker_) destroy(fabricWorker_);
+  if (workersAlive_ == 0) {
+    for (auto [reach, context] : contexts_) ucx.ucp_cleanup(context);
+  }
   ::close(descriptor_);
 }
 
@@ -49,6 +45,8 @@ ucp_context_h Engine::contextFor(Reach reach) {
   if (auto known = contexts_.find(reach); known != contexts_.end()) return known->second;
   ucp_config_t* config = nullptr;
   check(ucx.ucp_config_read(nullptr, nullptr, &config), "ucp_config_read");
+  // A link's socket shows when its peer has gone.
+  ucx.ucp_config_modify(config, "KEEPALIVE_INTERVAL", "inf");
   if (reach == Reach::kSharedMemory) {
     // System V segments would soon reach the node's limit.
     ucx.ucp_config_modify(config, "TLS", "posix,cma,xpmem,knem");
@@ -73,35 +71,39 @@ ucp_context_h Engine::contextFor(Reach reach) {
 
 // On shared memory each link has a worker, and so a queue, of its own. A sender that is killed between
 // claiming a place in a queue and filling it would block that queue for all other senders.
-std::shared_ptr<Engine::Worker> Engine::workerFor(Reach reach) {
+ucp_worker_h Engine::workerFor(Reach reach) {
   if (reach != Reach::kSharedMemory && fabricWorker_) return fabricWorker_;
   ucp_worker_params_t params{};
-  params.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE | UCP_WORKER_PARAM_FIELD_EVENT_FD;
+  params.field_mask =
+      UCP_WORKER_PARAM_FIELD_THREAD_MODE | UCP_WORKER_PARAM_FIELD_EVENT_FD | UCP_WORKER_PARAM_FIELD_EVENTS;
+  // While it refuses to be armed, UCX leaves an earlier wake-up unread, which must not wake this thread
+  // again.
+  params.events = UCP_WAKEUP_TX | UCP_WAKEUP_RX | UCP_WAKEUP_EDGE;
   params.thread_mode = UCS_THREAD_MODE_SINGLE;
   params.event_fd = descriptor_;
-  ucp_worker_h handle = nullptr;
-  check(ucx.ucp_worker_create(contextFor(reach), &params, &handle), "ucp_worker_create");
-  auto worker = std::make_shared<Worker>();
-  worker->handle = handle;
-  workers_.push_back(worker.get());
+  ucp_worker_h worker = nullptr;
+  check(ucx.ucp_worker_create(contextFor(reach), &params, &worker), "ucp_worker_create");
+  workers_.push_back(worker);
+  workersAlive_++;
   if (reach != Reach::kSharedMemory) fabricWorker_ = worker;
   return worker;
 }
 
 std::vector<uint8_t> Engine::open(uint64_t id, Reach reach) {
-  auto worker = workerFor(reach);
+  ucp_worker_h worker = workerFor(reach);
   links_[id].worker = worker;
   ucp_address_t* address = nullptr;
   size_t length = 0;
-  check(ucx.ucp_worker_get_address(worker->handle, &address, &length), "ucp_worker_get_address");
+  check(ucx.ucp_worker_get_address(worker, &address, &length), "ucp_worker_get_address");
   auto* bytes = reinterpret_cast<uint8_t*>(address);
   std::vector<uint8_t> copy(bytes, bytes + length);
-  ucx.ucp_worker_release_address(worker->handle, address);
+  ucx.ucp_worker_release_address(worker, address);
   return copy;
 }
 
 void Engine::connect(uint64_t id, const void* address, uint64_t peersId) {
   Link& link = links_.at(id);
+  if (!link.worker) throw std::runtime_error("the link is broken");
   ucp_ep_params_t params{};
   params.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS | UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE |
                       UCP_EP_PARAM_FIELD_ERR_HANDLER;
@@ -115,7 +117,7 @@ void Engine::connect(uint64_t id, const void* address, uint64_t peersId) {
     }
   };
   ucp_ep_h endpoint = nullptr;
-  check(ucx.ucp_ep_create(link.worker->handle, &params, &endpoint), "ucp_ep_create");
+  check(ucx.ucp_ep_create(link.worker, &params, &endpoint), "ucp_ep_create");
   link.endpoint = endpoint;
   link.peersId = peersId;
 }
@@ -127,35 +129,59 @@ void Engine::breakLink(uint64_t id) {
   broken_.push_back(id);
 }
 
-// From here on UCX touches none of the link's bodies.
-void Engine::disconnect(uint64_t id, Link& link) {
-  for (Transfer& transfer : transfers_) {
-    if (transfer.id == id && transfer.kind == Kind::kReceiveBody &&
-        statusOf(transfer.request) == UCS_INPROGRESS)
-      ucx.ucp_request_cancel(link.worker->handle, transfer.request);
+// Breaks its links, and never drives it again.
+void Engine::forget(ucp_worker_h worker) {
+  for (auto& [id, link] : links_) {
+    if (link.worker != worker) continue;
+    link.worker = nullptr;
+    link.endpoint = nullptr;
+    breakLink(id);
   }
-  if (!link.endpoint) return;
-  ucp_request_param_t force{};
-  force.op_attr_mask = UCP_OP_ATTR_FIELD_FLAGS;
-  force.flags = UCP_EP_CLOSE_FLAG_FORCE;
-  Transfer closing{Kind::kClose, id, link.worker.get()};
-  closing.request = ucx.ucp_ep_close_nbx(std::exchange(link.endpoint, nullptr), &force);
-  transfers_.push_back(std::move(closing));
+  transfers_.remove_if([&](Transfer& transfer) { return transfer.worker == worker; });
+  workers_.erase(std::find(workers_.begin(), workers_.end(), worker));
+  if (worker == fabricWorker_) fabricWorker_ = nullptr;
+}
+
+// UCX aborts if a worker is destroyed before its endpoints have closed, so one that takes too long is left
+// behind.
+void Engine::destroy(ucp_worker_h worker) {
+  auto isClosing = [&](const Transfer& transfer) {
+    return transfer.worker == worker && transfer.kind == Kind::kClose &&
+           statusOf(transfer.request) == UCS_INPROGRESS;
+  };
+  for (int pass = 0; pass < 10000; pass++) {
+    if (ucx.ucp_worker_progress(worker) > 0 || std::any_of(transfers_.begin(), transfers_.end(), isClosing))
+      continue;
+    for (Transfer& transfer : transfers_) {
+      if (transfer.worker == worker) release(transfer.request);
+    }
+    ucx.ucp_worker_destroy(worker);
+    workersAlive_--;
+    break;
+  }
+  forget(worker);
 }
 
 void Engine::close(uint64_t id) {
+  checkBodies();
   auto found = links_.find(id);
   if (found == links_.end()) return;
-  disconnect(id, found->second);
-  auto worker = std::move(found->second.worker);
+  Link link = found->second;
   links_.erase(found);
-  if (worker == fabricWorker_) return;
-  while (ucx.ucp_worker_progress(worker->handle) > 0) continue;
-  transfers_.remove_if([&](Transfer& transfer) {
-    if (transfer.worker == worker.get()) release(transfer.request);
-    return transfer.worker == worker.get();
-  });
-  workers_.erase(std::find(workers_.begin(), workers_.end(), worker.get()));
+  for (Transfer& transfer : transfers_) {
+    if (transfer.id == id && transfer.kind == Kind::kReceiveBody &&
+        statusOf(transfer.request) == UCS_INPROGRESS)
+      ucx.ucp_request_cancel(transfer.worker, transfer.request);
+  }
+  if (link.endpoint) {
+    ucp_request_param_t force{};
+    force.op_attr_mask = UCP_OP_ATTR_FIELD_FLAGS;
+    force.flags = UCP_EP_CLOSE_FLAG_FORCE;
+    Transfer closing{Kind::kClose, id, link.worker};
+    closing.request = ucx.ucp_ep_close_nbx(link.endpoint, &force);
+    transfers_.push_back(std::move(closing));
+  }
+  if (link.worker && link.worker != fabricWorker_) destroy(link.worker);
 }
 
 Engine::Link& Engine::connected(uint64_t id) {
@@ -176,7 +202,7 @@ bool Engine::begin(Transfer transfer, Napi::Uint8Array body) {
 
 bool Engine::sendFrame(uint64_t id, const uint8_t* bytes, size_t length, uint32_t ticket) {
   Link& link = connected(id);
-  Transfer transfer{Kind::kSend, id, link.worker.get(), ticket};
+  Transfer transfer{Kind::kSend, id, link.worker, ticket};
   transfer.frame.assign(bytes, bytes + length);
   transfer.request =
       ucx.ucp_tag_send_nbx(link.endpoint, transfer.frame.data(), length, frameTag(link.peersId), &kPlain);
@@ -185,7 +211,7 @@ bool Engine::sendFrame(uint64_t id, const uint8_t* bytes, size_t length, uint32_
 
 bool Engine::sendBody(uint64_t id, Napi::Uint8Array body, uint32_t ticket) {
   Link& link = connected(id);
-  Transfer transfer{Kind::kSend, id, link.worker.get(), ticket};
+  Transfer transfer{Kind::kSend, id, link.worker, ticket};
   transfer.request = ucx.ucp_tag_send_nbx(link.endpoint, body.Data(), body.ByteLength(),
                                           frameTag(link.peersId) | kBodyBit, &kPlain);
   return begin(std::move(transfer), body);
@@ -193,35 +219,38 @@ bool Engine::sendBody(uint64_t id, Napi::Uint8Array body, uint32_t ticket) {
 
 bool Engine::receiveBody(uint64_t id, Napi::Uint8Array body, uint32_t ticket) {
   Link& link = connected(id);
-  Transfer transfer{Kind::kReceiveBody, id, link.worker.get(), ticket};
-  transfer.request = ucx.ucp_tag_recv_nbx(link.worker->handle, body.Data(), body.ByteLength(),
+  Transfer transfer{Kind::kReceiveBody, id, link.worker, ticket};
+  transfer.request = ucx.ucp_tag_recv_nbx(link.worker, body.Data(), body.ByteLength(),
                                           frameTag(id) | kBodyBit, ~ucp_tag_t{0}, &kPlain);
   return begin(std::move(transfer), body);
 }
 
-// JavaScript can detach or shrink an array's buffer under a transfer, which then must not go on.
+// JavaScript can detach or shrink an array's buffer under a transfer, and UCX cannot take one back that
+// has begun. So its worker is left behind as it is.
 void Engine::checkBodies() {
-  for (Transfer& transfer : transfers_) {
-    if (transfer.body.IsEmpty() || transfer.body.Value().ByteLength() == transfer.bodyLength) continue;
-    auto found = links_.find(transfer.id);
-    if (found == links_.end() || statusOf(transfer.request) != UCS_INPROGRESS) continue;
-    breakLink(transfer.id);
-    disconnect(transfer.id, found->second);
+  auto hasLostBody = [](const Transfer& transfer) {
+    return !transfer.body.IsEmpty() && transfer.body.Value().ByteLength() < transfer.bodyLength &&
+           statusOf(transfer.request) == UCS_INPROGRESS;
+  };
+  for (;;) {
+    auto lost = std::find_if(transfers_.begin(), transfers_.end(), hasLostBody);
+    if (lost == transfers_.end()) return;
+    forget(lost->worker);
   }
 }
 
-void Engine::takeFrames(Worker& worker) {
+void Engine::takeFrames(ucp_worker_h worker) {
   ucp_tag_recv_info_t info;
-  while (ucp_tag_message_h message = ucx.ucp_tag_probe_nb(worker.handle, 0, kBodyBit, 1, &info)) {
-    Transfer transfer{Kind::kReceiveFrame, info.sender_tag >> 1, &worker};
+  while (ucp_tag_message_h message = ucx.ucp_tag_probe_nb(worker, 0, kBodyBit, 1, &info)) {
+    Transfer transfer{Kind::kReceiveFrame, info.sender_tag >> 1, worker};
     transfer.frame.resize(std::min(info.length, kLargestFrame));
-    transfer.request = ucx.ucp_tag_msg_recv_nbx(worker.handle, transfer.frame.data(), transfer.frame.size(),
-                                                message, &kPlain);
+    transfer.request =
+        ucx.ucp_tag_msg_recv_nbx(worker, transfer.frame.data(), transfer.frame.size(), message, &kPlain);
     transfers_.push_back(std::move(transfer));
   }
 }
 
-size_t Engine::report(uint8_t* inbox) {
+size_t Engine::report(uint8_t* inbox, bool isDrained) {
   size_t used = 0;
   auto write = [&](uint64_t id, News news, uint32_t value, const std::vector<uint8_t>& bytes = {}) {
     Record record{static_cast<double>(id), news, value};
@@ -251,7 +280,9 @@ size_t Engine::report(uint8_t* inbox) {
     release(transfer->request);
     transfer = transfers_.erase(transfer);
   }
-  for (; !broken_.empty() && hasRoom(); broken_.pop_back()) write(broken_.back(), News::kBroken, 0);
+  // A link's end comes after all that its peer had sent.
+  for (; isDrained && !broken_.empty() && hasRoom(); broken_.pop_back())
+    write(broken_.back(), News::kBroken, 0);
   return used;
 }
 
@@ -262,11 +293,11 @@ int Engine::poll(uint8_t* inbox, uint32_t patience) {
   bool hasMoved = false;
   for (unsigned turn = 1;; turn++) {
     unsigned events = 0;
-    for (Worker* worker : workers_) {
-      events += ucx.ucp_worker_progress(worker->handle);
-      takeFrames(*worker);
+    for (ucp_worker_h worker : workers_) {
+      events += ucx.ucp_worker_progress(worker);
+      takeFrames(worker);
     }
-    if (size_t used = report(inbox)) return static_cast<int>(used);
+    if (size_t used = report(inbox, events == 0)) return static_cast<int>(used);
     hasMoved |= events > 0;
     if (events > 0) continue;
     if (Clock::now() >= end) return hasMoved ? 0 : -1;
@@ -276,7 +307,8 @@ int Engine::poll(uint8_t* inbox, uint32_t patience) {
 }
 
 bool Engine::arm() {
+  for (epoll_event events[64]; epoll_wait(descriptor_, events, 64, 0) == 64;) continue;
   bool isArmed = true;
-  for (Worker* worker : workers_) isArmed &= ucx.ucp_worker_arm(worker->handle) == UCS_OK;
+  for (ucp_worker_h worker : workers_) isArmed &= ucx.ucp_worker_arm(worker) == UCS_OK;
   return isArmed;
 }

@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <list>
 #include <map>
-#include <memory>
 #include <vector>
 
 #include "library.h"
@@ -51,13 +50,9 @@ class Engine {
   bool arm();
 
  private:
-  struct Worker {
-    ucp_worker_h handle = nullptr;
-    ~Worker();
-  };
-
   struct Link {
-    std::shared_ptr<Worker> worker;
+    // Null once it has been forgotten.
+    ucp_worker_h worker = nullptr;
     ucp_ep_h endpoint = nullptr;
     uint64_t peersId = 0;
     bool isBroken = false;
@@ -70,7 +65,7 @@ class Engine {
   struct Transfer {
     Kind kind;
     uint64_t id;
-    Worker* worker;
+    ucp_worker_h worker;
     uint32_t ticket = 0;
     ucs_status_ptr_t request = nullptr;
     std::vector<uint8_t> frame{};
@@ -79,19 +74,22 @@ class Engine {
   };
 
   ucp_context_h contextFor(Reach reach);
-  std::shared_ptr<Worker> workerFor(Reach reach);
+  ucp_worker_h workerFor(Reach reach);
   Link& connected(uint64_t id);
   bool begin(Transfer transfer, Napi::Uint8Array body = {});
-  void disconnect(uint64_t id, Link& link);
+  void forget(ucp_worker_h worker);
+  void destroy(ucp_worker_h worker);
   void breakLink(uint64_t id);
   void checkBodies();
-  void takeFrames(Worker& worker);
-  size_t report(uint8_t* inbox);
+  void takeFrames(ucp_worker_h worker);
+  size_t report(uint8_t* inbox, bool isDrained);
 
   int descriptor_;
   std::map<Reach, ucp_context_h> contexts_;
-  std::shared_ptr<Worker> fabricWorker_;
-  std::vector<Worker*> workers_;
+  ucp_worker_h fabricWorker_ = nullptr;
+  std::vector<ucp_worker_h> workers_;
+  // With those that have been left behind.
+  size_t workersAlive_ = 0;
   std::map<uint64_t, Link> links_;
   std::list<Transfer> transfers_;
   std::vector<uint64_t> broken_;

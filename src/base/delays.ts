@@ -68,8 +68,6 @@ export const delays = {
   linkProbe: 10_000,
   /** A link whose first message on UCX takes longer stays on its socket. */
   ucxTrial: 10_000,
-  /** How long a process that has finalized stays alive for a busy peer to take its last messages. */
-  linkLinger: 5000,
   /** The most between two looks for a new address of a member that has not answered at its last one. */
   addressPoll: 500,
 

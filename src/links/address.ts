@@ -11,6 +11,8 @@ export interface Identity {
   node: string;
   /** Whether it has UCX for its own node, and for others. */
   ucx: [near: boolean, far: boolean];
+  /** Whether it takes nothing else. */
+  needsUcx: boolean;
 }
 
 /** How to reach an endpoint. Whoever has it is let in, so it travels only through PMIx, links and private files. */

@@ -8,14 +8,20 @@ import { admit, dial, hear, prepare, say } from './handshake.js';
 import { Link, type LinkEvents } from './link.js';
 import { chooseTransport, reaches, type TransportChoice } from './ucx-addon.js';
 import { UcxEngine } from './ucx-engine.js';
+import type { UcxWire } from './ucx-wire.js';
 import { upgrade } from './upgrade.js';
 
 /** Callers that have yet to show the key. Past this many, the oldest is dropped. */
 const mostStrangers = 256;
 
+/** A call can be among those, if its caller is busy. */
+const mostCalls = 4;
+
 /** One thread's end of all its links. Each opens at its first use. */
 export class Endpoint {
   readonly #links = new Map<string, Link>();
+  /** The calls that have been accepted and are no links yet, and those of them that are strangers'. */
+  readonly #callers = new Set<Socket>();
   readonly #strangers = new Set<Socket>();
   readonly #events: LinkEvents;
   #engine: UcxEngine | undefined;
@@ -51,6 +57,7 @@ export class Endpoint {
       id: randomBytes(12).toString('base64url'),
       node: ownNode(),
       ucx: [!!ucx, ucx?.far !== undefined],
+      needsUcx: choice.forced === 'ucx',
       key: randomBytes(24).toString('base64url'),
       hosts,
       port: (server.unref().address() as AddressInfo).port,
@@ -84,7 +91,7 @@ export class Endpoint {
     if (this.#isClosing) return;
     this.#isClosing = true;
     this.server.close();
-    for (const socket of this.#strangers) socket.destroy();
+    for (const socket of this.#callers) socket.destroy();
     for (const link of [...this.#links.values()]) link.leave();
     this.#stopIfIdle();
   }
@@ -99,17 +106,26 @@ export class Endpoint {
 
   /** When two call each other at once, the call of the lower id counts. The other repeats its own until then. */
   async #call(link: Link, address: Address): Promise<void> {
-    const { id, node, ucx } = this.address;
+    const { id, node, ucx, needsUcx } = this.address;
+    let calls = 0;
     const isSettled = async () => {
-      if (link.socket || link.isClosed) return true;
-      const socket = await dial(address, address.node === node);
-      say(socket, { id, node, ucx } satisfies Identity);
-      const isTaken = await hear<boolean>(socket);
-      if (isTaken && !link.socket && !link.isClosed) void this.#open(link, socket);
-      else socket.destroy();
-      return isTaken;
+      if (link.socket || link.end) return true;
+      try {
+        const socket = await dial(address, address.node === node);
+        say(socket, { id, node, ucx, needsUcx } satisfies Identity);
+        const isTaken = await hear<boolean>(socket);
+        if (isTaken && !link.socket && !link.end) void this.#open(link, socket);
+        else socket.destroy();
+        return isTaken;
+      } catch (error) {
+        const { code = 'ECONNRESET' } = error as NodeJS.ErrnoException;
+        const isDropped = code === 'ECONNRESET' || code === 'EPIPE';
+        if (link.socket || (isDropped && ++calls < mostCalls)) return false;
+        link.close(isDropped || code === 'ECONNREFUSED' ? 'refused' : 'unusable', error);
+        return true;
+      }
     };
-    await poll(isSettled, Infinity, false).catch((error: unknown) => link.socket ?? link.close(error));
+    await poll(isSettled, Infinity, false);
   }
 
   async #answer(socket: Socket): Promise<void> {
@@ -117,10 +133,11 @@ export class Endpoint {
     const [oldest] = strangers;
     if (strangers.size > mostStrangers && strangers.delete(oldest!)) oldest!.destroy();
     const isKnown = () => void strangers.delete(socket);
-    await admit(socket, this.address.key, isKnown).finally(isKnown);
-    const peer = await hear<Identity>(socket);
+    this.#callers.add(socket);
+    const peer = await admit(socket, this.address.key, isKnown)
+      .then(() => hear<Identity>(socket))
+      .finally(() => (isKnown(), this.#callers.delete(socket)));
     const known = this.#links.get(peer.id);
-    if (this.#isClosing && !known) return void socket.destroy();
     const isTaken = !known || (!known.socket && peer.id < this.address.id);
     say(socket, isTaken);
     if (!isTaken) return void socket.end().resume();
@@ -131,19 +148,21 @@ export class Endpoint {
 
   async #open(link: Link, socket: Socket): Promise<void> {
     link.socket = socket;
-    const { ucx, forced } = this.choice;
+    const { ucx } = this.choice;
     const openWire = () => {
       if (typeof ucx === 'string') throw new Error(ucx);
       const reach = link.peer.node === this.address.node ? reaches.sharedMemory : ucx.far!;
       return (this.#engine ??= new UcxEngine(ucx)).open(reach);
     };
-    const isForced = forced === 'ucx';
+    const isForced = this.address.needsUcx || link.peer.needsUcx;
+    let wire: UcxWire | undefined;
     try {
-      if (sharesUcx(this.address, link.peer)) return link.open(await upgrade(socket, openWire, isForced));
-      if (isForced) throw new Error('NODE_PMIX_TRANSPORT is ucx here, but not there');
+      if (sharesUcx(this.address, link.peer)) wire = await upgrade(socket, openWire, isForced);
+      else if (isForced) throw new Error('NODE_PMIX_TRANSPORT is ucx at only one end of the link');
     } catch (error) {
-      if (isForced || socket.destroyed) return link.close(error);
+      if (socket.destroyed || socket.readableEnded) return link.close('refused', error);
+      if (isForced) return link.close('unusable', error);
     }
-    link.open(undefined);
+    link.open(wire);
   }
 }

@@ -64,6 +64,12 @@ export const hasBodyAt = (from: DataView, at: number): boolean => from.getUint8(
 /** Memory that nothing else shares, and that need not be cleared first. */
 export const allocate = (size: number): Uint8Array => Buffer.allocUnsafeSlow(size);
 
+export function copyOf(bytes: Uint8Array): Uint8Array {
+  const copy = allocate(bytes.length);
+  copy.set(bytes);
+  return copy;
+}
+
 /** Gives a reader a frame that is in memory already. */
 export function deliver(read: Reader, head: Head, body: Uint8Array | undefined): void {
   const arrival = read(head, body !== undefined);

@@ -54,7 +54,8 @@ export async function admit(socket: Socket, key: string, onKnown: () => void): P
 /** Resolves to the confirmation, which only one of several calls may send. */
 async function call(socket: Socket, key: string): Promise<Buffer> {
   // A listener whose thread is busy may take any time to answer, but its kernel accepts at once.
-  const giveUp = () => void (socket.connecting && socket.destroy(new Error('no answer from the node')));
+  const silence = () => Object.assign(new Error('no answer from its node'), { code: 'ETIMEDOUT' });
+  const giveUp = () => void (socket.connecting && socket.destroy(silence()));
   const timer = setTimeout(() => void afterReadyInput().then(giveUp), delays.linkConnect).unref();
   const ours = randomBytes(nonceBytes);
   socket.write(Buffer.concat([ours, proof(key, 'call', ours)]));

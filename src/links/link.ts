@@ -1,8 +1,7 @@
 import type { Socket } from 'node:net';
 import { deferred } from '../base/deferred.js';
-import { delays } from '../base/delays.js';
 import type { Identity } from './address.js';
-import { deliver, type Arrival, type Head, type Sent, type Wire } from './frame.js';
+import { copyOf, deliver, headBytes, type Arrival, type Head, type Sent, type Wire } from './frame.js';
 import { SocketWire } from './socket-wire.js';
 import type { UcxWire } from './ucx-wire.js';
 
@@ -11,13 +10,28 @@ export interface LinkEvents {
   onClose(link: Link): void;
 }
 
-const goodbye: Head = { channel: 0, type: 0, format: 0, source: 0, tag: 0, ticket: 0, size: 0 };
+/** The link's own frames. A receipt's size is that of all the frames that have been read. */
+const types = { goodbye: 0, receipt: 1 };
+const ownFrame = (type: number, size = 0): Head => ({
+  channel: 0,
+  type,
+  format: 0,
+  source: 0,
+  tag: 0,
+  ticket: 0,
+  size,
+});
+
+/**
+ * The peer's kernel takes this much even while the peer is busy. What is beyond may still be on this node, and would
+ * be lost with this process, so it counts as sent only with a receipt.
+ */
+const safeUnread = 32 * 1024;
 
 /** Frames to and from one other endpoint, in order. Its socket stays beside UCX, to show when the peer has gone. */
 export class Link {
-  isClosed = false;
-  /** Whether it was open, and closed without a goodbye. */
-  isBroken = false;
+  /** 'refused' means that no endpoint with that key is there, and 'unusable' that one may be. */
+  end: 'refused' | 'unusable' | 'orderly' | 'broken' | undefined;
   /** What closed it, where that is known. */
   cause: unknown;
   /** There from the moment that both ends have settled on it. */
@@ -25,7 +39,13 @@ export class Link {
   #wire: Wire | undefined;
   #ucx: UcxWire | undefined;
   #queued: Array<{ head: Head; body: Uint8Array | undefined; resolve: (sent: Sent) => void }> = [];
-  #linger: NodeJS.Timeout | undefined;
+  #unconfirmed: Array<{ end: number; confirm: () => void }> = [];
+  /** In bytes: what has been sent and read, and how much of each the other end knows of. */
+  #sent = 0;
+  #sentConfirmed = 0;
+  #read = 0;
+  #readConfirmed = 0;
+  #hasSaidGoodbye = false;
 
   constructor(
     readonly peer: Identity,
@@ -38,55 +58,80 @@ export class Link {
   }
 
   send(head: Head, body?: Uint8Array): Sent {
-    if (this.isClosed) return undefined;
-    if (this.#wire) return this.#wire.send(head, body);
-    const { promise, resolve } = deferred<Sent>();
-    this.#queued.push({ head, body, resolve });
-    return promise as Promise<void>;
+    if (this.end) return undefined;
+    if (!this.#wire) {
+      const { promise, resolve } = deferred<Sent>();
+      this.#queued.push({ head, body: body && copyOf(body), resolve });
+      return promise as Promise<void>;
+    }
+    const end = (this.#sent += headBytes + (body?.length ?? 0));
+    const sent = this.#wire.send(head, body);
+    if (end - this.#sentConfirmed <= safeUnread || this.end) return sent;
+    return new Promise((resolve) => this.#unconfirmed.push({ end, confirm: () => resolve(sent) }));
   }
 
   /** Opens it on its socket, or on UCX. */
   open(ucx: UcxWire | undefined): void {
     const socket = this.socket!;
-    if (this.isClosed) return ucx?.close();
+    if (this.end) return ucx?.close();
     this.#ucx = ucx;
     this.#start(ucx ?? new SocketWire(socket));
     if (!ucx) return;
+    socket.on('data', () => (this.#hasSaidGoodbye = true)).resume();
     if (socket.closed) ucx.finish(socket.errored);
-    else socket.once('close', () => ucx.finish(socket.errored)).resume();
+    else socket.once('close', () => ucx.finish(socket.errored));
   }
 
   /** Opens it as the way from an endpoint to itself. */
   openToSelf(): void {
-    const read = (head: Head, hasBody: boolean) => this.events.onFrame(this, head, hasBody);
-    const send = (head: Head, body?: Uint8Array) => Promise.resolve().then(() => deliver(read, head, body));
+    const send = (head: Head, body?: Uint8Array) => {
+      const copy = body && copyOf(body);
+      queueMicrotask(() => deliver(this.#take, head, copy));
+      return undefined;
+    };
     this.#start({ transport: 'tcp', send, start() {} });
   }
 
-  /** The peer closes it when it has read everything, and for a while Node stays alive for that. */
+  /** The peer closes it when it has read everything. */
   leave(): void {
-    if (!this.socket && this.#queued.length === 0) return this.close();
-    void this.send(goodbye);
-    if (!this.isClosed) this.#linger ??= setTimeout(() => {}, delays.linkLinger);
+    if (!this.socket) return this.close('orderly');
+    void this.send(ownFrame(types.goodbye));
+    // UCX may have no room for the frame before this process ends.
+    if (this.#ucx) this.socket.write('.');
   }
 
-  close(cause?: unknown, isOrderly = false): void {
-    if (this.isClosed) return;
-    [this.isClosed, this.isBroken, this.cause] = [true, !!this.#wire && !isOrderly, cause];
-    clearTimeout(this.#linger);
+  close(end: NonNullable<Link['end']>, cause?: unknown): void {
+    if (this.end) return;
+    [this.end, this.cause] = [end, cause];
     this.#ucx?.close();
     this.socket?.destroy();
     this.events.onClose(this);
     for (const { resolve } of this.#queued.splice(0)) resolve(undefined);
+    for (const { confirm } of this.#unconfirmed.splice(0)) confirm();
   }
 
   #start(wire: Wire): void {
     this.#wire = wire;
-    for (const { head, body, resolve } of this.#queued.splice(0)) resolve(wire.send(head, body));
-    const read = (head: Head, hasBody: boolean) => {
-      if (head.channel === goodbye.channel) this.close(undefined, true);
-      return this.isClosed ? undefined : this.events.onFrame(this, head, hasBody);
-    };
-    wire.start(read, (cause) => this.close(cause));
+    for (const { head, body, resolve } of this.#queued.splice(0)) resolve(this.send(head, body));
+    wire.start(this.#take, (cause) => this.close(this.#hasSaidGoodbye ? 'orderly' : 'broken', cause));
+  }
+
+  readonly #take = (head: Head, hasBody: boolean): Arrival | undefined => {
+    if (this.end) return undefined;
+    if (head.channel === 0)
+      return void (head.type === types.goodbye ? this.close('orderly') : this.#confirm(head.size));
+    const read = (this.#read += headBytes + (hasBody ? head.size : 0));
+    const arrival = this.events.onFrame(this, head, hasBody);
+    if (read - this.#readConfirmed < safeUnread / 2) return arrival;
+    this.#readConfirmed = read;
+    const sendReceipt = () => void (this.end ?? this.#wire!.send(ownFrame(types.receipt, read)));
+    if (!arrival) return sendReceipt();
+    return { bytes: arrival.bytes, complete: () => (sendReceipt(), arrival.complete()) };
+  };
+
+  #confirm(bytes: number): void {
+    this.#sentConfirmed = bytes;
+    const waiting = this.#unconfirmed.findIndex(({ end }) => end - bytes > safeUnread);
+    for (const { confirm } of this.#unconfirmed.splice(0, waiting < 0 ? Infinity : waiting)) confirm();
   }
 }

@@ -22,7 +22,7 @@ export class Router implements LinkEvents {
   open(channel: number, events: LinkEvents): void {
     this.#lastWords.delete(channel);
     this.#open.set(channel, events);
-    for (const link of this.#replayEarly(channel)) if (link.isClosed) events.onClose(link);
+    for (const link of this.#replayEarly(channel)) if (link.end) events.onClose(link);
   }
 
   close(channel: number, lastWord: Frame): void {

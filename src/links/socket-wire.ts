@@ -30,7 +30,12 @@ export class SocketWire implements Wire {
   #wanted = headBytes;
   #filled = 0;
 
-  constructor(private readonly socket: Socket) {}
+  /** Node would close the socket when a write to a peer that has ended fails, and drop what that peer had sent. */
+  constructor(private readonly socket: Socket) {
+    const [write, writeAll] = [socket._write.bind(socket), socket._writev!.bind(socket)];
+    socket._write = (chunk, encoding, done) => write(chunk, encoding, () => done());
+    socket._writev = (chunks, done) => writeAll(chunks, () => done());
+  }
 
   send(head: Head, body?: Uint8Array): Sent {
     const { socket } = this;
@@ -54,17 +59,17 @@ export class SocketWire implements Wire {
 
   start(read: Reader, onEnd: (cause?: unknown) => void): void {
     const { socket } = this;
-    socket.on('data', (chunk: Buffer) => {
+    const take = (chunk: Buffer | null) => {
       try {
-        this.#take(chunk, read);
+        if (chunk) this.#take(chunk, read);
       } catch (error) {
-        socket.destroy(error as Error);
+        onEnd(error);
       }
-    });
-    socket.resume();
-    // What came with the greeting is still in the stream, also if the socket has been closed since.
+    };
+    socket.on('data', take).resume();
+    // A socket that has been reset keeps what it had not yet passed on.
     const end = () => {
-      while (socket.read() !== null);
+      take(socket.off('data', take).read() as Buffer | null);
       onEnd(socket.errored);
     };
     if (socket.closed) process.nextTick(end);

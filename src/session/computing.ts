@@ -2,6 +2,7 @@
 import { checkFields, checkList, checkWhole } from '../base/checks.js';
 import { SideDeadline, type CallOptions, type Deadline } from '../base/deadline.js';
 import { show } from '../base/show.js';
+import { copyOf, type Sent } from '../links/frame.js';
 import { waitFor } from '../runtime/waits.js';
 import type { Context } from './context.js';
 import type { Collective } from './messaging/collectives.js';
@@ -9,15 +10,7 @@ import { refusalOf } from './messaging/errors.js';
 import type { Received, Wish } from './messaging/inbox.js';
 import { reductionOf, type Operator } from './messaging/reductions.js';
 import { everyone } from './messaging/steps.js';
-import {
-  copyOf,
-  decode,
-  encode,
-  encodeCopy,
-  formatOf,
-  type Payload,
-  type TypedArray,
-} from './messaging/values.js';
+import { decode, encode, encodeCopy, formatOf, type Payload, type TypedArray } from './messaging/values.js';
 import { checkRank } from './process-group.js';
 
 /** What a collective with a root takes last. */
@@ -51,6 +44,11 @@ export type Reduced<V extends Reducible> = V extends number ? number : V extends
 const sendFields = ['tag', 'signal'];
 const receiveFields = ['source', 'tag', 'into', 'signal'];
 
+const overlap = (a: TypedArray, b: TypedArray) =>
+  a.buffer === b.buffer &&
+  a.byteOffset < b.byteOffset + b.byteLength &&
+  b.byteOffset < a.byteOffset + a.byteLength;
+
 /** The part of a `Communicator` that sends and combines values. */
 export abstract class Computing {
   /** This process's rank. */
@@ -75,12 +73,7 @@ export abstract class Computing {
     const deadline = this.begin('send', options);
     if (options) checkFields(options, sendFields, 'The last argument of send');
     const tag = checkWhole(options?.tag ?? 0, 'The option tag', 0);
-    const sent = this.context.outbox.send(
-      encode(value, 'send'),
-      checkRank(dest, this.size, 'send'),
-      tag,
-      deadline,
-    );
+    const sent = this.#send(value, dest, tag, deadline);
     if (sent) await waitFor(sent, deadline);
   }
 
@@ -102,23 +95,17 @@ export abstract class Computing {
   async sendrecv(value: unknown, dest: number, options?: ReceiveOptions): Promise<Received> {
     const deadline = this.begin('sendrecv', options);
     const wish = this.#wishOf(options, 'sendrecv');
-    const payload = encode(value, 'sendrecv');
-    if (wish.into?.buffer === payload.bytes.buffer) payload.bytes = copyOf(payload.bytes);
-    const sent = this.context.outbox.send(
-      payload,
-      checkRank(dest, this.size, 'sendrecv'),
-      wish.tag ?? 0,
-      deadline,
-    );
+    const sent = this.#send(value, dest, wish.tag ?? 0, deadline, wish.into);
     if (!sent) return this.#receive(wish, deadline);
     const [received, sending] = await Promise.allSettled([
       this.#receive(wish, deadline),
       waitFor(sent, deadline),
     ]);
     if (received.status === 'rejected') throw received.reason;
-    // An abort must not lose the message that has come.
-    if (sending.status === 'rejected' && !deadline.signal?.aborted) throw sending.reason;
-    return received.value;
+    // A send that has been aborted still counts.
+    if (sending.status === 'fulfilled' || sending.reason === deadline.signal?.reason) return received.value;
+    this.context.inbox.putBack(received.value);
+    throw sending.reason;
   }
 
   /** Waits until all members have called. */
@@ -264,6 +251,13 @@ export abstract class Computing {
     if (into !== undefined && formatOf(into) === undefined)
       throw new TypeError(`The option into takes a typed array; got ${show(into)}`);
     return { source, tag, into };
+  }
+
+  /** An array is copied if it could change before it has been read: after an abort, or by the receive `into` it. */
+  #send(value: unknown, dest: number, tag: number, { operation, signal }: Deadline, into?: TypedArray): Sent {
+    const payload = (signal ? encodeCopy : encode)(value, operation);
+    if (into && overlap(into, payload.bytes)) payload.bytes = copyOf(payload.bytes);
+    return this.context.outbox.send(payload, checkRank(dest, this.size, operation), tag, operation);
   }
 
   /** The inbox follows the signal itself, so that a message is never taken for a caller that has gone. */

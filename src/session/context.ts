@@ -71,7 +71,8 @@ export class Context {
   readonly #cleanUps: Array<() => void>;
   /** A member that has freed it in a call in which others went on. There are no collectives after that. */
   #leaver: Proc | undefined;
-  #isAtLauncher = false;
+  /** How many stages of calls are under way in which the others count on this member. */
+  #commitments = 0;
 
   constructor(
     readonly owner: Owner,
@@ -90,6 +91,7 @@ export class Context {
     const watchers = { types: [], onFrame: () => undefined, onChange };
     channel.start([this.inbox, this.outbox, this.#collectives, this.agreement, watchers]);
     this.#cleanUps = [client.own(this), client.runtime.deaths.onFailure((proc) => this.#onFailure(proc))];
+    owner.users.add(this);
     if (client.isFinalized) this.close();
   }
 
@@ -137,7 +139,7 @@ export class Context {
   async collect(collective: Collective): Promise<Payload[]> {
     const { operation } = collective;
     if (this.#leaver && !this.channel.closedBy) throw memberLeft(this.#leaver, operation);
-    const { got, discord } = await this.#collectives.run(collective);
+    const { got, discord } = await this.#committed(this.#collectives.run(collective));
     if (!discord) return got;
     if (discord.leaver === undefined) throw callsDiffer(discord.claims, operation);
     this.#leaver = this.members[discord.leaver]!;
@@ -220,8 +222,8 @@ export class Context {
 
   /** Ends it in this process alone. */
   close(reason = finalized): void {
-    // The others would wait at the launcher for this member.
-    if (this.#isAtLauncher && !this.channel.closedBy) this.channel.fail([this.owner.client.self]);
+    if (this.#commitments > 0 && !this.channel.closedBy) this.channel.fail([this.owner.client.self]);
+    this.owner.users.delete(this);
     this.channel.close(reason);
     for (const cleanUp of this.#cleanUps.splice(0)) cleanUp();
     this.group?.end();
@@ -245,11 +247,12 @@ export class Context {
     const found = new AbortController();
     const search = async (rank: number) => {
       const [member, until] = [this.members[rank]!, found.signal];
-      channel.knock(await firstAddress(owner.client, member, until));
+      channel.knock(rank, await firstAddress(owner.client, member, until));
       for (let pause: number = delays.longestPause; ; pause = Math.min(pause * 2, delays.addressPoll)) {
         await sleep(pause, undefined, { ref: false });
         if (channel.isContact(rank) || until.aborted) return new Promise<never>(() => {});
-        for (const address of await latestAddresses(owner.client, member, until)) channel.knock(address);
+        for (const address of await latestAddresses(owner.client, member, until))
+          channel.knock(rank, address);
       }
     };
     const met = this.until(operation, () => partners.every((rank) => channel.isContact(rank)), signal);
@@ -265,14 +268,20 @@ export class Context {
 
   /** A member can end as soon as its own call has returned, hence the grace. */
   async #atLauncher<T>(operation: string, call: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    this.#isAtLauncher = true;
     const guarded = (broken: AbortSignal) =>
       unlessEnded(this.owner.client, this.members, operation, (ended) =>
         call(AbortSignal.any([broken, ended])),
       );
-    return this.whileWhole(operation, delays.answerAfterDeath, guarded).finally(
-      () => (this.#isAtLauncher = false),
-    );
+    return this.#committed(this.whileWhole(operation, delays.answerAfterDeath, guarded));
+  }
+
+  async #committed<T>(stage: Promise<T>): Promise<T> {
+    this.#commitments++;
+    try {
+      return await stage;
+    } finally {
+      this.#commitments--;
+    }
   }
 
   async #destructGroup(): Promise<void> {

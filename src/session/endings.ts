@@ -55,7 +55,7 @@ export async function unlessEnded<T>(
   try {
     return await Promise.race([death.promise, work(controller.signal)]);
   } catch (error) {
-    if (controller.signal.aborted || !hasCode(error, ...symptoms)) throw error;
+    if (controller.signal.aborted || !hasCode(error, ...symptoms) || error.failed) throw error;
     const isExplained = async () =>
       members.some(deaths.has) || (await deaths.lookout?.(members), members.some(deaths.has));
     await atMost(delays.diagnosis, poll(isExplained, delays.diagnosis));

@@ -55,17 +55,16 @@ export function byBootstrap(name: string, count: number, operation: string, awai
     const { client, endpoint } = owner;
     const own = JSON.stringify({ ...endpoint.address, nonce: randomUUID() });
     const directives = { PMIX_GROUP_BOOTSTRAP: count, PMIX_GROUP_INFO: { [key]: own } };
-    const among = <T>(members: readonly Proc[], call: (options: { signal: AbortSignal }) => Promise<T>) =>
-      unlessEnded(client, members, operation, (ended) => call({ signal: AbortSignal.any([signal, ended]) }));
-    const group = await among(awaited, (options) =>
-      client.groupConstruct(name, [client.self], directives, options),
+    const group = await unlessEnded(client, awaited, operation, (ended) =>
+      client.groupConstruct(name, [client.self], directives, { signal: AbortSignal.any([signal, ended]) }),
     );
+    // From here on the other leaders count on this one, so the signal ends only the caller's wait.
     const { members } = group;
     const told: string[] = [];
     try {
-      for (const member of members) told.push((await group.info(member, key, { signal })) as string);
+      for (const member of members) told.push((await group.info(member, key)) as string);
       // This frees the name for the next leaders.
-      await among(members, (options) => group.destruct({}, options));
+      await unlessEnded(client, members, operation, (ended) => group.destruct({}, { signal: ended }));
     } finally {
       group.end();
     }

@@ -2,6 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { constants } from 'node:fs';
 import { open, rename, rm, writeFile } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { delays } from '../base/delays.js';
 import { PmixError } from '../base/errors.js';
 import { Proc } from '../base/proc.js';
 import { attempt, isOurs } from '../base/procfs.js';
@@ -111,16 +113,22 @@ export const connectThrough =
       let invitation: Invitation | undefined;
       await poll(async () => (invitation = await read()) !== undefined, Infinity, false);
       const { id, address } = invitation!;
+      if (address.id === owner.endpoint.address.id) {
+        const detail = `This very process accepts through ${show(file)}. The two sides have no process in common.`;
+        throw new PmixError('PMIX_ERR_BAD_PARAM', { operation: 'connect', detail });
+      }
       const members = [otherLeader, owner.client.self];
       const leaders = new Context(owner, id, { members, addresses: [], isForeign: true });
-      leaders.channel.knock(address);
+      leaders.channel.knock(0, address);
       const isReplaced = async () => ((await read())?.id ?? id) !== id;
       try {
         if (await hasAnswered(leaders, 'connect', signal, isReplaced)) return leaders;
         leaders.close();
       } catch (error) {
         leaders.giveUp(error);
-        throw error;
+        // A stale file can name a node that is down.
+        if (!((error as Error).cause as NodeJS.ErrnoException | undefined)?.code) throw error;
+        await sleep(delays.addressPoll, undefined, { ref: false });
       }
     }
   };

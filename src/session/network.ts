@@ -38,8 +38,9 @@ async function open(client: Client, operation: string): Promise<Network & { clos
   const router = new Router(({ type }) => type !== frames.word && type !== frames.lastWord);
   const endpoint = await Endpoint.open(router, () => nearestInterfaces(client), operation);
   const key = keyOf(takeSlot());
+  const users: Network['users'] = new Set();
   // Without a goodbye, the others take the end of a link for a failure.
-  const onExit = (status: number) => void (status === 0 && endpoint.close());
+  const onExit = (status: number) => status === 0 && [...users, endpoint].forEach((one) => one.close());
   const close = () => {
     process.off('exit', onExit);
     native.count(key, -1);
@@ -53,7 +54,7 @@ async function open(client: Client, operation: string): Promise<Network & { clos
     close();
     throw error;
   }
-  return { endpoint, router, close };
+  return { endpoint, router, users, close };
 }
 
 export class Networks {
@@ -66,9 +67,9 @@ export class Networks {
     if (!this.#holders.has(client)) client.own({ close: () => this.#release(client) });
     this.#holders.add(client);
     try {
-      const { endpoint, router } = await opening;
+      const { endpoint, router, users } = await opening;
       client.checkOpen(operation);
-      return { client, endpoint, router };
+      return { client, endpoint, router, users };
     } catch (error) {
       await opening.catch(() => this.#opening === opening && (this.#opening = undefined));
       throw error;

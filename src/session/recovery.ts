@@ -1,5 +1,5 @@
 // The calls that work although members have ended or left. Each is for a caller whose turn it is.
-import { Context, isLoss } from './context.js';
+import { Context, isLoss, refuseContext } from './context.js';
 import { idOf } from './ids.js';
 import type { Verdict } from './messaging/channel.js';
 import { callsDiffer, memberFailed, type Claim } from './messaging/errors.js';
@@ -17,17 +17,22 @@ async function begin(context: Context, operation: string, flag: boolean): Promis
 export const agree = async (context: Context, flag: boolean): Promise<boolean> =>
   (await begin(context, 'agree', flag)).flag;
 
+const idAfter = (context: Context, tag: string) => idOf(tag, context.id, 'shrink', context.agreement.round);
+
+export const shrink = (context: Context, tag: string): Promise<Context> =>
+  openSurvivors(context, tag).catch((error: unknown) => {
+    // Its ballot may have counted.
+    if (context.channel.closedBy) refuseContext(context.owner, idAfter(context, tag), error);
+    throw error;
+  });
+
 /** A member can die while the new context opens, for some in time and for others not. So they agree on that too. */
-export async function shrink(context: Context, tag: string): Promise<Context> {
+async function openSurvivors(context: Context, tag: string): Promise<Context> {
   const { owner, members, agreement } = context;
   for (let verdict = await begin(context, 'shrink', true); ;) {
     const absent = new Set(verdict.absent);
     const ranks = [...members.keys()].filter((rank) => !absent.has(rank));
-    const shrunk = new Context(
-      owner,
-      idOf(tag, context.id, 'shrink', verdict.round),
-      context.membership(ranks),
-    );
+    const shrunk = new Context(owner, idAfter(context, tag), context.membership(ranks));
     const [opening] = await Promise.allSettled([shrunk.open('shrink')]);
     try {
       verdict = await agreement.run('shrink', opening.status === 'fulfilled');

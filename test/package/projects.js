@@ -67,3 +67,15 @@ export function loadedIn(project, wrapper = []) {
     console.log(JSON.stringify({ addon, path, major, node: parseInt(process.versions.node) }));`;
   return JSON.parse(succeed([...wrapper, 'node', '--eval', script], { cwd: project }));
 }
+
+/** What carries the messages of two ranks. */
+export function transportIn(cwd) {
+  const program = `
+    import { Session } from 'pmix/session';
+    const session = await Session.init();
+    const world = await session.communicator(await session.group('mpi://WORLD'), 'world');
+    if ((await world.reduce(1, 'sum')) === 2) console.log(world.transport);
+    await world.free();`;
+  const ranks = ['-n', '2', process.execPath, '--input-type=module', '--eval', program];
+  return succeed([process.execPath, 'node_modules/pmix/dist/cli/main.js', 'run', ...ranks], { cwd }).trim();
+}

@@ -1,7 +1,7 @@
 // The tarball of `npm pack`, installed as a new user would.
 import assert from 'node:assert/strict';
 import { cpSync, existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { gypVariables, tool } from '../../scripts/commands.js';
 import { obstacleTo } from '../../scripts/stacks/enter.js';
 import { environments } from '../../scripts/stacks/environments.js';
@@ -18,9 +18,11 @@ import {
   newProject,
   npmInstall,
   packageManagers,
+  transportIn,
 } from './projects.js';
 
 const prebuild = `prebuilds/linux-${process.arch}/pmix.glibc.node`;
+const addons = [prebuild, ...(isInstalled('ucx') ? [join(prebuild, '../ucx.so')] : [])];
 const compilers = ['cc', 'c++', 'gcc', 'g++', 'make', 'cmake', 'python', 'python3'];
 const entryPoints = Object.keys(JSON.parse(readFileSync(join(checkout, 'package.json'), 'utf8')).exports)
   .filter((path) => path !== './package.json')
@@ -51,7 +53,7 @@ describe('the tarball', function () {
     project = installWithoutTools('--ignore-scripts');
   });
 
-  it('holds the code, the manual, one prebuilt addon and what a build needs, and no more', () => {
+  it('holds the code, the manual, the prebuilt addons and what a build needs, and no more', () => {
     const expected =
       /^(dist\/.*\.(js|d\.ts)|native\/.*\.(cc|h)|docs\/.*\.md|(README|CHANGELOG)\.md|LICENSE.*)$/;
     assert.deepEqual(files.filter((file) => !expected.test(file)).sort(), [
@@ -59,22 +61,34 @@ describe('the tarball', function () {
       'binding.gyp',
       'package.json',
       prebuild,
+      ...addons.slice(1),
       'scripts/pmix-headers.js',
+      'scripts/ucx-headers.js',
     ]);
   });
 
-  it('has an addon that is tied to no libpmix, libstdc++ or path of the machine that built it', () => {
-    const addon = join(project, 'node_modules/pmix', prebuild);
-    assert.doesNotMatch(succeed(['readelf', '--dynamic', addon]), /libpmix|libstdc\+\+|RPATH|RUNPATH/);
-    assert.equal(readFileSync(addon).includes(process.env.TMPDIR), false);
-  });
+  for (const file of addons) {
+    const addon = () => join(project, 'node_modules/pmix', file);
 
-  if (isInstalled('toolchain')) {
-    it(`needs no glibc newer than ${oldestGlibc}`, () => {
-      const symbols = succeed(['readelf', '--version-info', join(project, 'node_modules/pmix', prebuild)]);
-      const minors = symbols.match(/(?<=GLIBC_2\.)\d+/g).map(Number);
-      assert.ok(Math.max(...minors) <= Number(oldestGlibc.split('.')[1]), symbols);
+    it(`has a ${basename(file)} that is tied to no libpmix, UCX, libstdc++ or path of the machine that built it`, () => {
+      assert.doesNotMatch(
+        succeed(['readelf', '--dynamic', addon()]),
+        /libpmix|libuc|libstdc\+\+|RPATH|RUNPATH/,
+      );
+      assert.equal(readFileSync(addon()).includes(process.env.TMPDIR), false);
     });
+
+    if (isInstalled('toolchain')) {
+      it(`needs no glibc newer than ${oldestGlibc} for it`, () => {
+        const symbols = succeed(['readelf', '--version-info', addon()]);
+        const minors = symbols.match(/(?<=GLIBC_2\.)\d+/g).map(Number);
+        assert.ok(Math.max(...minors) <= Number(oldestGlibc.split('.')[1]), symbols);
+      });
+    }
+  }
+
+  if (isInstalled('ucx')) {
+    it('runs a communicator on the UCX of this system', () => assert.equal(transportIn(project), 'ucx'));
   }
 
   for (const name of ['system', 'pmix5', 'pmix6', 'pmix7', 'node26'].filter((name) => !obstacleTo(name))) {
@@ -92,7 +106,7 @@ describe('the tarball', function () {
     assert.equal(loadedIn(other).addon, join(other, 'node_modules/pmix', prebuild));
   });
 
-  it('builds from source where the addon does not load, and says so if headers are missing', () => {
+  it("builds from source where the addon does not load, says so if PMIx's headers are missing, and does without UCX's", () => {
     const cwd = installWithoutTools('--ignore-scripts');
     writeFileSync(join(cwd, 'node_modules/pmix', prebuild), 'for another system');
     const { PATH, called } = forbid(packageManagers);
@@ -103,9 +117,13 @@ describe('the tarball', function () {
     assert.equal(stderr.match(/apt-get install libpmix-dev/g)?.length, 1, stderr);
     assert.doesNotMatch(stderr, /gyp ERR/);
 
-    succeed(rebuild, { cwd, env: { PATH, ...gypVariables, JOBS: 'max', CXXFLAGS: '-O0' } });
+    succeed(rebuild, {
+      cwd,
+      env: { PATH, ...gypVariables, UCX_PREFIX: noHeaders, JOBS: 'max', CXXFLAGS: '-O0' },
+    });
     assert.equal(loadedIn(cwd).addon, join(cwd, 'node_modules/pmix/build/Release/pmix.node'));
     checkMainJob(cwd);
+    assert.equal(transportIn(cwd), 'tcp');
     assert.deepEqual(called(), []);
   });
 

@@ -31,6 +31,14 @@ function defineChoice({ run, launch }) {
     assert.deepEqual(await job.results(), [withUcx, withUcx, ['tcp', 'tcp', [0, 1, 2]]]);
   });
 
+  it('fails with the reason when only one end insists on UCX', async () => {
+    const work = async (pmix, { rank }) => {
+      process.env.NODE_PMIX_TRANSPORT = ['tcp', 'ucx'][rank];
+      return (await openWorld().catch((error) => error)).message;
+    };
+    assert.match((await run(2, work, { scope }))[1], /ucx at only one end/);
+  });
+
   it('refuses a setting that it cannot follow, and works once that is gone', async () => {
     const work = async () => {
       for (const [name, value, message] of [
@@ -113,17 +121,21 @@ function defineManners({ run, launch }) {
 
   it('survives the loss of an array that a message is flowing into', async () => {
     const work = async () => {
+      const { blockFor } = await import('../support/messaging/endings.js');
       const { world } = await openWorld();
-      if (world.rank === 1) return void (await world.send(new Uint8Array(64 << 20), 0).catch(() => {}));
+      if (world.rank === 1) {
+        const stalls = setInterval(blockFor, 1, 20);
+        await world.send(new Uint8Array(64 << 20).fill(1), 0).catch(() => {});
+        return clearInterval(stalls);
+      }
       const into = new Uint8Array(new ArrayBuffer(64 << 20, { maxByteLength: 64 << 20 }));
-      const receiving = world.recv({ into }).then(
-        () => 'settled',
-        () => 'settled',
-      );
-      setImmediate(() => into.buffer.resize(0));
-      return receiving;
+      const receiving = assert.rejects(world.recv({ into }), { code: 'PMIX_GROUP_MEMBER_FAILED' });
+      while (into[0] === 0) await sleep(1);
+      into.buffer.resize(0);
+      await receiving;
     };
-    assert.equal((await run(2, work, { scope }))[0], 'settled');
+    // In pieces, as where one process may not read another's memory.
+    await run(2, work, { scope, env: { UCX_RNDV_SCHEME: 'am' } });
   });
 
   it("takes the launcher's word for the failure of a member whose links stay open", async () => {

@@ -11,7 +11,8 @@ type Ballot = Verdict;
 
 export class Agreement implements Part {
   readonly types = [frames.ballot];
-  #round = 0;
+  /** The number of the latest agreement that this member has begun. */
+  round = 0;
   /** By rank, the latest. */
   readonly #ballots = new Map<number, Ballot>();
   /** Those that other members have reported. */
@@ -23,18 +24,15 @@ export class Agreement implements Part {
   /** One at a time. The verdict's flag is set if that of every member that took part was. */
   async run(operation: string, flag: boolean): Promise<Verdict> {
     const { channel } = this;
-    const round = ++this.#round;
+    const round = ++this.round;
     let sentTo: number | undefined;
     for (;;) {
       if (channel.closedBy) throw channel.closedBy(operation);
       const absent = this.#absent();
       const [parent, children] = [this.#parent(absent), this.#children(absent)];
       // From any other member, a verdict could be that of a root that has died, and differ from the new root's.
-      const trusted = [parent ?? [], children, [...channel.left], [...channel.silent]].flat();
-      let verdict = trusted
-        .filter((rank) => !channel.failed.has(String(channel.members[rank])))
-        .map((rank) => channel.verdicts.get(rank))
-        .find((one) => one?.round === round);
+      const trusted = [parent ?? [], children, [...channel.left], [...channel.departed]].flat();
+      let verdict = trusted.map((rank) => channel.verdicts.get(rank)).find((one) => one?.round === round);
       // The others have gone on without this member, since one of its links has broken.
       if (absent.has(channel.rank) || verdict?.absent.includes(channel.rank))
         throw memberFailed([channel.members[channel.rank]!], operation);

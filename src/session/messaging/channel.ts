@@ -12,6 +12,8 @@ import { frames } from './frames.js';
 export interface Network {
   endpoint: Endpoint;
   router: Router;
+  /** What to close when the process exits in good order. */
+  users: Set<{ close(): void }>;
 }
 
 /** The outcome of the agreement with this number. */
@@ -64,6 +66,8 @@ export class Channel implements LinkEvents {
   readonly left = new Set<number>();
   /** Those from whom no further frame can come. */
   readonly silent = new Set<number>();
+  /** Those of them that have gone in good order. */
+  readonly departed = new Set<number>();
   /** Those that some member has found to have ended. Their last frames may still be on their way here. */
   readonly failed = new Map<string, Proc>();
   /** How many collectives this member has begun. After a failure it begins no more. */
@@ -75,6 +79,7 @@ export class Channel implements LinkEvents {
   /** Why it has been closed here. */
   closedBy: ((operation: string) => Error) | undefined;
   readonly #links = new Map<number, Link>();
+  readonly #knocks = new Map<Link, number>();
   readonly #parts: Part[] = [];
   #cause: unknown;
 
@@ -105,7 +110,7 @@ export class Channel implements LinkEvents {
   }
 
   /** Asks whether a member is at this address. One that is becomes a contact with its first frame. */
-  knock(address: Address): void {
+  knock(rank: number, address: Address): void {
     const head = {
       channel: this.key,
       type: frames.hello,
@@ -115,12 +120,14 @@ export class Channel implements LinkEvents {
       ticket: 0,
       size: 0,
     };
-    void this.network.endpoint.linkTo(address).send(head);
+    const link = this.network.endpoint.linkTo(address);
+    this.#knocks.set(link, rank);
+    void link.send(head);
   }
 
   wasUnreachable(rank: number): boolean {
-    const link = this.#links.get(rank);
-    return !!link?.isClosed && link.transport === undefined;
+    const end = this.#links.get(rank)?.end;
+    return end === 'refused' || end === 'unusable';
   }
 
   isContact(rank: number): boolean {
@@ -150,7 +157,7 @@ export class Channel implements LinkEvents {
   /** For a member that the launcher says has failed, although its link may never show that. */
   abandon(rank: number): void {
     this.fail([this.members[rank]!]);
-    this.#links.get(rank)?.close();
+    this.#links.get(rank)?.close('broken');
   }
 
   leave(): void {
@@ -190,10 +197,17 @@ export class Channel implements LinkEvents {
   }
 
   onClose(link: Link): void {
+    const sought = this.#knocks.get(link);
+    this.#knocks.delete(link);
+    if (sought !== undefined && link.end === 'unusable' && !this.#links.has(sought)) {
+      this.#cause ??= link.cause;
+      this.fail([this.members[sought]!]);
+    }
     for (const [rank, known] of this.#links) {
       if (known !== link || this.silent.has(rank)) continue;
       this.silent.add(rank);
-      if (link.isBroken) {
+      if (link.end === 'orderly') this.departed.add(rank);
+      if (link.end === 'broken') {
         this.#cause ??= link.cause;
         this.fail([this.members[rank]!]);
       }
@@ -210,7 +224,7 @@ export class Channel implements LinkEvents {
   #hear(rank: number, { hasLeft, isClosed, failed = [], firstLost, verdict }: Word): void {
     if (verdict) this.verdicts.set(rank, verdict);
     if (hasLeft) this.left.add(rank);
-    if (isClosed) this.silent.add(rank);
+    if (isClosed) for (const ranks of [this.silent, this.departed]) ranks.add(rank);
     if (failed.length > 0) this.fail(failed.map(decodeProc), firstLost ?? Infinity);
     this.#changed();
   }

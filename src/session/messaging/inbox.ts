@@ -6,7 +6,7 @@ import type { Arrival, Head } from '../../links/frame.js';
 import type { Channel, Part } from './channel.js';
 import { frames } from './frames.js';
 import { costOf, creditStep, obstacleAt } from './outbox.js';
-import { bytesOf, decode, formatOf, kindOf, placeFor, type TypedArray } from './values.js';
+import { bytesOf, decode, encodeCopy, formatOf, kindOf, placeFor, type TypedArray } from './values.js';
 
 /** What `recv` resolves to. */
 export interface Received<V = unknown> {
@@ -54,7 +54,7 @@ function misfit({ into, operation }: Receive, { format, size, source }: Head): E
 export class Inbox implements Part {
   readonly types = [frames.message, frames.announcement, frames.requested, frames.pushed, frames.withdrawal];
   /** Oldest first. */
-  readonly #messages = new Set<Message>();
+  #messages = new Set<Message>();
   readonly #receives = new Set<Receive>();
   /** By sender and ticket, those whose bytes have yet to come. */
   readonly #announced = new Map<string, Message>();
@@ -75,6 +75,15 @@ export class Inbox implements Part {
       if (receive.message?.state !== 'arrivingInPlace') this.#reject(receive, signal.reason);
     };
     return promise.finally(onAbort(signal, giveUp));
+  }
+
+  /** For a message that cannot be handed to its caller after all. */
+  putBack({ value, source, tag }: Received): void {
+    const { format, bytes } = encodeCopy(value, 'recv');
+    const head = { channel: 0, type: frames.message, format, source, tag, ticket: 0, size: bytes.length };
+    const message: Message = { head, state: 'here', isOnCredit: false, bytes, receive: undefined };
+    this.#messages = new Set([message, ...this.#messages]);
+    this.#findReceive(message);
   }
 
   onFrame(head: Head): Arrival | undefined {
@@ -108,7 +117,8 @@ export class Inbox implements Part {
     const { channel } = this;
     const { message, operation } = receive;
     const source = message?.head.source ?? receive.source ?? this.#anySource();
-    const isFlowing = message?.state === 'arrivingInPlace' || message?.state === 'arriving';
+    // A member that is leaving still hands over what it has announced.
+    const isFlowing = message && (message.state !== 'requested' || channel.failed.size === 0);
     if (isFlowing && !channel.closedBy && !channel.silent.has(source)) return;
     const obstacle = obstacleAt(channel, source, operation);
     if (obstacle) this.#reject(receive, obstacle);

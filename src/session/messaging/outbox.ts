@@ -1,14 +1,12 @@
 // The sending side of messages. A small one goes at once, on credit that the receiver renews as it reads. Any other is
 // announced, and its bytes follow when they are asked for, so the receiver can still read messages in any order.
-import { onAbort } from '../../base/abort.js';
 import { entryFor } from '../../base/collections.js';
-import type { Deadline } from '../../base/deadline.js';
 import { deferred } from '../../base/deferred.js';
 import type { Head, Sent } from '../../links/frame.js';
 import type { Channel, Part } from './channel.js';
 import { memberLeft } from './errors.js';
 import { frames } from './frames.js';
-import { copyOf, type Payload } from './values.js';
+import type { Payload } from './values.js';
 
 const largestOnCredit = 256 * 1024;
 /** The receiver renews credit in steps of this size. */
@@ -48,8 +46,8 @@ export class Outbox implements Part {
 
   constructor(private readonly channel: Channel) {}
 
-  /** Undefined if the message is on its way already. The deadline's signal lets go of the caller's bytes. */
-  send({ format, bytes }: Payload, dest: number, tag: number, { operation, signal }: Deadline): Sent {
+  /** Undefined if the message is on its way already. */
+  send({ format, bytes }: Payload, dest: number, tag: number, operation: string): Sent {
     const { channel } = this;
     const obstacle = obstacleAt(channel, dest, operation);
     if (obstacle) throw obstacle;
@@ -68,10 +66,7 @@ export class Outbox implements Part {
     entryFor(this.#announced, dest, () => new Map<number, Outgoing>()).set(ticket, outgoing);
     void channel.send(dest, frames.announcement, { format, tag, ticket, size });
     channel.expect(dest);
-    if (!signal) return promise;
-    return promise.finally(
-      onAbort(signal, () => void (bytes.length === size && (outgoing.bytes = copyOf(bytes)))),
-    );
+    return promise;
   }
 
   onFrame({ type, source, ticket, size }: Head): undefined {

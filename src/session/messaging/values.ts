@@ -3,7 +3,7 @@ import { types } from 'node:util';
 import { DefaultDeserializer, serialize } from 'node:v8';
 import { show } from '../../base/show.js';
 import { transferOf } from '../../base/transfer.js';
-import { allocate } from '../../links/frame.js';
+import { allocate, copyOf } from '../../links/frame.js';
 
 /** An array of numbers or bigints over a buffer. */
 export type TypedArray = NodeJS.TypedArray;
@@ -79,12 +79,6 @@ export function encode(value: unknown, operation: string): Payload {
   }
   if (payload.bytes.length <= mostBytes) return payload;
   throw new RangeError(`${operation} takes at most ${mostBytes} bytes; got ${payload.bytes.length}`);
-}
-
-export function copyOf(bytes: Uint8Array): Uint8Array {
-  const copy = allocate(bytes.length);
-  copy.set(bytes);
-  return copy;
 }
 
 /** Safe from later changes to the value. */

@@ -157,6 +157,11 @@ async function badInput(world) {
     assert.equal(await world.allreduce(1, 'sum'), 3);
   }
 
+  const own = new Uint8Array(100);
+  void world.send(own, rank);
+  structuredClone(own.buffer, { transfer: [own.buffer] });
+  assert.equal((await world.recv({ source: rank })).value.length, 100);
+
   const doomed = new Uint8Array(600 * KiB);
   const sending = rank === 1 && assert.rejects(world.send(doomed, 0), /detached/);
   structuredClone(doomed.buffer, { transfer: [doomed.buffer] });
@@ -186,19 +191,36 @@ async function strangers(world, { client }) {
   for (const socket of silent) socket.destroy();
 }
 
+/** The receive of a sendrecv has completed when its send fails. */
+async function halfFailed(world) {
+  const three = await world.dup();
+  if (three.rank === 0) await three.send('kept', 1);
+  if (three.rank === 2) await three.recv({ source: 1, tag: 1 });
+  if (three.rank === 1) {
+    const exchange = three.sendrecv(pattern(600 * KiB, 0), 2, { source: 0 });
+    await Promise.all([
+      assert.rejects(exchange, { code: 'PMIX_GROUP_LEFT' }),
+      three.send('go', 2, { tag: 1 }),
+    ]);
+    assert.equal((await three.recv({ source: 0 })).value, 'kept');
+  }
+  await three.free();
+}
+
 /** A member that has freed the communicator fails only the calls that need it. */
 async function leaving(world) {
   const three = await world.dup();
-  if (three.rank === 0) return three.send('last', 1).then(() => three.free());
+  const large = pattern(600 * KiB, 'last');
+  if (three.rank === 0) return Promise.all([three.send(large, 1), three.free()]);
   await assert.rejects(three.recv({ source: 0, tag: 5 }), { code: 'PMIX_GROUP_LEFT' });
   await assert.rejects(three.send(1, 0), { code: 'PMIX_GROUP_LEFT' });
   assert.equal((await three.sendrecv('hi', 3 - three.rank, { source: 3 - three.rank })).value, 'hi');
   if (three.rank === 1) {
-    assert.equal((await three.recv()).value, 'last');
+    assert.ok((await three.recv()).value.equals(large));
     await assert.rejects(three.recv(), { code: 'PMIX_GROUP_LEFT' });
   }
   await three.free();
   await assert.rejects(three.recv(), /has been freed/);
 }
 
-export const parts = { values, order, into, aborts, backPressure, badInput, strangers, leaving };
+export const parts = { values, order, into, aborts, backPressure, badInput, strangers, halfFailed, leaving };

@@ -8,6 +8,7 @@ import { openWorld } from '../communicators.js';
 import { heat, serialReport } from '../heat.js';
 import { seed as ownSeed } from '../random-values.js';
 import { until } from '../run.js';
+import { defineEndingTests } from './endings.js';
 
 const newFile = () => join(mkdtempSync(join(tmpdir(), 'meeting-')), 'file');
 
@@ -49,19 +50,15 @@ function defineCalls({ run, launch }, transport) {
     });
   }
 
-  it("mixes its calls with plain fences and allgathers, and delivers a member's last message", async () => {
+  it('mixes its calls with plain fences and allgathers', async () => {
     const work = async (pmix, { rank }) => {
-      const { session, world } = await openWorld();
+      const { world } = await openWorld();
       await pmix.allgather('host', 1);
       await pmix.fence();
       for (const step of [0, 1, 2]) assert.deepEqual(await world.allgather(step), [step, step]);
       const calls = [() => pmix.fence(world.group.members), async () => (await world.dup()).free()];
       if (rank === 0) await Promise.all(calls.map((call) => call()));
       else for (const call of calls.reverse()) await call();
-
-      if (rank === 0) return world.send(new Uint8Array(200_000), 1).then(() => session.finalize());
-      assert.equal((await world.recv()).value.length, 200_000);
-      await assert.rejects(world.recv({ source: 0 }), { failed: [world.group.members[0]] });
     };
     await run(2, work, options);
   });
@@ -130,6 +127,7 @@ export function defineMessagingTests(suite) {
         launch: (apps, options) => suite.launch(apps, { ...options, env }),
       };
       defineCalls(own, transport);
+      defineEndingTests(own);
       if (suite.launcher !== 'slurm') defineJobs(own);
 
       it('runs the heat example as two jobs, with the bits of a serial solver', async () => {
