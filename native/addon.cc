@@ -1,5 +1,8 @@
 // The addon's entry point. src/binding/addon.ts describes what it exports.
+#include <linux/sockios.h>
 #include <napi.h>
+#include <poll.h>
+#include <sys/ioctl.h>
 
 #include <map>
 #include <mutex>
@@ -80,6 +83,14 @@ void setVariable(const Napi::CallbackInfo& call) {
   setenv(name.c_str(), value.c_str(), 1);
 }
 
+Napi::Value unsentBytes(const Napi::CallbackInfo& call) {
+  int socket = call[0].As<Napi::Number>(), bytes = 0;
+  pollfd state{socket, 0, 0};
+  // A connection that has been reset goes on counting what it had.
+  bool isOpen = poll(&state, 1, 0) == 0 && ioctl(socket, SIOCOUTQNSD, &bytes) == 0;
+  return Napi::Number::New(call.Env(), isOpen ? bytes : 0);
+}
+
 void finalizeNow(const Napi::CallbackInfo&) { role::releaseAll(nullptr); }
 
 Napi::Object initialise(Napi::Env env, Napi::Object exports) {
@@ -95,6 +106,7 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports.Set("setVariable", Napi::Function::New<setVariable>(env));
   exports.Set("shareFile", Napi::Function::New<shareFile>(env));
   exports.Set("announceChange", Napi::Function::New<announceChange>(env));
+  exports.Set("unsentBytes", Napi::Function::New<unsentBytes>(env));
   exports.Set("finalizeNow", Napi::Function::New<finalizeNow>(env));
   exports.Set("operations", exportOperations(env));
   return exports;

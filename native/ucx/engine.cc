@@ -76,9 +76,10 @@ ucp_worker_h Engine::workerFor(Reach reach) {
   ucp_worker_params_t params{};
   params.field_mask =
       UCP_WORKER_PARAM_FIELD_THREAD_MODE | UCP_WORKER_PARAM_FIELD_EVENT_FD | UCP_WORKER_PARAM_FIELD_EVENTS;
-  // While it refuses to be armed, UCX leaves an earlier wake-up unread, which must not wake this thread
+  params.events = UCP_WAKEUP_TX | UCP_WAKEUP_RX;
+  // While a peer's queue is full, UCX leaves an earlier wake-up unread, which must not wake this thread
   // again.
-  params.events = UCP_WAKEUP_TX | UCP_WAKEUP_RX | UCP_WAKEUP_EDGE;
+  if (reach == Reach::kSharedMemory) params.events |= UCP_WAKEUP_EDGE;
   params.thread_mode = UCS_THREAD_MODE_SINGLE;
   params.event_fd = descriptor_;
   ucp_worker_h worker = nullptr;

@@ -68,6 +68,8 @@ export const delays = {
   linkProbe: 10_000,
   /** A link whose first message on UCX takes longer stays on its socket. */
   ucxTrial: 10_000,
+  /** How long an exit waits for the kernel to send the last frames. */
+  lastFrames: 1000,
   /** The most between two looks for a new address of a member that has not answered at its last one. */
   addressPoll: 500,
 

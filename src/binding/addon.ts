@@ -60,6 +60,8 @@ interface Addon {
   shareFile(path: string, bytes: number): ArrayBuffer | null;
   /** Wakes the operations `awaitChange` on this cell, in all processes. */
   announceChange(cells: Int32Array, index: number): void;
+  /** How much the kernel has yet to send on a TCP socket. */
+  unsentBytes(descriptor: number): number;
   /** Whether every connection that libpmix made to a server has been closed since. */
   connectionsAreClosed(): boolean;
   /** Each starts a libpmix call, whose result is queued for `target`. operations.ts has their types. */

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type AddressInfo, type Server, type Socket } from 'node:net';
+import { delays } from '../base/delays.js';
 import { poll } from '../base/timers.js';
 import { chooseHosts, ownNode, sharesUcx, type Address, type Identity } from './address.js';
 import type { Wire } from './frame.js';
@@ -44,6 +45,7 @@ export class Endpoint {
     server.on('connection', (socket) => void this.#answer(prepare(socket)).catch(() => socket.destroy()));
     // A call that cannot be accepted, for lack of descriptors, is its caller's failure.
     server.on('error', () => {});
+    process.on('exit', this.#flush);
   }
 
   /** `nearestFirst` names the node's network interfaces. */
@@ -96,8 +98,16 @@ export class Endpoint {
     this.#stopIfIdle();
   }
 
+  /** An exit with unread input resets a socket, which discards what has not been sent. */
+  readonly #flush = (): void => {
+    const [end, cell] = [performance.now() + delays.lastFrames, new Int32Array(new SharedArrayBuffer(4))];
+    for (const link of this.#links.values())
+      while (link.hasUnsent && performance.now() < end) Atomics.wait(cell, 0, 0, 1);
+  };
+
   #stopIfIdle(): void {
     if (!this.#isClosing || this.#links.size > 0) return;
+    process.off('exit', this.#flush);
     const engine = this.#engine;
     this.#engine = undefined;
     // Not from within its own poll.
@@ -163,6 +173,7 @@ export class Endpoint {
       if (socket.destroyed || socket.readableEnded) return link.close('refused', error);
       if (isForced) return link.close('unusable', error);
     }
-    link.open(wire);
+    // Only then can it be on UCX's own TCP, which drops what is unread when a write fails.
+    link.open(wire, isForced && link.peer.node !== this.address.node);
   }
 }

@@ -1,5 +1,7 @@
 import type { Socket } from 'node:net';
 import { deferred } from '../base/deferred.js';
+import { afterReadyInput } from '../base/timers.js';
+import { native } from '../binding/addon.js';
 import type { Identity } from './address.js';
 import { copyOf, deliver, headBytes, type Arrival, type Head, type Sent, type Wire } from './frame.js';
 import { SocketWire } from './socket-wire.js';
@@ -45,6 +47,7 @@ export class Link {
   #sentConfirmed = 0;
   #read = 0;
   #readConfirmed = 0;
+  #safeUnread = safeUnread;
   #hasSaidGoodbye = false;
 
   constructor(
@@ -57,6 +60,12 @@ export class Link {
     return this.#wire?.transport;
   }
 
+  /** Whether its kernel still holds back frames, as it does with many small ones until the first have arrived. */
+  get hasUnsent(): boolean {
+    const descriptor = (this.socket as { _handle?: { fd: number } } | undefined)?._handle?.fd;
+    return descriptor !== undefined && native.unsentBytes(descriptor) > 0;
+  }
+
   send(head: Head, body?: Uint8Array): Sent {
     if (this.end) return undefined;
     if (!this.#wire) {
@@ -66,15 +75,16 @@ export class Link {
     }
     const end = (this.#sent += headBytes + (body?.length ?? 0));
     const sent = this.#wire.send(head, body);
-    if (end - this.#sentConfirmed <= safeUnread || this.end) return sent;
+    if (end - this.#sentConfirmed <= this.#safeUnread || this.end) return sent;
     return new Promise((resolve) => this.#unconfirmed.push({ end, confirm: () => resolve(sent) }));
   }
 
-  /** Opens it on its socket, or on UCX. */
-  open(ucx: UcxWire | undefined): void {
+  /** Opens it on its socket, or on UCX. One that `losesUnread` frames when their sender ends confirms each. */
+  open(ucx: UcxWire | undefined, losesUnread: boolean): void {
     const socket = this.socket!;
     if (this.end) return ucx?.close();
     this.#ucx = ucx;
+    if (ucx && losesUnread) this.#safeUnread = 0;
     this.#start(ucx ?? new SocketWire(socket));
     if (!ucx) return;
     socket.on('data', () => (this.#hasSaidGoodbye = true)).resume();
@@ -113,7 +123,9 @@ export class Link {
   #start(wire: Wire): void {
     this.#wire = wire;
     for (const { head, body, resolve } of this.#queued.splice(0)) resolve(this.send(head, body));
-    wire.start(this.#take, (cause) => this.close(this.#hasSaidGoodbye ? 'orderly' : 'broken', cause));
+    const close = (cause: unknown) => this.close(this.#hasSaidGoodbye ? 'orderly' : 'broken', cause);
+    // UCX can notice the peer's end before the goodbye on the socket has been read.
+    wire.start(this.#take, this.#ucx ? (cause) => void afterReadyInput().then(() => close(cause)) : close);
   }
 
   readonly #take = (head: Head, hasBody: boolean): Arrival | undefined => {
@@ -122,7 +134,7 @@ export class Link {
       return void (head.type === types.goodbye ? this.close('orderly') : this.#confirm(head.size));
     const read = (this.#read += headBytes + (hasBody ? head.size : 0));
     const arrival = this.events.onFrame(this, head, hasBody);
-    if (read - this.#readConfirmed < safeUnread / 2) return arrival;
+    if (read - this.#readConfirmed < this.#safeUnread / 2) return arrival;
     this.#readConfirmed = read;
     const sendReceipt = () => void (this.end ?? this.#wire!.send(ownFrame(types.receipt, read)));
     if (!arrival) return sendReceipt();
@@ -131,7 +143,7 @@ export class Link {
 
   #confirm(bytes: number): void {
     this.#sentConfirmed = bytes;
-    const waiting = this.#unconfirmed.findIndex(({ end }) => end - bytes > safeUnread);
+    const waiting = this.#unconfirmed.findIndex(({ end }) => end - bytes > this.#safeUnread);
     for (const { confirm } of this.#unconfirmed.splice(0, waiting < 0 ? Infinity : waiting)) confirm();
   }
 }

@@ -46,7 +46,7 @@ async function open(client: Client, operation: string): Promise<Network & { clos
     native.count(key, -1);
     endpoint.close();
   };
-  process.on('exit', onExit);
+  process.prependListener('exit', onExit);
   try {
     puts.replace(scopes.PMIX_GLOBAL, key, [typeCodes.string, JSON.stringify(endpoint.address)]);
     await puts.commit(operation);
