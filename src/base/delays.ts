@@ -70,6 +70,8 @@ export const delays = {
   ucxTrial: 10_000,
   /** How long an exit waits for the kernel to send the last frames. */
   lastFrames: 1000,
+  /** How long leaders that have found each other wait for the end of their group. */
+  leadersDestruct: 3000,
   /** The most between two looks for a new address of a member that has not answered at its last one. */
   addressPoll: 500,
 

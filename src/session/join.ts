@@ -1,9 +1,11 @@
 // Communicators that know nothing of each other become one. Their first ranks lead: they find each other, and tell
 // their own sides whom they have found.
 import { randomUUID } from 'node:crypto';
+import { delays } from '../base/delays.js';
 import { PmixError } from '../base/errors.js';
 import { distinctProcs, type Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
+import { after } from '../base/timers.js';
 import type { Address } from '../links/address.js';
 import { Context, refuseContext, type Membership } from './context.js';
 import { unlessEnded } from './endings.js';
@@ -63,8 +65,16 @@ export function byBootstrap(name: string, count: number, operation: string, awai
     const told: string[] = [];
     try {
       for (const member of members) told.push((await group.info(member, key)) as string);
-      // This frees the name for the next leaders.
-      await unlessEnded(client, members, operation, (ended) => group.destruct({}, { signal: ended }));
+      // This only frees the name for the next leaders, and PRRTE may never answer (ended-part.c).
+      const patience = new AbortController();
+      const timer = after(delays.leadersDestruct, () => patience.abort());
+      await unlessEnded(client, members, operation, (ended) =>
+        group.destruct({}, { signal: AbortSignal.any([ended, patience.signal]) }),
+      )
+        .catch((error: unknown) => {
+          if (!patience.signal.aborted) throw error;
+        })
+        .finally(() => clearTimeout(timer));
     } finally {
       group.end();
     }
