@@ -1,5 +1,10 @@
 import { launchers, onEachLauncher } from '../support/launch.js';
 import { defineMessagingTests } from '../support/messaging/suite.js';
+import { stack } from '../support/stack.js';
 
-// PRRTE where there is one. Other environments have only the local host.
-onEachLauncher('communicators', defineMessagingTests, { only: launchers.slice(0, 1) });
+// The stacks differ in their UCX. Sockets under PRRTE are among the cluster's tests.
+const transports = stack.name === 'system' ? ['tcp', 'ucx'] : ['ucx'];
+
+onEachLauncher('communicators', (suite) => defineMessagingTests(suite, transports), {
+  only: launchers.slice(0, 1),
+});

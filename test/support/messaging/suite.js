@@ -118,8 +118,8 @@ function defineJobs({ launch }) {
   });
 }
 
-export function defineMessagingTests(suite) {
-  for (const transport of ['tcp', 'ucx']) {
+export function defineMessagingTests(suite, transports = ['tcp', 'ucx']) {
+  for (const transport of transports) {
     describe(`on ${transport}`, () => {
       const env = { NODE_PMIX_TRANSPORT: transport };
       const own = {
