@@ -54,6 +54,8 @@ export const prrte = new Table({
     symptom: 'A job with no rank on this node stays listed for good, as being launched.' },
   groupNeedsEndedPart: { in: always, see: 'ended-part.c',
     symptom: "A group call of several jobs hangs on a node where all processes of one of them have ended." },
+  passesOnChildSep: { in: before('3.0.7'), see: 'pmix_server_dyn.c',
+    symptom: 'PMIX_SPAWN_CHILD_SEP is handed to libpmix as job data, which on 4.2 fails the launch.' },
   answersSpawnTwice: { in: before('5'), where: isLaterDaemon, see: 'repeated-spawn-answer.c',
     symptom: "A spawn is answered again when its job ends, which drops the request that has its place by then." },
   freesEndedChildren: { in: between('3.0.5', '3.0.6'), where: isDvm, see: 'ended-child.c',

@@ -52,10 +52,11 @@ interface SpawnPlan {
 
 export async function planSpawn(
   pmix: SetAsker,
-  info: readonly WireInfo[],
+  directives: readonly WireInfo[],
   given: WireApp[],
   deadline: Deadline,
 ): Promise<SpawnPlan> {
+  const info = launcherHas('passesOnChildSep') ? without(directives, 'PMIX_SPAWN_CHILD_SEP') : directives;
   const ofJob = setNamesIn(info);
   const names = new Set([...ofJob, ...given.flatMap((app) => setNamesIn(app[5]))]);
   if (names.size > 0) checkLauncherHas('process sets', pmix.runtime, deadline);

@@ -87,7 +87,7 @@ for (const [name, launcher] of Object.entries(oneShotLaunchers)) {
 onEachLauncher('a job that outlives one that it has spawned', ({ launcher, run }) => {
   it('leaves the launcher running', async () => {
     const spawn = async (pmix) => {
-      const outcome = await pmix.spawn([{ command: 'true' }]).then(
+      const outcome = await pmix.spawn([{ command: 'true' }], { PMIX_SPAWN_CHILD_SEP: true }).then(
         () => 'spawned',
         ({ code }) => code,
       );
