@@ -7,7 +7,7 @@ import { waitFor } from '../runtime/waits.js';
 import type { Context } from './context.js';
 import type { Collective } from './messaging/collectives.js';
 import { refusalOf } from './messaging/errors.js';
-import type { Received, Wish } from './messaging/inbox.js';
+import type { ReceivedMessage, Wish } from './messaging/inbox.js';
 import { reductionOf, type Operator } from './messaging/reductions.js';
 import { everyone } from './messaging/steps.js';
 import { decode, encode, encodeCopy, formatOf, type Payload, type TypedArray } from './messaging/values.js';
@@ -78,9 +78,9 @@ export abstract class Computing {
   }
 
   /** The oldest message that has this source and tag. A receive that is aborted leaves it for the next. */
-  recv<A extends TypedArray>(options: ReceiveOptions & { into: A }): Promise<Received<A>>;
-  recv<V = unknown>(options?: ReceiveOptions): Promise<Received<V>>;
-  async recv(options?: ReceiveOptions): Promise<Received> {
+  recv<A extends TypedArray>(options: ReceiveOptions & { into: A }): Promise<ReceivedMessage<A>>;
+  recv<V = unknown>(options?: ReceiveOptions): Promise<ReceivedMessage<V>>;
+  async recv(options?: ReceiveOptions): Promise<ReceivedMessage> {
     const deadline = this.begin('recv', options);
     return this.#receive(this.#wishOf(options, 'recv'), deadline);
   }
@@ -90,9 +90,9 @@ export abstract class Computing {
     value: unknown,
     dest: number,
     options: ReceiveOptions & { into: A },
-  ): Promise<Received<A>>;
-  sendrecv<V = unknown>(value: unknown, dest: number, options?: ReceiveOptions): Promise<Received<V>>;
-  async sendrecv(value: unknown, dest: number, options?: ReceiveOptions): Promise<Received> {
+  ): Promise<ReceivedMessage<A>>;
+  sendrecv<V = unknown>(value: unknown, dest: number, options?: ReceiveOptions): Promise<ReceivedMessage<V>>;
+  async sendrecv(value: unknown, dest: number, options?: ReceiveOptions): Promise<ReceivedMessage> {
     const deadline = this.begin('sendrecv', options);
     const wish = this.#wishOf(options, 'sendrecv');
     const sent = this.#send(value, dest, wish.tag ?? 0, deadline, wish.into);
@@ -261,7 +261,7 @@ export abstract class Computing {
   }
 
   /** The inbox follows the signal itself, so that a message is never taken for a caller that has gone. */
-  #receive(wish: Wish, deadline: Deadline): Promise<Received> {
+  #receive(wish: Wish, deadline: Deadline): Promise<ReceivedMessage> {
     return waitFor(
       this.context.inbox.receive(wish, deadline),
       deadline.signal ? deadline.lifted() : deadline,

@@ -1,7 +1,7 @@
 export type { ProcessSet, ProcessSetKind } from './catalog.js';
 export type { Communicator, JoinOptions, MeetingPlace, SpawnOptions } from './communicator.js';
 export type { Computing, ReceiveOptions, Reduced, Reducible, RootOptions, SendOptions } from './computing.js';
-export type { Received } from './messaging/inbox.js';
+export type { ReceivedMessage } from './messaging/inbox.js';
 export type { Operator } from './messaging/reductions.js';
 export type { TypedArray } from './messaging/values.js';
 export { ProcessGroup, type GroupComparison } from './process-group.js';

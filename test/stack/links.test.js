@@ -138,6 +138,27 @@ function defineManners({ run, launch }) {
     await run(2, work, { scope, env: { UCX_RNDV_SCHEME: 'am' } });
   });
 
+  it('fails all calls when a link between two live members breaks, and the others shrink alike', async () => {
+    const work = async () => {
+      const { world } = await openWorld();
+      await world.barrier();
+      const { owner, channel } = world.context;
+      if (world.rank === 0)
+        setTimeout(() => owner.endpoint.linkTo(channel.addresses[1]).socket.destroy(), 10);
+      const repeat = async () => {
+        for (;;) await world.allreduce(1, 'sum');
+      };
+      await assert.rejects(repeat(), { code: 'PMIX_GROUP_MEMBER_FAILED' });
+      return world.shrink().then(
+        ({ group }) => group.members.map(({ rank }) => rank).join(''),
+        ({ code }) => code,
+      );
+    };
+    const [, , third, fourth] = await run(4, work, { scope });
+    assert.match(third, /^[01]?23$/);
+    assert.equal(fourth, third);
+  });
+
   it("takes the launcher's word for the failure of a member whose links stay open", async () => {
     const work = async (pmix, { rank, send, receive }) => {
       const { world } = await openWorld();

@@ -9,7 +9,7 @@ import { costOf, creditStep, obstacleAt } from './outbox.js';
 import { bytesOf, decode, encodeCopy, formatOf, kindOf, placeFor, type TypedArray } from './values.js';
 
 /** What `recv` resolves to. */
-export interface Received<V = unknown> {
+export interface ReceivedMessage<V = unknown> {
   value: V;
   /** The sender's rank. */
   source: number;
@@ -25,7 +25,7 @@ export interface Wish {
 interface Receive extends Wish {
   operation: string;
   message: Message | undefined;
-  resolve: (received: Received) => void;
+  resolve: (received: ReceivedMessage) => void;
   reject: (error: unknown) => void;
 }
 
@@ -64,8 +64,8 @@ export class Inbox implements Part {
   constructor(private readonly channel: Channel) {}
 
   /** Rejects when the signal aborts, unless the bytes are already flowing into the caller's array. */
-  receive({ source, tag, into }: Wish, { operation, signal }: Deadline): Promise<Received> {
-    const { promise, resolve, reject } = deferred<Received>();
+  receive({ source, tag, into }: Wish, { operation, signal }: Deadline): Promise<ReceivedMessage> {
+    const { promise, resolve, reject } = deferred<ReceivedMessage>();
     const receive: Receive = { source, tag, into, operation, message: undefined, resolve, reject };
     this.#receives.add(receive);
     this.#findMessage(receive);
@@ -78,7 +78,7 @@ export class Inbox implements Part {
   }
 
   /** For a message that cannot be handed to its caller after all. */
-  putBack({ value, source, tag }: Received): void {
+  putBack({ value, source, tag }: ReceivedMessage): void {
     const { format, bytes } = encodeCopy(value, 'recv');
     const head = { channel: 0, type: frames.message, format, source, tag, ticket: 0, size: bytes.length };
     const message: Message = { head, state: 'here', isOnCredit: false, bytes, receive: undefined };
