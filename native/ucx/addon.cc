@@ -61,7 +61,6 @@ class Driver : public Napi::ObjectWrap<Driver> {
   static void endWithThread(void* self) { static_cast<Driver*>(self)->end(); }
 
   void end() {
-    Napi::HandleScope scope(Env());
     uv_close(reinterpret_cast<uv_handle_t*>(watch_),
              [](uv_handle_t* handle) { delete reinterpret_cast<uv_poll_t*>(handle); });
     engine_.reset();

@@ -45,12 +45,10 @@ ucp_context_h Engine::contextFor(Reach reach) {
   if (auto known = contexts_.find(reach); known != contexts_.end()) return known->second;
   ucp_config_t* config = nullptr;
   check(ucx.ucp_config_read(nullptr, nullptr, &config), "ucp_config_read");
-  // A link's socket shows when its peer has gone.
-  ucx.ucp_config_modify(config, "KEEPALIVE_INTERVAL", "inf");
   if (reach == Reach::kSharedMemory) {
     // System V segments would soon reach the node's limit.
-    ucx.ucp_config_modify(config, "TLS", "posix,cma,xpmem,knem");
-    // Without this, a copy from a process that has ended aborts this one.
+    ucx.ucp_config_modify(config, "TLS", "posix");
+    // Without this, shared memory is not offered to endpoints that can be closed by force.
     ucx.ucp_config_modify(config, "MM_ERROR_HANDLING", "y");
     // The defaults are for one queue that all peers share.
     ucx.ucp_config_modify(config, "MM_FIFO_SIZE", "64");
@@ -84,7 +82,6 @@ ucp_worker_h Engine::workerFor(Reach reach) {
   params.event_fd = descriptor_;
   ucp_worker_h worker = nullptr;
   check(ucx.ucp_worker_create(contextFor(reach), &params, &worker), "ucp_worker_create");
-  workers_.push_back(worker);
   workersAlive_++;
   if (reach != Reach::kSharedMemory) fabricWorker_ = worker;
   return worker;
@@ -121,6 +118,7 @@ void Engine::connect(uint64_t id, const void* address, uint64_t peersId) {
   check(ucx.ucp_ep_create(link.worker, &params, &endpoint), "ucp_ep_create");
   link.endpoint = endpoint;
   link.peersId = peersId;
+  if (std::count(workers_.begin(), workers_.end(), link.worker) == 0) workers_.push_back(link.worker);
 }
 
 void Engine::breakLink(uint64_t id) {
@@ -139,32 +137,21 @@ void Engine::forget(ucp_worker_h worker) {
     breakLink(id);
   }
   transfers_.remove_if([&](Transfer& transfer) { return transfer.worker == worker; });
-  workers_.erase(std::find(workers_.begin(), workers_.end(), worker));
+  workers_.erase(std::remove(workers_.begin(), workers_.end(), worker), workers_.end());
   if (worker == fabricWorker_) fabricWorker_ = nullptr;
 }
 
-// UCX aborts if a worker is destroyed before its endpoints have closed, so one that takes too long is left
-// behind.
+// For one whose endpoints have been closed.
 void Engine::destroy(ucp_worker_h worker) {
-  auto isClosing = [&](const Transfer& transfer) {
-    return transfer.worker == worker && transfer.kind == Kind::kClose &&
-           statusOf(transfer.request) == UCS_INPROGRESS;
-  };
-  for (int pass = 0; pass < 10000; pass++) {
-    if (ucx.ucp_worker_progress(worker) > 0 || std::any_of(transfers_.begin(), transfers_.end(), isClosing))
-      continue;
-    for (Transfer& transfer : transfers_) {
-      if (transfer.worker == worker) release(transfer.request);
-    }
-    ucx.ucp_worker_destroy(worker);
-    workersAlive_--;
-    break;
+  for (Transfer& transfer : transfers_) {
+    if (transfer.worker == worker) release(transfer.request);
   }
+  ucx.ucp_worker_destroy(worker);
+  workersAlive_--;
   forget(worker);
 }
 
 void Engine::close(uint64_t id) {
-  checkBodies();
   auto found = links_.find(id);
   if (found == links_.end()) return;
   Link link = found->second;
@@ -178,9 +165,7 @@ void Engine::close(uint64_t id) {
     ucp_request_param_t force{};
     force.op_attr_mask = UCP_OP_ATTR_FIELD_FLAGS;
     force.flags = UCP_EP_CLOSE_FLAG_FORCE;
-    Transfer closing{Kind::kClose, id, link.worker};
-    closing.request = ucx.ucp_ep_close_nbx(link.endpoint, &force);
-    transfers_.push_back(std::move(closing));
+    release(ucx.ucp_ep_close_nbx(link.endpoint, &force));
   }
   if (link.worker && link.worker != fabricWorker_) destroy(link.worker);
 }
@@ -275,7 +260,7 @@ size_t Engine::report(uint8_t* inbox, bool isDrained) {
       breakLink(transfer->id);
     } else if (isFrame) {
       write(transfer->id, News::kFrame, transfer->frame.size(), transfer->frame);
-    } else if (link && transfer->kind != Kind::kClose) {
+    } else if (link) {
       write(transfer->id, News::kDone, transfer->ticket);
     }
     release(transfer->request);

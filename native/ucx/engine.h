@@ -60,7 +60,7 @@ class Engine {
     uint64_t heldUpIn = 0;
   };
 
-  enum class Kind { kSend, kReceiveFrame, kReceiveBody, kClose };
+  enum class Kind { kSend, kReceiveFrame, kReceiveBody };
 
   struct Transfer {
     Kind kind;
@@ -87,6 +87,8 @@ class Engine {
   int descriptor_;
   std::map<Reach, ucp_context_h> contexts_;
   ucp_worker_h fabricWorker_ = nullptr;
+  // Those that are driven. One of shared memory is only while it has its endpoint: without that, UCX 1.22
+  // crashes on the first message of a peer that has gone.
   std::vector<ucp_worker_h> workers_;
   // With those that have been left behind.
   size_t workersAlive_ = 0;

@@ -15,7 +15,7 @@ import {
 /** Up to here, copying a body behind its head is cheaper than writing the two apart. */
 const largestCopied = 4000;
 
-const nothing = new Uint8Array();
+const nothing = new Uint8Array(0);
 
 /** Frames on one of Node's sockets. */
 export class SocketWire implements Wire {

@@ -25,7 +25,7 @@ export interface Drive {
   forget(id: number): void;
 }
 
-/** Large enough for UCX to take its path for large bodies, which a container's rules can forbid. */
+/** Large enough for UCX to take its path for large bodies. */
 const trialBytes = 2 ** 18;
 
 /** Frames on UCX. A small body travels with its head, and a large one by itself, straight to its place. */

@@ -106,13 +106,17 @@ function defineManners({ run, launch }) {
   it('serves two threads of a process at once, and outlives one that is terminated in a transfer', async () => {
     const work = async () => {
       const { Worker } = await import('node:worker_threads');
-      const { once } = await import('node:events');
+      const { on, once } = await import('node:events');
       const { world } = await openWorld();
-      const worker = new Worker(file);
-      await once(worker, 'message');
-      await world.barrier();
-      if (world.rank === 0) await worker.terminate();
-      else assert.deepEqual(await once(worker, 'message'), ['PMIX_GROUP_MEMBER_FAILED']);
+      for (let round = 0; round < 5; round++) {
+        const worker = new Worker(file);
+        const [ended, messages] = [once(worker, 'exit'), on(worker, 'message')];
+        await messages.next();
+        await world.barrier();
+        if (world.rank === 0) await worker.terminate();
+        else assert.deepEqual((await messages.next()).value, ['PMIX_GROUP_MEMBER_FAILED']);
+        await ended;
+      }
       return world.allreduce(1, 'sum');
     };
     const program = join(checkout, 'test/programs/streaming-worker.js');
@@ -134,8 +138,7 @@ function defineManners({ run, launch }) {
       into.buffer.resize(0);
       await receiving;
     };
-    // In pieces, as where one process may not read another's memory.
-    await run(2, work, { scope, env: { UCX_RNDV_SCHEME: 'am' } });
+    await run(2, work, { scope });
   });
 
   it('fails all calls when a link between two live members breaks, and the others shrink alike', async () => {

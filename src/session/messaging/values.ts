@@ -30,7 +30,7 @@ const formats = { buffer: 16, undefined: 17, number: 18, text: 19, clone: 20, cl
 
 const formatsByKind = new Map(arrayKinds.map(({ name }, format) => [name, format]));
 const classes = transferOf();
-const noBytes = new Uint8Array();
+const noBytes = new Uint8Array(0);
 
 const asBuffer = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
