@@ -83,9 +83,7 @@ function defineManners({ run, launch }) {
       const { readdirSync } = await import('node:fs');
       const { execFileSync } = await import('node:child_process');
       const connections = () =>
-        execFileSync('ss', ['-Htnp', 'state', 'established'], { encoding: 'utf8' }).split(
-          `pid=${process.pid},`,
-        ).length;
+        execFileSync('ss', ['-Htnp'], { encoding: 'utf8' }).split(`pid=${process.pid},`).length;
       const [before, descriptors, links] = [connections(), [], new Set()];
       for (let round = 0; round < 3; round++) {
         const { session, world } = await openWorld();
