@@ -26,5 +26,10 @@ int main(int argc, char** argv) {
   printf("%s %d of %d, sum %d, listed %d\n", argv[1], rank, size, sum, listed);
   MPI_Group_free(&group);
   MPI_Comm_free(&comm);
+  // A rank's first communicator maps the shared memory of all ranks on its node, so none may end before that.
+  MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
+  MPI_Comm_create_from_group(group, "all", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+  MPI_Group_free(&group);
+  MPI_Comm_free(&comm);
   return MPI_Session_finalize(&session);
 }

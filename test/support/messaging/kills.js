@@ -21,8 +21,8 @@ const repeatable = (comm, seed) => ({
   },
 });
 
-/** Resolves, on a survivor, to what has to be the same on all. */
-export async function surviveKills(world, names, seed) {
+/** Resolves, on a survivor, to what has to be the same on all. The `spared` lowest ranks are no victims. */
+export async function surviveKills(world, names, seed, spared = 0) {
   const random = generator(seed);
   const history = [];
   let comm = world;
@@ -32,7 +32,10 @@ export async function surviveKills(world, names, seed) {
     history.push(String((comm = next).group.members));
   };
   for (const name of names) {
-    const [victim, lag] = [comm.group.members[Math.floor(random() * comm.size)], random() * 0.03];
+    const [victim, lag] = [
+      comm.group.members[spared + Math.floor(random() * (comm.size - spared))],
+      random() * 0.03,
+    ];
     await comm.barrier();
     if (comm.group.rankOf(victim) === comm.rank) killAfter(lag);
     if (name === 'shrink') {

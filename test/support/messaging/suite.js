@@ -12,7 +12,28 @@ import { defineEndingTests } from './endings.js';
 
 const newFile = () => join(mkdtempSync(join(tmpdir(), 'meeting-')), 'file');
 
-function defineCalls({ run, launch }, transport) {
+async function killsInOneJob(launch, scope) {
+  const work = async () => (await import('./kills.js')).surviveKills((await openWorld()).world, names, seed);
+  const job = await launch({ count: scope.names.length + 2, run: work }, { scope, recoverable: true });
+  return (await job.wait()).ranks;
+}
+
+/** Slurm ends a step with a killed rank, so each victim is a step of its own, which joins through a file. */
+async function killsInSteps(launch, scope) {
+  const work = async (pmix) => {
+    const { world } = await openWorld();
+    let all = pmix.size === 2 ? world : await world.connect({ file });
+    while (all.size < names.length + 2) all = await all.accept({ file });
+    return (await import('./kills.js')).surviveKills(all, names, seed, 2);
+  };
+  const options = { scope: { ...scope, file: newFile() }, recoverable: true };
+  const steps = await Promise.all(
+    [2, ...scope.names.map(() => 1)].map((count) => launch({ count, run: work }, options)),
+  );
+  return (await Promise.all(steps.map((step) => step.wait()))).flatMap(({ ranks }) => ranks);
+}
+
+function defineCalls({ run, launch, launcher }, transport) {
   const options = { scope: { openWorld, seed: ownSeed } };
 
   it('sends and receives, and stays usable after bad input and strangers', async () => {
@@ -39,11 +60,9 @@ function defineCalls({ run, launch }, transport) {
     ['alltoall', 'allreduce', 'reduce', 'sendrecv', 'stream', 'split', 'shrink'],
   ]) {
     it(`fails on all members and shrinks alike when one is killed in ${calls.join(', ')}`, async () => {
-      const work = async () =>
-        (await import('./kills.js')).surviveKills((await openWorld()).world, names, seed);
-      const scope = { ...options.scope, names: calls };
-      const job = await launch({ count: calls.length + 2, run: work }, { scope, recoverable: true });
-      const survivors = (await job.wait()).ranks.filter(({ signal }) => signal !== 'SIGKILL');
+      const kills = launcher === 'slurm' ? killsInSteps : killsInOneJob;
+      const ranks = await kills(launch, { ...options.scope, names: calls });
+      const survivors = ranks.filter(({ signal }) => signal !== 'SIGKILL');
       for (const { error } of survivors) assert.ifError(error);
       assert.equal(survivors.length, 2);
       assert.deepEqual(survivors[0].value, survivors[1].value);
@@ -123,6 +142,7 @@ export function defineMessagingTests(suite, transports = ['tcp', 'ucx']) {
     describe(`on ${transport}`, () => {
       const env = { NODE_PMIX_TRANSPORT: transport };
       const own = {
+        launcher: suite.launcher,
         run: (count, work, options) => suite.run(count, work, { ...options, env }),
         launch: (apps, options) => suite.launch(apps, { ...options, env }),
       };
