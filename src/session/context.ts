@@ -48,10 +48,13 @@ const finalized = (operation: string) =>
 export const isLoss = (error: unknown): boolean =>
   hasCode(error, 'PMIX_GROUP_MEMBER_FAILED', 'PMIX_GROUP_LEFT');
 
+/** Whom the others are to take for failed when this member gives up after `error`. */
+const blamedFor = (error: unknown, { client }: Owner): readonly Proc[] =>
+  (error instanceof PmixError ? error.failed : undefined) ?? [client.self];
+
 /** Tells members that may have got further that this one, after `error`, is not going to open the context `id`. */
 export function refuseContext(owner: Owner, id: string, error: unknown): void {
-  const failed = error instanceof PmixError ? error.failed : undefined;
-  refuseChannel(owner, numberOf(id), failed ?? [owner.client.self]);
+  refuseChannel(owner, numberOf(id), blamedFor(error, owner));
 }
 
 export class Context {
@@ -215,8 +218,7 @@ export class Context {
 
   /** Closes it, and fails the calls of the other members. */
   giveUp(error: unknown): void {
-    const failed = error instanceof PmixError ? error.failed : undefined;
-    if (!this.channel.closedBy) this.channel.fail(failed ?? [this.owner.client.self]);
+    if (!this.channel.closedBy) this.channel.fail(blamedFor(error, this.owner));
     this.close();
   }
 

@@ -27,7 +27,7 @@ function takeSlot(): number {
 }
 
 /** PMIx has no answer for a process that is not bound within one package. */
-export async function nearestInterfaces(client: Pick<Client, 'computeDistances'>): Promise<string[]> {
+async function nearestInterfaces(client: Client): Promise<string[]> {
   const network = { PMIX_DEVICE_TYPE: 'PMIX_DEVTYPE_NETWORK' } as const;
   const devices = await client.computeDistances(null, null, network).catch(() => []);
   return devices.map(({ osName }) => osName ?? '');

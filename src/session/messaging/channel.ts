@@ -48,9 +48,20 @@ export function jsonArrival<Message>({ size }: Head, take: (message: Message) =>
   return { bytes, complete: () => take(JSON.parse(bytes.toString()) as Message) };
 }
 
+function headOf(
+  channel: number,
+  source: number,
+  type: number,
+  fields: Partial<Head>,
+  body?: Uint8Array,
+): Head {
+  const { format = 0, tag = 0, ticket = 0, size = body?.length ?? 0 } = fields;
+  return { channel, type, format, source, tag, ticket, size };
+}
+
 function wordFrame(channel: number, source: number, type: number, word: Word): Frame {
   const body = jsonBytes(word);
-  return { head: { channel, type, format: 0, source, tag: 0, ticket: 0, size: body.length }, body };
+  return { head: headOf(channel, source, type, {}, body), body };
 }
 
 /** Answers for a channel that this member is not going to open. */
@@ -97,10 +108,9 @@ export class Channel implements LinkEvents {
   }
 
   send(rank: number, type: number, fields: Partial<Head>, body?: Uint8Array): Sent {
-    const { format = 0, tag = 0, ticket = 0, size = body?.length ?? 0 } = fields;
     const link =
       this.#links.get(rank) ?? this.#bind(rank, this.network.endpoint.linkTo(this.addresses[rank]!));
-    return link.send({ channel: this.key, type, format, source: this.rank, tag, ticket, size }, body);
+    return link.send(headOf(this.key, this.rank, type, fields, body), body);
   }
 
   /** A frame is due from this member, or the news that there will be none. */
@@ -111,18 +121,9 @@ export class Channel implements LinkEvents {
 
   /** Asks whether a member is at this address. One that is becomes a contact with its first frame. */
   knock(rank: number, address: Address): void {
-    const head = {
-      channel: this.key,
-      type: frames.hello,
-      format: 0,
-      source: this.rank,
-      tag: 0,
-      ticket: 0,
-      size: 0,
-    };
     const link = this.network.endpoint.linkTo(address);
     this.#knocks.set(link, rank);
-    void link.send(head);
+    void link.send(headOf(this.key, this.rank, frames.hello, {}));
   }
 
   wasUnreachable(rank: number): boolean {

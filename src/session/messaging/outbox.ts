@@ -28,7 +28,8 @@ interface Outgoing {
 
 /** Why a call cannot count on this member, if it cannot. */
 export function obstacleAt(channel: Channel, rank: number, operation: string): Error | undefined {
-  if (channel.closedBy || channel.failed.size > 0) return channel.obstacle(operation);
+  const obstacle = channel.obstacle(operation);
+  if (obstacle) return obstacle;
   if (channel.left.has(rank)) return memberLeft(channel.members[rank]!, operation);
   if (!channel.silent.has(rank)) return undefined;
   channel.miss(rank);
