@@ -80,11 +80,16 @@ function defineManners({ run, launch }) {
 
   it('opens few links, and closes all with the last session', async () => {
     const work = async (pmix) => {
-      const { readdirSync } = await import('node:fs');
+      const { readdirSync, readlinkSync, existsSync } = await import('node:fs');
       const { execFileSync } = await import('node:child_process');
       const connections = () =>
         execFileSync('ss', ['-Htnp'], { encoding: 'utf8' }).split(`pid=${process.pid},`).length;
-      const [before, descriptors, links] = [connections(), [], new Set()];
+      const open = () =>
+        readdirSync('/proc/self/fd')
+          .map((name) => `/proc/self/fd/${name}`)
+          .filter(existsSync);
+      const epolls = () => open().filter((path) => readlinkSync(path).includes('eventpoll')).length;
+      const [before, epollsBefore, descriptors, links] = [connections(), epolls(), [], new Set()];
       for (let round = 0; round < 3; round++) {
         const { session, world } = await openWorld();
         await world.gather(await world.allreduce(1, 'sum'));
@@ -92,9 +97,10 @@ function defineManners({ run, launch }) {
         links.add(connections() - before);
         await world.free();
         await session.finalize();
-        while (connections() > before) await sleep(10);
+        // UCX is stopped up to two turns of the event loop after the last socket has closed.
+        while (connections() > before || epolls() > epollsBefore) await sleep(10);
         await pmix.fence();
-        descriptors.push(readdirSync('/proc/self/fd').length);
+        descriptors.push(open().length);
       }
       return [...links, descriptors[2] - descriptors[1]];
     };
