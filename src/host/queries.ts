@@ -1,4 +1,5 @@
 // The host's answers to queries.
+import { ranks } from '../base/generated/constants.js';
 import type { Proc } from '../base/proc.js';
 import { attributeKey, type AttributeName, type DirectivePairs, type Info } from '../codec/attributes.js';
 import { typed } from '../codec/values.js';
@@ -53,8 +54,12 @@ const answers: Partial<Record<AttributeName, (question: Question) => unknown>> =
   PMIX_QUERY_LOCAL_PROC_TABLE: procTable,
   // libpmix drops the exit codes from a process table that it sends.
   PMIX_EXIT_CODE: ({ job, qualifiers }) => {
-    const rank = qualifiers.PMIX_PROCID?.rank ?? qualifiers.PMIX_RANK;
-    return rank === undefined ? (job?.isOver ? job.status : undefined) : job?.ranks[rank]?.status;
+    const rank = qualifiers.PMIX_PROCID?.rank ?? qualifiers.PMIX_RANK ?? ranks.PMIX_RANK_WILDCARD;
+    return rank === ranks.PMIX_RANK_WILDCARD
+      ? job?.isOver
+        ? job.status
+        : undefined
+      : job?.ranks[rank]?.status;
   },
   PMIX_JOB_SIZE: ({ job }) => job?.ranks.length,
   PMIX_QUERY_NUM_PSETS: ({ psets }) => psets.size,

@@ -110,6 +110,10 @@ export const libpmix = new Table({
     symptom: 'Asking what the server or host supports crashes the server.' },
   supportQueryOverrunsKeys: { in: before('5.0.7'), see: 'pmix_attrs_query_support',
     symptom: 'A query about support reads past its keys when it has more qualifiers.' },
+  queryNeedsJobOfRank: { in: before('7'), see: 'query-subject.c',
+    symptom: 'A query that names a rank but no job crashes.' },
+  queryRepeatsLastAnswer: { in: between('4.2.5', '5.0.7'), see: 'query-subject.c',
+    symptom: "A query about the caller, or its job without a rank, gets the last answer for that key, about any job." },
   connectTimerOutlivesRequest: { in: before('7'), see: 'server-faults.c',
     symptom: "A host's answer to a connect that has timed out goes to freed memory." },
 

@@ -1,6 +1,8 @@
 import { checkList } from '../base/checks.js';
 import type { Deadline } from '../base/deadline.js';
 import { hasCode } from '../base/errors.js';
+import { ranks } from '../base/generated/constants.js';
+import type { ProcLike } from '../base/proc.js';
 import type { WireQuery } from '../binding/addon.js';
 import {
   attributeKey,
@@ -12,9 +14,9 @@ import {
   type Info,
 } from '../codec/attributes.js';
 import { decodeInfo } from '../codec/decode.js';
-import { split } from '../codec/directives.js';
-import { Encoder } from '../codec/encode.js';
-import { eitherHas, launcherHas, serverHas } from '../quirks/index.js';
+import { directive, split } from '../codec/directives.js';
+import { encodeDirectives, Encoder } from '../codec/encode.js';
+import { eitherHas, launcherHas, libraryHas, serverHas } from '../quirks/index.js';
 import type { Preparations } from '../runtime/answers.js';
 import type { Runtime } from '../runtime/runtime.js';
 import { Gets } from './get.js';
@@ -83,7 +85,35 @@ function checkQuery([keys, qualifiers]: WireQuery, deadline: Deadline): void {
     throw refuse('Before PMIx 5.0.7, a query about what is supported takes at most two qualifiers.');
 }
 
-export async function queryInfo(asker: Asker, queries: WireQuery[], deadline: Deadline): Promise<Info> {
+/** The job and rank that a query is about. As in libpmix, the last qualifier for each counts. */
+function subjectOf([, qualifiers]: WireQuery) {
+  const subject: { nspace?: string | undefined; rank?: number | undefined } = {};
+  for (const one of qualifiers) {
+    const proc = directive([one], 'PMIX_PROCID');
+    subject.nspace = proc?.nspace ?? directive([one], 'PMIX_NSPACE') ?? subject.nspace;
+    subject.rank = proc?.rank ?? directive([one], 'PMIX_RANK') ?? subject.rank;
+  }
+  return subject;
+}
+
+/** Names both the job and the rank where libpmix would crash, or answer from its cache, with only one. */
+function withWholeSubject(query: WireQuery, self: ProcLike, deadline: Deadline): WireQuery {
+  const [keys, qualifiers] = query;
+  const { nspace, rank } = subjectOf(query);
+  const adding = (more: DirectiveObject): WireQuery => [keys, [...qualifiers, ...encodeDirectives(more)]];
+  if (!nspace && rank !== undefined && eitherHas('queryNeedsJobOfRank'))
+    return withWholeSubject(adding({ PMIX_NSPACE: self.nspace }), self, deadline);
+  if (nspace !== self.nspace || !libraryHas('queryRepeatsLastAnswer')) return query;
+  if (rank === undefined || rank === ranks.PMIX_RANK_UNDEF)
+    return adding({ PMIX_RANK: ranks.PMIX_RANK_WILDCARD });
+  if (rank !== self.rank || !keys.some((key) => key.startsWith('pmix.qry.'))) return query;
+  const detail =
+    'PMIx 4.2.5 to 5.0.6 answer a query about the calling process with an earlier answer. Ask about its job.';
+  throw deadline.error('PMIX_ERR_NOT_SUPPORTED', detail);
+}
+
+export async function queryInfo(asker: Asker, given: WireQuery[], deadline: Deadline): Promise<Info> {
+  const queries = given.map((query) => withWholeSubject(query, asker.runtime.self, deadline));
   for (const query of queries) checkQuery(query, deadline);
   const send = () => asker.runtime.calls.run('queryInfo', [queries], deadline);
   const hold = () => asker.queryGuard?.()?.hold(deadline);

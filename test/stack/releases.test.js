@@ -99,6 +99,36 @@ onEachLauncher('a job that outlives one that it has spawned', ({ launcher, run }
   });
 });
 
+onEachLauncher('a query', ({ launch, run }) => {
+  it('is answered for the job that it names, whatever was asked before', async () => {
+    const other = await launch({
+      count: 3,
+      run: (pmix, { send, receive }) => (send(pmix.job.nspace), receive()),
+    });
+    const nspace = await other.ranks[0].receive();
+    const work = async (pmix) => {
+      const rowsOf = (qualifiers) =>
+        pmix.queryInfo([{ keys: ['PMIX_QUERY_PROC_TABLE'], qualifiers }]).then(
+          ({ PMIX_QUERY_PROC_TABLE: table }) => table.length,
+          ({ code }) => code,
+        );
+      const [own, answers] = [pmix.job.nspace, []];
+      for (const rank of [undefined, 1 - pmix.self.rank, pmix.self.rank]) {
+        assert.equal(await rowsOf({ PMIX_NSPACE: nspace }), 3);
+        answers.push(await rowsOf({ PMIX_NSPACE: own, PMIX_RANK: rank }));
+      }
+      // These name no job. Launchers differ on what that means, but none may crash the caller.
+      for (const unnamed of [{}, { PMIX_NSPACE: '' }]) await rowsOf({ ...unnamed, PMIX_RANK: 0 });
+      await rowsOf({ PMIX_PROCID: { nspace: '', rank: 0 } });
+      return answers;
+    };
+    const ofSelf = stack.since('4.2.5') && !stack.since('5.0.7') ? 'PMIX_ERR_NOT_SUPPORTED' : 2;
+    assert.deepEqual(await run(2, work, { scope: { nspace } }), Array(2).fill([2, 2, ofSelf]));
+    for (const rank of other.ranks) rank.send();
+    await other.results();
+  });
+});
+
 if (stack.prrte) {
   describe("the harness's own DVM", () => {
     it('carries a bootstrap inside an allocation, with no setting', async () => {
