@@ -11,13 +11,14 @@ const offline = { NODE_EXTRA_CA_CERTS: undefined };
 /** Some files of test/stack, for environments that would otherwise repeat all of `system`. */
 const stackFiles = (...names) => names.map((name) => `stack/${name}.test.js`);
 
-/** The main job, exchange, events, groups, tools and who may connect: enough to trust a release. */
+/** The main job, exchange, events, groups, sets, tools and who may connect: enough to trust a release. */
 const conformance = stackFiles(
   'coupled',
   'exchange',
   'events',
   'groups',
   'bootstrap',
+  'defined-sets',
   'tool-harmless',
   'admission',
   'releases',

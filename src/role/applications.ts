@@ -4,21 +4,22 @@ import { delays } from '../base/delays.js';
 import { absent } from '../base/errors.js';
 import { Proc } from '../base/proc.js';
 import { poll } from '../base/timers.js';
-import { libraryHas } from '../quirks/index.js';
+import { launcherHas, libraryHas } from '../quirks/index.js';
 import { setsLackApplications } from '../quirks/launchers.js';
 import type { Role } from './role.js';
 
 const atOnce = { PMIX_IMMEDIATE: true };
 
-/** libpmix 5 can answer for the wrong application of another job, and 7 has no names by rank. */
+/** libpmix 5 can answer for the wrong application of another job. On 7 and PRRTE before 3.0.12 a rank has no names. */
 async function labelOf(pmix: Role, first: Proc, app: number): Promise<string | undefined> {
-  const label = libraryHas('confusesApplications')
-    ? pmix.get(first, 'PMIX_PSET_NAMES', atOnce)
-    : pmix.get(new Proc(first.nspace), 'PMIX_PSET_NAME', {
-        PMIX_APP_INFO: true,
-        PMIX_APPNUM: app,
-        ...atOnce,
-      });
+  const label =
+    libraryHas('confusesApplications') && !launcherHas('namesNoSetsByRank')
+      ? pmix.get(first, 'PMIX_PSET_NAMES', atOnce)
+      : pmix.get(new Proc(first.nspace), 'PMIX_PSET_NAME', {
+          PMIX_APP_INFO: true,
+          PMIX_APPNUM: app,
+          ...atOnce,
+        });
   return (await label.catch(absent))?.toString();
 }
 
@@ -55,11 +56,11 @@ const mostKnown = 64;
 export class Applications {
   readonly #byJob = new Map<string, Application[]>();
 
-  /** The members that a job's applications bring to a set. */
-  async membersOf(pmix: Role, nspace: string, name: string): Promise<Proc[]> {
+  /** The members that a job's applications bring to a set. Undefined if they cannot be read. */
+  async membersOf(pmix: Role, nspace: string, name: string): Promise<Proc[] | undefined> {
     if (!setsLackApplications(nspace)) return [];
     const applications = this.#byJob.get(nspace) ?? (await readApplications(pmix, nspace).catch(absent));
-    if (!applications) return [];
+    if (!applications) return undefined;
     dropOldest(this.#byJob.set(nspace, applications), mostKnown);
     return applications.flatMap(({ label, members }) => (label === name ? members : []));
   }

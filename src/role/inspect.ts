@@ -54,6 +54,10 @@ export const isInEndState = ({ state }: ProcessInfo): boolean => endStates.has(s
 export const hasExited = ({ exitCode, state }: ProcessInfo): boolean =>
   exitCode !== null && state !== 'migrating';
 
+/** Whether a job with this table is over. PRRTE gives no exit code for a rank that was killed. */
+export const haveAllEnded = (table: readonly ProcessInfo[]): boolean =>
+  table.every((row) => hasExited(row) || (isInEndState(row) && row.state !== 'migrating'));
+
 /** What the namespaces of this package's tools start with. */
 export const toolPrefix = 'pmix-tool-';
 

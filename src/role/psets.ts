@@ -16,7 +16,7 @@ import type { SetDefinition } from '../runtime/sets.js';
 import { waitFor } from '../runtime/waits.js';
 import { Applications } from './applications.js';
 import { Gets } from './get.js';
-import { hasExited, isHere, type Inspection } from './inspect.js';
+import { haveAllEnded, isHere, type Inspection } from './inspect.js';
 import { encodePublished, lookup } from './publish.js';
 import { inAnswerTurn, listIn, queryOne, type Asker } from './queries.js';
 import type { Role } from './role.js';
@@ -61,14 +61,14 @@ export class ProcessSets {
   ) {}
 
   async names(): Promise<string[]> {
-    const listed = namesIn(await queryOne(this.pmix, this.deadline, 'PMIX_QUERY_PSET_NAMES'));
+    const listed = await this.#listedNames();
     if (!launcherHas('listsOnlyLaunchedSets')) return listed;
     await this.#read();
     const defined = (await this.#defined()).map(({ name }) => name);
+    const keepsEnded = launcherHas('laterDaemonKeepsSets') || launcherHas('namesNoSetsByRank');
     const current: string[] = [];
     for (const name of listed) {
-      const isSure = !launcherHas('laterDaemonKeepsSets') || defined.includes(name);
-      if (isSure || (await this.#launched(name))) current.push(name);
+      if (!keepsEnded || defined.includes(name) || (await this.#mayBeLaunched(name))) current.push(name);
     }
     return namesIn([...current, ...defined]);
   }
@@ -204,21 +204,44 @@ export class ProcessSets {
 
   /** The members that the launch of a running job has given this name. */
   async #launched(name: string): Promise<Proc[] | undefined> {
+    if (launcherHas('givesNoSetMembers'))
+      return (await this.#listedNames()).includes(name) ? this.#inAnyJob(name) : undefined;
     const listed = await this.#listed(name);
     if (!listed?.length) return undefined;
     const { nspace: first } = listed[0]!;
-    if (await this.#runs(first)) return distinctProcs([...listed, ...(await this.#labelled(first, name))]);
+    if (await this.#runs(first))
+      return distinctProcs([...listed, ...((await this.#labelled(first, name)) ?? [])]);
     // PRRTE's later daemons answer with the first job that had the set, even when that has ended.
-    for (const nspace of await this.#listedJobs()) {
-      const members = (await this.#runs(nspace)) ? await this.#labelled(nspace, name) : [];
-      if (members.length > 0) return members;
-    }
-    return undefined;
+    return this.#inAnyJob(name);
   }
 
-  #labelled(nspace: string, name: string): Promise<Proc[]> {
+  async #inAnyJob(name: string): Promise<Proc[] | undefined> {
+    let isUnsure = false;
+    for (const nspace of await this.#listedJobs()) {
+      const members = (await this.#runs(nspace)) ? await this.#labelled(nspace, name) : [];
+      if (members?.length) return members;
+      isUnsure ||= !members;
+    }
+    if (!isUnsure || !launcherHas('givesNoSetMembers')) return undefined;
+    const detail =
+      'Under PRRTE before 3.0.4, a rank cannot read the sets of another job with several applications.';
+    throw this.deadline.error('PMIX_ERR_NOT_SUPPORTED', detail);
+  }
+
+  async #mayBeLaunched(name: string): Promise<boolean> {
+    return this.#launched(name).then(Boolean, (error: unknown) => {
+      if (!hasCode(error, 'PMIX_ERR_NOT_SUPPORTED')) throw error;
+      return true;
+    });
+  }
+
+  #labelled(nspace: string, name: string): Promise<Proc[] | undefined> {
     const applications = this.pmix.runtime.part(Applications);
     return waitFor(applications.membersOf(this.pmix, nspace, name), this.deadline);
+  }
+
+  #listedNames(): Promise<string[]> {
+    return queryOne(this.pmix, this.deadline, 'PMIX_QUERY_PSET_NAMES').then(namesIn);
   }
 
   #listedJobs(): Promise<string[]> {
@@ -242,7 +265,7 @@ export class ProcessSets {
       if (nspace === pmix.self.nspace) return true;
       if (pmix.runtime.deaths.hasJob(nspace) || !(await this.#listedJobs()).includes(nspace)) return false;
       const table = await pmix.inspect(deadline).table(nspace);
-      if (table.every(hasExited)) return false;
+      if (haveAllEnded(table)) return false;
       if (!launcherHas('laterDaemonKeepsOtherJobs') || table.some(({ host }) => isHere(host))) return true;
       return waitFor(this.#runsElsewhere(nspace), deadline);
     });

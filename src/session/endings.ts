@@ -5,7 +5,7 @@ import { hasCode } from '../base/errors.js';
 import type { Proc } from '../base/proc.js';
 import type { StatusName } from '../base/statuses.js';
 import { atMost, poll } from '../base/timers.js';
-import { hasExited } from '../role/inspect.js';
+import { haveAllEnded } from '../role/inspect.js';
 import { processesOf, type Handle } from './launcher.js';
 import { memberFailed } from './messaging/errors.js';
 
@@ -14,7 +14,7 @@ export async function jobIsGone(pmix: Handle, nspace: string): Promise<boolean> 
   if (nspace === pmix.self.nspace) return false;
   if (pmix.runtime.deaths.hasJob(nspace)) return true;
   const table = await processesOf(pmix, nspace);
-  return table.length > 0 ? table.every(hasExited) : knowsJobs(pmix);
+  return table.length > 0 ? haveAllEnded(table) : knowsJobs(pmix);
 }
 
 /** A launcher that has no table of a job has forgotten it, unless it has tables of none. */

@@ -5,6 +5,7 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { Proc, Tool } from 'pmix';
+import { spawnsUnder } from './launch.js';
 import { program } from './programs.js';
 import { checkout, pmixCommand, stack } from './stack.js';
 
@@ -44,7 +45,7 @@ async function spawnNamed(pmix, directives) {
   while ((await pmix.psetMembers('whole').catch(() => [])).length > 0);
 }
 
-export function defineDefinedSetTests({ launch }, harness) {
+export function defineDefinedSetTests({ launch, launcher }, harness) {
   const placed = { PMIX_BINDTO: 'none', ...(stack.nodes.length > 0 && { PMIX_MAPBY: 'node' }) };
   // PRRTE 5 gives a job the status of a child that has failed.
   const asParent = async (run, scope) => {
@@ -63,7 +64,7 @@ export function defineDefinedSetTests({ launch }, harness) {
   };
 
   it('names sets by a spawn of a rank and of a tool', async () => {
-    await asParent((pmix) => spawnNamed(pmix, placed), { spawnNamed, placed });
+    if (spawnsUnder(launcher)) await asParent((pmix) => spawnNamed(pmix, placed), { spawnNamed, placed });
     await withTool(async (tool) => {
       while ((await tool.psets()).length > 0);
       await spawnNamed(tool, placed);
@@ -202,13 +203,32 @@ export function defineDefinedSetTests({ launch }, harness) {
     await job.results();
   });
 
+  it("shows a set of several applications to its job, and as far as it can to another's rank", async () => {
+    const ranksOfSet = (pmix) =>
+      pmix.psetMembers('ends').then(
+        (members) => members.map(({ rank }) => rank),
+        ({ code }) => code,
+      );
+    const run = async (pmix, { send, receive }) => (send(await ranksOfSet(pmix)), receive());
+    const scope = { ranksOfSet };
+    const job = await launch([{ run, pset: 'ends' }, { run }, { run, pset: 'ends' }], { scope });
+    for (const rank of job.ranks) assert.deepEqual(await rank.receive(), [0, 2]);
+    const look = async (pmix) => [(await pmix.psets()).includes('ends'), await ranksOfSet(pmix)];
+    const isBefore = (release) =>
+      launcher === 'prrte' && stack.prrte.version.localeCompare(release, 'en', { numeric: true }) < 0;
+    const expected = isBefore('3.0.4') ? 'PMIX_ERR_NOT_SUPPORTED' : isBefore('3.0.12') ? [0] : [0, 2];
+    assert.deepEqual(await (await launch({ run: look }, { scope })).results(), [[true, expected]]);
+    for (const rank of job.ranks) rank.send();
+    await job.results();
+  });
+
   it('spawns a job that outlives a rank, whose peer hears of it, from a rank and from a tool', async () => {
     const [killed, exited] = ['PMIX_ERR_PROC_ABORTED_BY_SIG 0 137', 'PMIX_ERR_EXIT_NONZERO_TERM 0 3'].map(
       (event) => `${event}, fence failed`,
     );
     const scope = { survive, survivor, placed };
-    const learnt = await asParent((pmix) => survive(pmix, ['killed', 'exit'], placed), scope);
-    assert.deepEqual(learnt, [killed, exited]);
+    const work = (pmix) => survive(pmix, ['killed', 'exit'], placed);
+    if (spawnsUnder(launcher)) assert.deepEqual(await asParent(work, scope), [killed, exited]);
     assert.deepEqual(await withTool((tool) => survive(tool, ['finalized'], placed)), [exited]);
   });
 }
