@@ -55,11 +55,8 @@ const answers: Partial<Record<AttributeName, (question: Question) => unknown>> =
   // libpmix drops the exit codes from a process table that it sends.
   PMIX_EXIT_CODE: ({ job, qualifiers }) => {
     const rank = qualifiers.PMIX_PROCID?.rank ?? qualifiers.PMIX_RANK ?? ranks.PMIX_RANK_WILDCARD;
-    return rank === ranks.PMIX_RANK_WILDCARD
-      ? job?.isOver
-        ? job.status
-        : undefined
-      : job?.ranks[rank]?.status;
+    if (rank !== ranks.PMIX_RANK_WILDCARD) return job?.ranks[rank]?.status;
+    return job?.isOver ? job.status : undefined;
   },
   PMIX_JOB_SIZE: ({ job }) => job?.ranks.length,
   PMIX_QUERY_NUM_PSETS: ({ psets }) => psets.size,
