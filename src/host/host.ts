@@ -3,6 +3,8 @@ import { constants, tmpdir } from 'node:os';
 import { PmixError } from '../base/errors.js';
 import { procStates } from '../base/generated/constants.js';
 import { Proc } from '../base/proc.js';
+import { libraryHas } from '../quirks/index.js';
+import { toolPrefix } from '../role/inspect.js';
 import type { CollectiveRequest, Handlers } from '../server/handlers.js';
 import { checkLaunch } from './checks.js';
 import { abortJobs, controlJobs, pushStdin } from './control.js';
@@ -55,7 +57,7 @@ export class Host {
     try {
       await host.server.start(host.#handlers(), host.node);
       await host.server.pmix.on('PMIX_ERR_LOST_CONNECTION', ({ source, info }) => {
-        for (const proc of [source, info.PMIX_PROCID]) if (proc) host.#detachIfTool(proc);
+        for (const proc of [source, info.PMIX_PROCID]) if (proc) host.#lost(proc);
       });
     } catch (error) {
       await host.#janitor.dismiss();
@@ -160,6 +162,13 @@ export class Host {
   #processGone(proc: Proc): void {
     this.#groups.memberGone(proc);
     this.#published.publisherGone(proc);
+  }
+
+  #lost(proc: Proc): void {
+    this.#detachIfTool(proc);
+    // Another tool's namespace can have more members.
+    if (proc.nspace.startsWith(toolPrefix) && libraryHas('refusesReturningTool') && !this.#stopping)
+      this.server.inBackground(this.server.pmix.deregisterNspace(proc.nspace));
   }
 
   #detachIfTool(proc: Proc): void {

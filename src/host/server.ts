@@ -20,6 +20,9 @@ export function tuneServer(survivesRanks: boolean): void {
   if (survivesRanks) process.env['PMIX_MCA_pmix_server_fence_localonly_opt'] ??= '0';
 }
 
+/** By default each lost connection puts off the report of all by a second, and a tool can be back by then. */
+const lossDelay = 'PMIX_MCA_pmix_event_caching_window';
+
 /** What PRRTE tells the other ranks of a recoverable job, by the state of the one that has failed. */
 const failureEvents: Partial<Record<number, StatusName>> = {
   [procStates.PMIX_PROC_STATE_ABORTED_BY_SIG]: 'PMIX_ERR_PROC_ABORTED_BY_SIG',
@@ -33,6 +36,8 @@ export class HostServer {
   readonly #background = new Set<Promise<unknown>>();
 
   async start(handlers: Handlers, { name, hostname, directory }: HostNode): Promise<void> {
+    const isUsers = lossDelay in process.env;
+    process.env[lossDelay] ??= '0';
     this.pmix = await Server.start(handlers, {
       PMIX_SERVER_NSPACE: `${name}@0`,
       PMIX_SERVER_RANK: 0,
@@ -46,6 +51,7 @@ export class HostServer {
       PMIX_ALLOW_CLIENT_CLONES: true,
       PMIX_IOF_LOCAL_OUTPUT: false,
     });
+    if (!isUsers) delete process.env[lossDelay];
   }
 
   /** For work that nobody waits for but `stop`. A failure in it is worth a warning, and not the jobs' lives. */

@@ -154,6 +154,8 @@ export const libpmix = new Table({
     symptom: 'A server that gets a query while it finalizes never ends.' },
   keepsToolsFromNamespaces: { in: [...between('5.0.9', '6'), ...since('6.1')], see: 'process_tool_request',
     symptom: 'A tool can enter a namespace only after one that had its name from the environment.' },
+  refusesReturningTool: { in: [...between('5.0.9', '6'), ...between('6.1', '7')], see: 'process_tool_request',
+    symptom: "A tool's namespace stays, with no ranks. Unless it is deregistered, that name can be refused." },
 
   // The tool.
   onlyClientRestarts: { in: before('7'), see: 'tool-restart.c',

@@ -2,6 +2,8 @@
 import assert from 'node:assert/strict';
 import { chmodSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Tool } from 'pmix';
 import { Harness } from 'pmix/testing';
 import { onEachLauncher, spawnsUnder } from '../support/launch.js';
 import { program } from '../support/programs.js';
@@ -128,6 +130,33 @@ onEachLauncher('a query', ({ launch, run }) => {
     await other.results();
   });
 });
+
+onEachLauncher(
+  'a tool that comes back under its name',
+  ({ harness }) => {
+    it('is let in, and is not taken for gone when other connections were lost meanwhile', async () => {
+      const { pid, tmpdir } = await harness();
+      // Each loss puts off libpmix's report of the earlier ones by another second.
+      const vanish = client(async () => process.kill(process.pid, 'SIGKILL'));
+      const losses = `sleep 2.2; until [ -e ${tmpdir}/enough ]; do "$@"; sleep 0.3; done 2> /dev/null`;
+      const first = await Tool.attach({ pid });
+      await first.spawn([{ command: 'sh', args: ['-c', losses, 'sh', ...vanish] }]);
+      await first.detach();
+      // Longer than the connection lingers.
+      await sleep(2200);
+      const second = await Tool.attach({ pid });
+      try {
+        const waiting = second.lookup('never', { PMIX_WAIT: 1, PMIX_TIMEOUT: 2 });
+        writeFileSync(join(tmpdir, 'enough'), '');
+        await assert.rejects(waiting, { code: 'PMIX_ERR_TIMEOUT' });
+      } finally {
+        await second.detach();
+      }
+    });
+  },
+  // What libpmix reads past the end of a list is then never zero.
+  { only: ['local'], env: { MALLOC_PERTURB_: '165' } },
+);
 
 if (stack.prrte) {
   describe("the harness's own DVM", () => {
