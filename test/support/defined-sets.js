@@ -199,7 +199,9 @@ export function defineDefinedSetTests({ launch, launcher }, harness) {
       assert.ok(!(await pmix.psets()).includes('set'));
       await session.finalize();
     };
-    const job = await launch([{ command: program('define-set') }, { run: work, pset: 'launched' }]);
+    // On libpmix 4 the ranks of a job need the same store.
+    const inC = { command: program('define-set'), env: { PMIX_MCA_gds: 'hash' } };
+    const job = await launch([inC, { run: work, pset: 'launched' }]);
     await job.results();
   });
 
