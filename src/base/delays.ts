@@ -10,6 +10,8 @@ export const delays = {
   quickResult: 0.3,
   /** How long a query and a handler's registration wait for each other. A tool's may go to a server that is stuck. */
   answerTurn: 5000,
+  /** When an answer that PRRTE 3 may have left unsent is pushed out, and when one that it may have lost is asked for. */
+  lostAnswer: { push: 1000, repeat: 4000 },
   /** ldd, or a launcher that prints its version, ends at once unless a file server hangs. */
   shortCommand: 10_000,
 

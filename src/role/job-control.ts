@@ -4,6 +4,7 @@ import type { Deadline } from '../base/deadline.js';
 import { encodeProcs, jobsOf, Proc } from '../base/proc.js';
 import { statusOf } from '../base/procfs.js';
 import type { WireInfo } from '../binding/addon.js';
+import { payloadOf } from '../binding/operations.js';
 import { directive, without } from '../codec/directives.js';
 import { encodeDirectives } from '../codec/encode.js';
 import { launcherHas } from '../quirks/index.js';
@@ -68,10 +69,13 @@ export async function controlJobs(
   const [kills, terminates] = flags.map((flag) => directive(info, flag));
   const signal =
     directive(info, 'PMIX_JOB_CTRL_SIGNAL') ?? (terminates ? constants.signals.SIGTERM : undefined);
-  const ask = (procs: Proc[] | null) =>
-    inAnswerTurn(runtime, deadline, () =>
-      runtime.calls.run('jobControl', [procs && encodeProcs(procs), info], deadline),
+  const ask = async (procs: Proc[] | null) => {
+    const send = () => runtime.calls.start('jobControl', [procs && encodeProcs(procs), info]);
+    return payloadOf(
+      await inAnswerTurn(runtime, deadline, send, { isRepeatable: false }),
+      deadline.operation,
     );
+  };
   if (!kills && signal === undefined) return ask(targets);
   // Launchers take an empty list for none, and PRRTE takes none for all jobs. Only a tool can mean that.
   if (targets?.length === 0) return null;

@@ -92,14 +92,15 @@ export class ProcessSets {
     }
     const members = rows.map(({ nspace, rank }) => new Proc(nspace, rank));
     const info = encodeDirectives({ PMIX_JOB_CTRL_DEFINE_PSET: name });
-    const ask = () => pmix.runtime.calls.run('jobControl', [encodeProcs(members), info], deadline);
+    const ask = () => pmix.runtime.calls.start('jobControl', [encodeProcs(members), info]);
     const isPublished = launcherHas('listsOnlyLaunchedSets');
     if (isPublished) await pmix.runtime.lanes.inTurn('sets', deadline, () => this.#publish(name, members));
-    await inAnswerTurn(pmix.runtime, deadline, ask).catch((error: unknown) => {
-      if (hasCode(error, 'PMIX_ERR_EXISTS')) throw nameTaken(name, deadline);
-      // A PRRTE that was built without the directive only sends no event.
-      if (!isPublished || !hasCode(error, 'PMIX_ERR_NOT_SUPPORTED')) throw error;
-    });
+    // Where the set is published, the launcher only announces it.
+    const { status } = await inAnswerTurn(pmix.runtime, deadline, ask, { isRepeatable: isPublished });
+    if (status === statusTable.PMIX_ERR_EXISTS) throw nameTaken(name, deadline);
+    // A PRRTE that was built without the directive only sends no event.
+    if (status !== 0 && !(isPublished && status === statusTable.PMIX_ERR_NOT_SUPPORTED))
+      throw deadline.error(status);
   }
 
   /** Of those that publish one key, a lookup finds the first, and PRRTE 5 refuses the others. They try the next. */
@@ -131,9 +132,10 @@ export class ProcessSets {
   async #claim(key: string): Promise<boolean> {
     const { calls } = this.pmix.runtime;
     await this.#put(key, 'claimed');
-    const { status, payload } = await inAnswerTurn(this.pmix.runtime, this.deadline, () =>
-      waitFor(calls.start('lookup', [[key], []]), this.deadline),
-    );
+    const ask = () => calls.start('lookup', [[key], []]);
+    const { status, payload } = await inAnswerTurn(this.pmix.runtime, this.deadline, ask, {
+      isRepeatable: true,
+    });
     if (status === 0 && payload?.length === 1) return true;
     await calls.run('unpublish', [[key], []], this.deadline);
     await sleep(Math.random() * delays.contestedClaim);

@@ -55,8 +55,10 @@ async function lookUpAll(
   // A partial answer can lose its values on the way, and one that may be read only once would then be gone.
   const mayLose = keys.length > 1 && eitherHas('partialLookupLosesValues');
   if (mayLose && !waits && launcherHas('answersPartialLookups')) return oneByOne();
-  const ask = () => waitFor(runtime.calls.start('lookup', [keys, info]), deadline);
-  const { status, payload } = await (waits ? ask() : inAnswerTurn(runtime, deadline, ask));
+  const ask = () => runtime.calls.start('lookup', [keys, info]);
+  const { status, payload } = await (waits
+    ? waitFor(ask(), deadline)
+    : inAnswerTurn(runtime, deadline, ask, { isRepeatable: true }));
   const { PMIX_ERR_PARTIAL_SUCCESS: some, PMIX_ERR_UNPACK_READ_PAST_END_OF_BUFFER: cutShort } = statusTable;
   if (mayLose && !payload?.length && (status === some || status === cutShort)) return oneByOne();
   if (status === 0 || status === some || status === statusTable.PMIX_ERR_NOT_FOUND) return payload ?? [];

@@ -4,6 +4,7 @@ import { hasCode } from '../base/errors.js';
 import { ranks } from '../base/generated/constants.js';
 import type { ProcLike } from '../base/proc.js';
 import type { WireQuery } from '../binding/addon.js';
+import { payloadOf, type Outcome } from '../binding/operations.js';
 import {
   attributeKey,
   attributeOf,
@@ -59,11 +60,11 @@ export interface Asker {
 export function inAnswerTurn<T>(
   runtime: Runtime,
   deadline: Deadline,
-  request: () => Promise<T>,
-  hold?: Preparations['hold'],
-): Promise<T> {
+  request: () => Promise<Outcome<T>>,
+  how: Omit<Preparations, 'drain'>,
+): Promise<Outcome<T>> {
   const drain = () => runtime.part(Gets).knownHere('node.pmix.no-such-job', 'PMIX_JOB_SIZE');
-  return runtime.answers.ask(deadline, request, { drain, hold });
+  return runtime.answers.ask(deadline, request, { drain, ...how });
 }
 
 /** Refuses a query that would hang or crash the server. */
@@ -115,9 +116,10 @@ function withWholeSubject(query: WireQuery, self: ProcLike, deadline: Deadline):
 export async function queryInfo(asker: Asker, given: WireQuery[], deadline: Deadline): Promise<Info> {
   const queries = given.map((query) => withWholeSubject(query, asker.runtime.self, deadline));
   for (const query of queries) checkQuery(query, deadline);
-  const send = () => asker.runtime.calls.run('queryInfo', [queries], deadline);
+  const send = () => asker.runtime.calls.start('queryInfo', [queries]);
   const hold = () => asker.queryGuard?.()?.hold(deadline);
-  return decodeInfo(await inAnswerTurn(asker.runtime, deadline, send, hold));
+  const outcome = await inAnswerTurn(asker.runtime, deadline, send, { hold, isRepeatable: true });
+  return decodeInfo(payloadOf(outcome, deadline.operation));
 }
 
 /** One answer, fresh from the launcher; undefined when it has none. */

@@ -1,12 +1,16 @@
 // Before 6.1 libpmix lets a host's thread queue the answer to a query, lookup or job control while its own thread is
 // sending to the same process. That loses the answer, or hangs or crashes the server (concurrent-answers.c). So such
 // requests go one at a time, and not beside the hundreds of kept events that can follow a handler's registration.
+// A new event can still collide with an answer, which is then asked for again.
 import type { Deadline } from '../base/deadline.js';
+import { deferred } from '../base/deferred.js';
 import { delays } from '../base/delays.js';
-import { hasCode, PmixError } from '../base/errors.js';
-import { atMost } from '../base/timers.js';
+import { PmixError } from '../base/errors.js';
+import { statusTable } from '../base/generated/statuses.js';
+import { after, atMost } from '../base/timers.js';
 import type { RoleName } from '../binding/addon.js';
-import { launcherHas, serverHas } from '../quirks/index.js';
+import type { Outcome } from '../binding/operations.js';
+import { currentServer, launcherHas, serverHas } from '../quirks/index.js';
 import type { Lanes } from './lanes.js';
 import { waitFor } from './waits.js';
 
@@ -16,6 +20,46 @@ export interface Preparations {
   /** A request that the server's libpmix answers by itself, and so after all that it has queued. */
   drain: () => Promise<unknown>;
   hold?: (() => Promise<void> | undefined) | undefined;
+  /** Whether it does no harm if the host gets the request twice. */
+  isRepeatable: boolean;
+}
+
+type Request<T> = () => Promise<Outcome<T>>;
+
+/** Makes the request. Any later message brings out an answer that is stuck, and only a repeat one that is lost. */
+async function insist<T>(
+  request: Request<T>,
+  deadline: Deadline,
+  { drain, hold, isRepeatable }: Preparations,
+) {
+  if (!launcherHas('answersFromOwnThread')) return waitFor(request(), deadline);
+  const { promise: answer, resolve, reject } = deferred<Outcome<T>>();
+  const send = () => void request().then(resolve);
+  const server = currentServer();
+  let timer: NodeJS.Timeout | undefined;
+  // A tool may have turned to another server.
+  const isMissed = () => timer !== undefined && currentServer() === server;
+  const later = (pause: number, step: () => Promise<void>) =>
+    (timer = after(pause, () => void (isMissed() && step().catch(reject))).unref());
+  const chase = (factor: number) =>
+    later(delays.lostAnswer.push * factor, async () => {
+      await drain();
+      if (!isMissed() || !isRepeatable) return;
+      later(delays.lostAnswer.repeat * factor, async () => {
+        await hold?.();
+        if (!isMissed()) return;
+        send();
+        chase(factor * 2);
+      });
+    });
+  send();
+  chase(1);
+  try {
+    return await waitFor(answer, deadline);
+  } finally {
+    clearTimeout(timer);
+    timer = undefined;
+  }
 }
 
 export class Answers {
@@ -41,9 +85,11 @@ export class Answers {
     return registration;
   }
 
-  /** Makes a request that ends at the deadline by itself. */
-  ask<T>(deadline: Deadline, request: () => Promise<T>, { drain, hold }: Preparations): Promise<T> {
-    if (!this.#mayCollide) return hold?.()?.then(request) ?? request();
+  ask<T>(deadline: Deadline, start: Request<T>, preparations: Preparations): Promise<Outcome<T>> {
+    const { drain, hold } = preparations;
+    if (!this.#mayCollide)
+      return hold?.()?.then(() => waitFor(start(), deadline)) ?? waitFor(start(), deadline);
+    const request = () => insist(start, deadline, preparations);
     const ask = async () => {
       const held = hold?.();
       if (held) await held;
@@ -52,11 +98,11 @@ export class Answers {
       const answer = earlier
         ? waitFor(atMost(delays.answerTurn, earlier), deadline).then(request)
         : request();
-      const end = (error?: unknown) => {
+      const end = (outcome?: Outcome<T>) => {
         if (this.#request === ended) this.#request = undefined;
-        return this.role === 'client' && hasCode(error, 'PMIX_ERR_LOST_CONNECTION');
+        return this.role === 'client' && outcome?.status === statusTable.PMIX_ERR_LOST_CONNECTION;
       };
-      const ended: Promise<boolean> = atMost(delays.answerTurn, answer).then(() => end(), end);
+      const ended: Promise<boolean> = atMost(delays.answerTurn, answer).then(end, () => end());
       this.#request = ended;
       return answer;
     };

@@ -131,6 +131,32 @@ onEachLauncher('a query', ({ launch, run }) => {
   });
 });
 
+if (stack.prrte && !stack.since('6.1')) {
+  onEachLauncher(
+    'an answer that is lost',
+    ({ run }) => {
+      it('is asked for again', async () => {
+        const work = async (pmix, { rank }) => {
+          await pmix.publish({ [`key${rank}`]: 'there' });
+          // The real loss takes a collision, which can also end the daemon.
+          const { calls } = pmix.runtime;
+          calls.start = (...call) => {
+            const answer = Object.getPrototypeOf(calls).start.apply(calls, call);
+            if (call[0] !== ['queryInfo', 'lookup'][rank]) return answer;
+            delete calls.start;
+            return new Promise(() => {});
+          };
+          if (rank === 1) return (await pmix.lookup('key1')).value;
+          const info = await pmix.queryInfo([{ keys: ['PMIX_QUERY_NAMESPACES'] }]);
+          return info.PMIX_QUERY_NAMESPACES.includes(pmix.job.nspace);
+        };
+        assert.deepEqual(await run(2, work), [true, 'there']);
+      });
+    },
+    { only: ['prrte'] },
+  );
+}
+
 onEachLauncher(
   'a tool that comes back under its name',
   ({ harness }) => {
