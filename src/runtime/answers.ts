@@ -7,7 +7,7 @@ import { deferred } from '../base/deferred.js';
 import { delays } from '../base/delays.js';
 import { PmixError } from '../base/errors.js';
 import { statusTable } from '../base/generated/statuses.js';
-import { after, atMost } from '../base/timers.js';
+import { atMost } from '../base/timers.js';
 import type { RoleName } from '../binding/addon.js';
 import type { Outcome } from '../binding/operations.js';
 import { currentServer, launcherHas, serverHas } from '../quirks/index.js';
@@ -27,39 +27,25 @@ export interface Preparations {
 type Request<T> = () => Promise<Outcome<T>>;
 
 /** Makes the request. Any later message brings out an answer that is stuck, and only a repeat one that is lost. */
-async function insist<T>(
-  request: Request<T>,
-  deadline: Deadline,
-  { drain, hold, isRepeatable }: Preparations,
-) {
-  if (!launcherHas('answersFromOwnThread')) return waitFor(request(), deadline);
+function insist<T>(request: Request<T>, deadline: Deadline, { drain, hold, isRepeatable }: Preparations) {
   const { promise: answer, resolve, reject } = deferred<Outcome<T>>();
   const send = () => void request().then(resolve);
-  const server = currentServer();
-  let timer: NodeJS.Timeout | undefined;
-  // A tool may have turned to another server.
-  const isMissed = () => timer !== undefined && currentServer() === server;
-  const later = (pause: number, step: () => Promise<void>) =>
-    (timer = after(pause, () => void (isMissed() && step().catch(reject))).unref());
-  const chase = (factor: number) =>
-    later(delays.lostAnswer.push * factor, async () => {
-      await drain();
-      if (!isMissed() || !isRepeatable) return;
-      later(delays.lostAnswer.repeat * factor, async () => {
-        await hold?.();
-        if (!isMissed()) return;
-        send();
-        chase(factor * 2);
-      });
-    });
   send();
-  chase(1);
-  try {
-    return await waitFor(answer, deadline);
-  } finally {
-    clearTimeout(timer);
-    timer = undefined;
-  }
+  const waiting = waitFor(answer, deadline);
+  const [ended, server] = [Promise.allSettled([waiting]), currentServer()];
+  // A tool may have turned to another server.
+  const isMissedAfter = async (pause: number) => !(await atMost(pause, ended)) && currentServer() === server;
+  const chase = async () => {
+    const { push, repeat } = delays.lostAnswer;
+    for (let factor = 1; await isMissedAfter(push * factor); factor *= 2) {
+      await drain();
+      if (!isRepeatable || !(await isMissedAfter(repeat * factor))) return;
+      await hold?.();
+      if (await isMissedAfter(0)) send();
+    }
+  };
+  chase().catch(reject);
+  return waiting;
 }
 
 export class Answers {
@@ -87,9 +73,11 @@ export class Answers {
 
   ask<T>(deadline: Deadline, start: Request<T>, preparations: Preparations): Promise<Outcome<T>> {
     const { drain, hold } = preparations;
-    if (!this.#mayCollide)
-      return hold?.()?.then(() => waitFor(start(), deadline)) ?? waitFor(start(), deadline);
-    const request = () => insist(start, deadline, preparations);
+    const request = () =>
+      this.#mayCollide && launcherHas('answersFromOwnThread')
+        ? insist(start, deadline, preparations)
+        : waitFor(start(), deadline);
+    if (!this.#mayCollide) return hold?.()?.then(request) ?? request();
     const ask = async () => {
       const held = hold?.();
       if (held) await held;
