@@ -6,6 +6,7 @@ import type { Client } from '../client/client.js';
 import type { DirectiveObject } from '../codec/attributes.js';
 import { withDefaults } from '../codec/directives.js';
 import { JobEvents } from '../role/job-events.js';
+import { apart } from '../role/spawn.js';
 import { waitFor } from '../runtime/waits.js';
 import { launcherSet } from '../session/catalog.js';
 import type { Handle } from '../session/launcher.js';
@@ -92,8 +93,6 @@ export class ComputeSet {
     signal?.throwIfAborted();
     let job: Proc;
     try {
-      // Without these, launchers end the caller's job when this one fails, or do not say when it ends.
-      const apart = { PMIX_NOTIFY_COMPLETION: true, PMIX_SPAWN_CHILD_SEP: true };
       job = await pmix.spawn(apps, withDefaults({ ...apart, ...directives }, given));
     } catch (cause) {
       if (!hasCode(cause, 'PMIX_ERR_JOB_FAILED_TO_MAP')) throw cause;

@@ -54,6 +54,7 @@ type Entry = [by: string, name: string, members: Array<[nspace: string, ranks: n
 export class ProcessSets {
   readonly #running = new Map<string, Promise<boolean>>();
   #jobs: Promise<string[]> | undefined;
+  #names: Promise<string[]> | undefined;
 
   constructor(
     private readonly pmix: SetAsker,
@@ -243,7 +244,7 @@ export class ProcessSets {
   }
 
   #listedNames(): Promise<string[]> {
-    return queryOne(this.pmix, this.deadline, 'PMIX_QUERY_PSET_NAMES').then(namesIn);
+    return (this.#names ??= queryOne(this.pmix, this.deadline, 'PMIX_QUERY_PSET_NAMES').then(namesIn));
   }
 
   #listedJobs(): Promise<string[]> {

@@ -46,3 +46,6 @@ export async function startSpawn({ calls }: Runtime, args: ArgumentsOf<'spawn'>)
   const first = Promise.resolve().then(() => calls.start('catchUp', []).then(() => release(0)));
   return spawned.finally(() => atMost(delays.spawnLookups, releaseRest(first)));
 }
+
+/** Without these, launchers end the spawner's job when the new one fails, or do not say when that ends. */
+export const apart = { PMIX_NOTIFY_COMPLETION: true, PMIX_SPAWN_CHILD_SEP: true } as const;

@@ -1,5 +1,7 @@
 // What a communicator runs on: a channel with its protocols, a local CID, and a PMIx group.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { onAbort } from '../base/abort.js';
+import { deferred } from '../base/deferred.js';
 import { delays } from '../base/delays.js';
 import { hasCode, PmixError } from '../base/errors.js';
 import { Mutex } from '../base/mutex.js';
@@ -158,20 +160,21 @@ export class Context {
 
   /** Resolves once `holds`, and rejects if the channel fails or the signal aborts first. */
   async until(operation: string, holds: () => boolean, signal: AbortSignal): Promise<void> {
-    let look = () => {};
-    await new Promise<void>((resolve, reject) => {
-      look = () => {
-        const obstacle = signal.aborted ? (signal.reason as Error) : this.channel.obstacle(operation);
-        if (holds()) resolve();
-        else if (obstacle) reject(obstacle);
-      };
-      this.#watchers.add(look);
-      signal.addEventListener('abort', look);
+    const { promise, resolve, reject } = deferred();
+    const look = () => {
+      const obstacle = signal.aborted ? (signal.reason as Error) : this.channel.obstacle(operation);
+      if (holds()) resolve();
+      else if (obstacle) reject(obstacle);
+    };
+    this.#watchers.add(look);
+    const forget = onAbort(signal, look);
+    try {
       look();
-    }).finally(() => {
+      await promise;
+    } finally {
       this.#watchers.delete(look);
-      signal.removeEventListener('abort', look);
-    });
+      forget();
+    }
   }
 
   /** Runs `work` with a signal that aborts `grace` ms after a failure, or as soon as this is closed. */

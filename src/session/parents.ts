@@ -6,6 +6,7 @@ import type { App } from '../codec/apps.js';
 import type { DirectiveObject } from '../codec/attributes.js';
 import { withDefaults } from '../codec/directives.js';
 import type { Address } from '../links/address.js';
+import { apart } from '../role/spawn.js';
 import { Context } from './context.js';
 import { unlessEnded } from './endings.js';
 import type { FindLeaders } from './join.js';
@@ -41,8 +42,6 @@ export function spawnChildren(
     ...app,
     env: { ...settings, ...app?.env, NODE_PMIX_PARENTS: JSON.stringify(parents) },
   }));
-  // Without these, launchers end the parents when the new job fails, or do not tell them.
-  const apart = { PMIX_NOTIFY_COMPLETION: true, PMIX_SPAWN_CHILD_SEP: true };
   return client.spawn(told, withDefaults({ ...apart, PMIX_JOB_RECOVERABLE: recoverable }, directives));
 }
 
