@@ -1,7 +1,6 @@
 // The addon, and the positional form in which data crosses to it. A struct is an array in field order.
-import { createRequire } from 'node:module';
-import { dirname } from 'node:path';
 import type { WireProc } from '../base/proc.js';
+import { addon } from './addon-file.js';
 
 export type WireValue = readonly [type: number, payload: unknown];
 export type WireArray = readonly [elementType: number, items: readonly unknown[] | null];
@@ -68,11 +67,4 @@ interface Addon {
   operations: Record<string, (target: number, ...args: readonly unknown[]) => void>;
 }
 
-const require = createRequire(import.meta.url);
-const finder = () => require('node-gyp-build') as { path(root: string): string };
-const file = process.env['NODE_PMIX_ADDON'] || finder().path(dirname(import.meta.dirname));
-
-/** The optional addon is there too. */
-export const addonFolder = dirname(require.resolve(file));
-
-export const native = require(file) as Addon;
+export const native = addon as Addon;

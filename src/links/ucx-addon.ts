@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { PmixError } from '../base/errors.js';
 import { attempt } from '../base/procfs.js';
 import { show } from '../base/show.js';
-import { addonFolder } from '../binding/addon.js';
+import { addonFolder } from '../binding/addon-file.js';
 
 /** What carries a link. native/ucx/engine.h has the same numbers, and says what each method does. */
 export const reaches = { sharedMemory: 0, fabric: 1, fabricOrTcp: 2 } as const;
