@@ -25,9 +25,6 @@ const unlimited = (command) => () => ['env', 'PMIX_MCA_ptl_base_max_msg_size=128
 
 const inStore = (store, command) => () => ['env', `PMIX_MCA_gds=${store},hash`, ...command()];
 
-/** Rounds after which V8 has compiled the code. */
-const warm = 1000;
-
 const against = (title, other, unit = 'µs') => ({ title, side: 'node', other, figure: 'time', unit });
 const alone = (title, figure, unit) => ({ title, side: 'node', figure, unit });
 const growth = (what, side, other) => [
@@ -41,19 +38,11 @@ const allgather = (ranks) => ({
   rows: [against(`allgather of 1 KiB, ${ranks} ranks; C's loop`, 'c', 'ms')],
 });
 
-/** This package's bootstrap against `work` in `language`, cold and warmed up. */
+/** This package's bootstrap against `work` in `language`. */
 const bootstrap = (environment, title, language, work) => ({
   environment,
-  sides: {
-    node: node(4, 'bootstrap', 41),
-    other: language(4, work, 41),
-    warmed: node(4, 'bootstrap', 41, warm),
-    warmedOther: language(4, work, 41, warm),
-  },
-  rows: [
-    against(title, 'other', 'ms'),
-    { ...against('the same, both warmed up', 'warmedOther', 'ms'), side: 'warmed' },
-  ],
+  sides: { node: node(4, 'bootstrap', 41), other: language(4, work, 41) },
+  rows: [against(title, 'other', 'ms')],
 });
 
 /** Many groups at once and one after another, under PRRTE or `pmix run`. */
@@ -143,30 +132,27 @@ export const cases = {
       node: node(2, 'get', 1000),
       many: node(2, 'getMany', 1000),
       c: c(2, 'get', 1000),
+      pipelined: c(2, 'getMany', 1000),
       python: python(2, 'get', 1000),
     },
     rows: [
       against('awaited get; C', 'c'),
       against('awaited get; Python', 'python'),
       { ...against("getMany of 1,000 keys, per key; C's loop", 'c'), side: 'many' },
-      alone('longest stall of the event loop in the gets', 'stall', 'ms'),
+      { ...against("the same; C's pipelined gets", 'pipelined'), side: 'many' },
     ],
   },
   fence: {
     environment: 'pmix7',
-    sides: { node: node(2, 'fence', 500), c: c(2, 'fence', 500), python: python(2, 'fence', 500) },
-    rows: [
-      against('fence; C', 'c'),
-      against('fence; Python', 'python'),
-      alone('longest stall of the event loop in the fences', 'stall', 'ms'),
-    ],
+    sides: { node: node(2, 'fence', 1000), c: c(2, 'fence', 1000), python: python(2, 'fence', 1000) },
+    rows: [against('fence; C', 'c'), against('fence; Python', 'python')],
   },
-  allgather8: {
+  stall: {
     environment: 'pmix7',
-    // C's commit sends the keys of all earlier rounds again, so a warm-up would slow it.
-    sides: { ...allgather(8).sides, warmed: node(8, 'allgather', 21, warm) },
-    rows: [...allgather(8).rows, { ...against('the same, warmed up', 'c', 'ms'), side: 'warmed' }],
+    sides: { node: node(2, 'stall', 1000) },
+    rows: [alone('longest stall of the event loop in 1,000 gets and fences', 'time', 'ms')],
   },
+  allgather8: allgather(8),
   allgather32: allgather(32),
   allgather64: allgather(64),
   bootstrap: bootstrap('pmix7', 'native bootstrap, 4 ranks; C', c, 'bootstrap'),

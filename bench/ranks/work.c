@@ -1,4 +1,4 @@
-// The C side of the benchmark. Usage: work NAME SIZE [ROUNDS OF WARM-UP].
+// The C side of the benchmark. Usage: work NAME SIZE.
 // Rank 0 prints its figures as JSON, in microseconds.
 #include <pmix.h>
 #include <semaphore.h>
@@ -9,11 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { PASSES = 7, WARM_UP = 3000 };
-
 static pmix_proc_t self, job;
 static uint32_t job_size;
-static int warm_up_rounds;
 
 #define CHECK(call)                                                  \
   do {                                                               \
@@ -78,15 +75,10 @@ static Name* exchange_keys(int keys) {
 
 static double gets(int keys) {
   Name* names = exchange_keys(keys);
-  double samples[PASSES] = {0};
   if (self.rank != 0) return 0;
-  for (int index = 0; index < WARM_UP; index++) get(rank(1), names[0]);
-  for (int pass = 0; pass < PASSES; pass++) {
-    double start = now();
-    for (int index = 0; index < keys; index++) get(rank(1), names[index]);
-    samples[pass] = (now() - start) / keys;
-  }
-  return median(samples, PASSES);
+  double start = now();
+  for (int index = 0; index < keys; index++) get(rank(1), names[index]);
+  return (now() - start) / keys;
 }
 
 static sem_t all_read;
@@ -102,30 +94,22 @@ static void on_value(pmix_status_t outcome, pmix_value_t* value, void* unused) {
 // The quickest way in C: all gets are started before any is waited for.
 static double pipelined_gets(int keys) {
   Name* names = exchange_keys(keys);
-  double samples[PASSES] = {0};
   pmix_proc_t peer = rank(1);
   if (self.rank != 0) return 0;
   sem_init(&all_read, 0, 0);
-  for (int pass = 0; pass < PASSES; pass++) {
-    double start = now();
-    unread = keys;
-    for (int index = 0; index < keys; index++)
-      CHECK(PMIx_Get_nb(&peer, names[index], NULL, 0, on_value, NULL));
-    sem_wait(&all_read);
-    samples[pass] = (now() - start) / keys;
-  }
-  return median(samples, PASSES);
+  double start = now();
+  unread = keys;
+  for (int index = 0; index < keys; index++) CHECK(PMIx_Get_nb(&peer, names[index], NULL, 0, on_value, NULL));
+  sem_wait(&all_read);
+  return (now() - start) / keys;
 }
 
 static double fences(int count) {
-  double samples[PASSES];
-  for (int index = 0; index < WARM_UP; index++) fence(false);
-  for (int pass = 0; pass < PASSES; pass++) {
-    double start = now();
-    for (int index = 0; index < count; index++) fence(false);
-    samples[pass] = (now() - start) / count;
-  }
-  return median(samples, PASSES);
+  // The ranks have started at different times.
+  fence(false);
+  double start = now();
+  for (int index = 0; index < count; index++) fence(false);
+  return (now() - start) / count;
 }
 
 // A new key each round, since a key that is put again reads as its old value.
@@ -159,8 +143,8 @@ static double large(int mebibytes) {
 
 // Ranks 0 and 2 lead, and each adds the next rank.
 static double bootstraps(int rounds) {
-  double samples[warm_up_rounds + rounds];
-  for (int round = 0; round < warm_up_rounds + rounds; round++) {
+  double samples[rounds];
+  for (int round = 0; round < rounds; round++) {
     char id[16];
     snprintf(id, sizeof id, "group%d", round);
     size_t leaders = 2, count = 0;
@@ -178,7 +162,7 @@ static double bootstraps(int rounds) {
     samples[round] = now() - start;
     CHECK(PMIx_Group_destruct(id, NULL, 0));
   }
-  return median(samples + warm_up_rounds, rounds);
+  return median(samples, rounds);
 }
 
 static double server_kibibytes(void) {
@@ -223,7 +207,6 @@ int main(int argc, char** argv) {
   } works[] = {{"get", gets},    {"getMany", pipelined_gets}, {"fence", fences}, {"allgather", allgathers},
                {"large", large}, {"bootstrap", bootstraps},   {"cycles", cycles}};
   if (argc < 3) return 2;
-  if (argc > 3) warm_up_rounds = atoi(argv[3]);
   CHECK(PMIx_Init(&self, NULL, 0));
   job = rank(PMIX_RANK_WILDCARD);
   pmix_value_t* size;

@@ -1,4 +1,4 @@
-// This package's side of the benchmark. Usage: work.js NAME SIZE [ROUNDS OF WARM-UP]. The work is that of work.c.
+// This package's side of the benchmark. Usage: work.js NAME SIZE. The work is that of work.c.
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
@@ -6,13 +6,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Proc } from 'pmix';
 import { median } from '../statistics.js';
 
-const [passes, warmUp] = [7, 3000];
-const warmUpRounds = Number(process.argv[4] ?? 0);
 const pmix = await Client.init();
 const { rank } = pmix.self;
 const ofRank = (number) => new Proc(pmix.job.nspace, number);
 const now = () => performance.now() * 1000;
-const stalls = monitorEventLoopDelay({ resolution: 1 });
 
 const serverKibibytes = () =>
   Number(/^VmRSS:\s*(\d+)/m.exec(readFileSync(`/proc/${process.ppid}/status`, 'utf8'))[1]);
@@ -21,14 +18,14 @@ let growth;
 
 async function medianOf(count, work, { before, after } = {}) {
   const samples = [];
-  for (let round = 0; round < warmUpRounds + count; round++) {
+  for (let round = 0; round < count; round++) {
     await before?.();
     const start = now();
     const result = await work(round);
     samples.push(now() - start);
     await after?.(result);
   }
-  return median(samples.slice(warmUpRounds));
+  return median(samples);
 }
 
 async function exchangeKeys(count) {
@@ -49,9 +46,7 @@ const works = {
   async get(count) {
     const [keys, peer] = [await exchangeKeys(count), ofRank(1)];
     if (rank !== 0) return 0;
-    for (let index = 0; index < warmUp; index++) await pmix.get(peer, keys[0]);
-    stalls.enable();
-    const time = await medianOf(passes, async () => {
+    const time = await medianOf(1, async () => {
       for (const key of keys) await pmix.get(peer, key);
     });
     return time / count;
@@ -60,16 +55,26 @@ const works = {
     const peer = ofRank(1);
     const requests = (await exchangeKeys(count)).map((key) => [peer, key]);
     if (rank !== 0) return 0;
-    for (let index = 0; index < warmUp; index += 100) await pmix.getMany(requests.slice(0, 100));
-    return (await medianOf(passes, () => pmix.getMany(requests))) / count;
+    return (await medianOf(1, () => pmix.getMany(requests))) / count;
   },
   async fence(count) {
-    for (let index = 0; index < warmUp; index++) await pmix.fence();
-    stalls.enable();
-    const time = await medianOf(passes, async () => {
+    // The ranks have started at different times.
+    await pmix.fence();
+    const time = await medianOf(1, async () => {
       for (let index = 0; index < count; index++) await pmix.fence();
     });
     return time / count;
+  },
+  /** The longest that a timer is late while gets and fences follow each other. */
+  async stall(count) {
+    const [keys, peer] = [await exchangeKeys(count), pmix.peers[0]];
+    const stalls = monitorEventLoopDelay({ resolution: 1 });
+    stalls.enable();
+    for (const key of keys) await pmix.get(peer, key);
+    await works.fence(count);
+    // The monitor learns of the last stall only on the next turn of the event loop.
+    await sleep(2);
+    return stalls.max / 1000;
   },
   allgather(rounds) {
     const bytes = new Uint8Array(1024);
@@ -145,12 +150,10 @@ const works = {
 };
 
 const time = await works[process.argv[2]](Number(process.argv[3]));
-// The monitor learns of the last stall only on the next turn of the event loop.
-await sleep(2);
+await pmix.fence();
 const server = serverKibibytes() / 1024;
 const figures = {
   time,
-  stall: stalls.max / 1000,
   memory: process.resourceUsage().maxRSS / 1024,
   server,
   growth,

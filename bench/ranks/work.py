@@ -1,12 +1,9 @@
 """The official Python binding's side of the benchmark. Usage: work.py NAME SIZE. The work is that of work.c."""
 import json
-import statistics
 import sys
 import time
 
 import pmix
-
-PASSES, WARM_UP = 7, 3000
 
 client = pmix.PMIxClient()
 status, me = client.init([])
@@ -24,15 +21,10 @@ def get(key):
 
 
 def time_each(call, arguments):
-    for _ in range(WARM_UP):
-        call(arguments[0])
-    samples = []
-    for _ in range(PASSES):
-        start = time.perf_counter()
-        for argument in arguments:
-            call(argument)
-        samples.append((time.perf_counter() - start) * 1e6 / len(arguments))
-    return statistics.median(samples)
+    start = time.perf_counter()
+    for argument in arguments:
+        call(argument)
+    return (time.perf_counter() - start) * 1e6 / len(arguments)
 
 
 def gets(count):
@@ -45,6 +37,8 @@ def gets(count):
 
 
 def fences(count):
+    # The ranks have started at different times.
+    fence([])
     return time_each(fence, [[]] * count)
 
 
