@@ -8,9 +8,12 @@
 #include <mutex>
 #include <stdexcept>
 
+#include "calls/cached.h"
+#include "calls/notes.h"
 #include "calls/shared.h"
 #include "library.h"
 #include "operation.h"
+#include "progress.h"
 #include "requests.h"
 #include "role.h"
 #include "sockets.h"
@@ -43,6 +46,12 @@ Napi::Value take(const Napi::CallbackInfo& call) {
     batch.Set(index++, std::move(message.payload).toJs(env));
   }
   return batch;
+}
+
+Napi::Value takeSuccess(const Napi::CallbackInfo& call) {
+  std::chrono::microseconds patience(call[1].As<Napi::Number>().Uint32Value());
+  return Napi::Boolean::New(call.Env(),
+                            channelOf(call.Env())->takeSuccess(call[0].As<Napi::Number>(), patience));
 }
 
 void keepAlive(const Napi::CallbackInfo& call) {
@@ -91,11 +100,16 @@ Napi::Value unsentBytes(const Napi::CallbackInfo& call) {
   return Napi::Number::New(call.Env(), isOpen ? bytes : 0);
 }
 
+void giveBackLoop(const Napi::CallbackInfo&) { progress::giveBack(); }
+
 void finalizeNow(const Napi::CallbackInfo&) { role::releaseAll(nullptr); }
 
 Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports.Set("open", Napi::Function::New<openQueue>(env));
   exports.Set("take", Napi::Function::New<take>(env));
+  exports.Set("takeSuccess", Napi::Function::New<takeSuccess>(env));
+  exports.Set("giveBackLoop", Napi::Function::New<giveBackLoop>(env));
+  exports.Set("getCached", Napi::Function::New<getCached>(env));
   exports.Set("keepAlive", Napi::Function::New<keepAlive>(env));
   exports.Set("load", Napi::Function::New<load>(env));
   exports.Set("loaded", Napi::Function::New<loaded>(env));
@@ -106,6 +120,8 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports.Set("setVariable", Napi::Function::New<setVariable>(env));
   exports.Set("shareFile", Napi::Function::New<shareFile>(env));
   exports.Set("announceChange", Napi::Function::New<announceChange>(env));
+  exports.Set("writeNote", Napi::Function::New<writeNote>(env));
+  exports.Set("readNotes", Napi::Function::New<readNotes>(env));
   exports.Set("unsentBytes", Napi::Function::New<unsentBytes>(env));
   exports.Set("finalizeNow", Napi::Function::New<finalizeNow>(env));
   exports.Set("operations", exportOperations(env));

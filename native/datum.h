@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -44,6 +45,11 @@ class Datum {
   }
 
   Napi::Value toJs(Napi::Env env) &&;
+
+  // To bytes and back, for another process of this build on this node. Zeros are null.
+  void flatten(std::string& bytes) const;
+  // Takes what it has read off `bytes`, and throws if they end too soon.
+  static Datum unflatten(std::string_view& bytes, unsigned depth = 0);
 
  private:
   struct Bytes {

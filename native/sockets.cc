@@ -108,6 +108,8 @@ bool hangUpOnClient(int descriptor) {
   return isOpen;
 }
 
+int ofServer() { return toServer; }
+
 void acknowledge() {
   if (int descriptor = toServer; descriptor >= 0) turnOn(descriptor, TCP_QUICKACK);
 }

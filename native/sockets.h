@@ -20,6 +20,9 @@ bool isFromClient(int descriptor);
 // Ends a client's connection, unless libpmix is still greeting it. False once libpmix has closed it.
 bool hangUpOnClient(int descriptor);
 
+// The latest connection to a server, or -1.
+int ofServer();
+
 // Acknowledges what the server has sent, which releases its next message.
 void acknowledge();
 

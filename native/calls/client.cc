@@ -1,5 +1,7 @@
 // The client's life cycle.
+#include "../progress.h"
 #include "../role.h"
+#include "../sockets.h"
 
 OPERATION(clientInit, kLifecycle) {
   auto info = args.info();
@@ -7,6 +9,8 @@ OPERATION(clientInit, kLifecycle) {
   auto finalize = [] { return LIB(PMIx_Finalize)(nullptr, 0); };
   auto initialise = [=](pmix_proc_t& self) {
     pmix_status_t status = LIB(PMIx_Init)(&self, info.data, info.size);
+    // Another library may have connected first, and then the socket is not known.
+    if (status == PMIX_SUCCESS && sockets::ofServer() >= 0) progress::allowLending();
     // With no server to reach, libpmix reports the failure but is initialised, as a singleton.
     if (status != PMIX_ERR_UNREACH || !self.nspace[0]) return status;
     if (allowSingleton) return PMIX_SUCCESS;

@@ -2,8 +2,16 @@
 #include "../group_list.h"
 #include "../operation.h"
 
-// On libpmix 6 only the blocking form records the membership, which destruct needs.
-OPERATION(groupConstruct, kAlone) {
+OPERATION(groupConstruct, kHere) {
+  char* id = args.nspace();
+  auto procs = args.procs();
+  auto info = args.info();
+  return [=](Ticket ticket) {
+    return LIB(PMIx_Group_construct_nb)(id, procs.data, procs.size, info.data, info.size, onInfo, ticket);
+  };
+}
+
+OPERATION(groupConstructBlocking, kAlone) {
   char* id = args.nspace();
   auto procs = args.procs();
   auto info = args.info();

@@ -17,9 +17,19 @@ export class BriefWaits {
 
   /** Waits once the caller has returned. Waits that were in vain make further ones rarer. */
   expectSoon(): void {
-    if (this.#isScheduled || (this.#toSkip > 0 && this.#toSkip-- > 0)) return;
+    if (this.#isScheduled || !this.mayWait()) return;
     this.#isScheduled = true;
     void now.then(this.#waitNow);
+  }
+
+  /** For a caller that waits in a way of its own, and then has to `note` how that went. */
+  mayWait(): boolean {
+    return !(this.#toSkip > 0 && this.#toSkip--);
+  }
+
+  note(hasCome: boolean): boolean {
+    this.#toSkip = this.#backOff = hasCome ? 0 : Math.min(this.#backOff * 2 + 1, 63);
+    return hasCome;
   }
 
   /** Begins a slice if there is none. Results that follow each other give way to timers and I/O at its end. */
@@ -35,7 +45,6 @@ export class BriefWaits {
 
   readonly #waitNow = (): void => {
     this.#isScheduled = false;
-    if (this.sliceHasTime())
-      this.#toSkip = this.#backOff = this.wait() ? 0 : Math.min(this.#backOff * 2 + 1, 63);
+    if (this.sliceHasTime()) this.note(this.wait());
   };
 }

@@ -29,6 +29,7 @@ export class Deadline {
   #signal: AbortSignal | undefined;
   #end: number;
   #call: Deadline = this;
+  #failure: Promise<Error> | undefined;
 
   /** `subject` is what the call is about. `seconds` count as PMIX_TIMEOUT does, so 0 is no limit. */
   constructor(
@@ -55,9 +56,18 @@ export class Deadline {
     return this.#end === Infinity ? Infinity : this.#end - performance.now();
   }
 
-  /** The same, for a stage that `signal` ends too. */
-  or(signal: AbortSignal): Deadline {
-    return this.#stage(this.#signal ? AbortSignal.any([this.#signal, signal]) : signal, this.#end);
+  /** The same, for a stage that also fails with the error that `failure` gives. A signal takes far longer to make. */
+  or(failure: Promise<Error>): Deadline {
+    return this.#stage(
+      this.#signal,
+      this.#end,
+      this.#failure ? Promise.race([this.#failure, failure]) : failure,
+    );
+  }
+
+  /** The same, without the time limit. */
+  untimed(): Deadline {
+    return this.#stage(this.#signal, Infinity, this.#failure);
   }
 
   /** For a stage that ends by itself, or only at `signal`. */
@@ -72,8 +82,18 @@ export class Deadline {
 
   /** Settles as `work` does, unless the signal aborts or the time is up first. */
   race<T>(work: Promise<T>): Promise<T> {
+    const failure = this.#failure;
+    const raced = !failure
+      ? work
+      : new Promise<T>((resolve, reject) => {
+          void failure.then(reject);
+          work.then(resolve, reject);
+        });
+    return !this.#signal && this.#end === Infinity ? raced : this.#timed(raced);
+  }
+
+  #timed<T>(work: Promise<T>): Promise<T> {
     const { signal } = this;
-    if (!signal && this.#end === Infinity) return work;
     let timer: NodeJS.Timeout | undefined;
     let forget = () => {};
     return new Promise<T>((resolve, reject) => {
@@ -88,9 +108,12 @@ export class Deadline {
     });
   }
 
-  #stage(signal: AbortSignal | undefined, end: number): Deadline {
+  #stage(signal: AbortSignal | undefined, end: number, failure?: Promise<Error>): Deadline {
     const stage = new Deadline(this.operation, undefined, this.subject);
-    [stage.#signal, stage.#end, stage.#call] = [signal, end, this.#call];
+    stage.#signal = signal;
+    stage.#end = end;
+    stage.#failure = failure;
+    stage.#call = this.#call;
     return stage;
   }
 }

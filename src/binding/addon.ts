@@ -45,6 +45,12 @@ interface Addon {
   open(wake: () => void): void;
   /** The waiting results, flat: target, status, payload. Sleeps up to `patience` microseconds if there are none. */
   take(patience: number): unknown[] | null;
+  /** The same, for a next result that is a success for `target`. Any other stays in the queue. */
+  takeSuccess(target: number, patience: number): boolean;
+  /** A client that has slept for a result may have libpmix's loop for a moment: see native/progress.h. */
+  giveBackLoop(): void;
+  /** A value from libpmix's cache, if it is there and this thread has the loop. */
+  getCached(nspace: string, rank: number, key: string): WireValue | null;
   keepAlive(on: boolean): void;
   load(name: string): [path: string, version: string];
   loaded(): [path: string, version: string] | null;
@@ -59,6 +65,10 @@ interface Addon {
   shareFile(path: string, bytes: number): ArrayBuffer | null;
   /** Wakes the operations `awaitChange` on this cell, in all processes. */
   announceChange(cells: Int32Array, index: number): void;
+  /** Writes an entry as libpmix would hand it out. False if it does not fit. */
+  writeNote(slot: Uint8Array, entry: WireInfo): boolean;
+  /** The entry at the start of each `width` bytes. */
+  readNotes(slots: Uint8Array, width: number): Array<WireInfo | null>;
   /** How much the kernel has yet to send on a TCP socket. */
   unsentBytes(descriptor: number): number;
   /** Whether every connection that libpmix made to a server has been closed since. */

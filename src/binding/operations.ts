@@ -78,9 +78,10 @@ export const operations = {
   abort: takes<[status: number, message: string, Procs | null]>({ sent, succeedsOnLoss: true }),
   connect: takes<[Procs, Entries]>({ sent, collective }),
   disconnect: takes<[Procs, Entries]>({ sent, collective }),
-  groupConstruct: takes<[id: string, Procs | null, Entries], Answer>({ sent, collective }),
+  groupConstruct: takes<[id: string, Procs | null, Entries], Answer>({ quick, sent, collective }),
+  groupConstructBlocking: takes<[id: string, Procs | null, Entries], Answer>({ quick, sent, collective }),
   guardFrees: takes<[]>(),
-  groupDestruct: takes<[id: string, Entries]>({ collective }),
+  groupDestruct: takes<[id: string, Entries]>({ quick, collective }),
   groupInvite: takes<[id: string, Procs, Entries], Answer>(),
   groupJoin: takes<[id: string, leader: WireProc, accepts: boolean, Entries], Answer>(),
   groupLeave: takes<[id: string, Entries]>({ sent }),
@@ -165,30 +166,26 @@ export interface Outcome<Payload = unknown> {
   payload: Payload;
 }
 
-/** Starts an operation, and calls `settle` once. Returns the function that ends the wait with a status instead. */
-export function dispatch<Name extends OperationName>(
-  name: Name,
-  args: ArgumentsOf<Name>,
-  settle: (outcome: Outcome<ResultOf<Name>>) => void,
-): (status: number) => void {
-  const receive = (status: number, payload: ResultOf<Name> = null) => {
-    if (queue.forget(target)) settle({ status, payload });
+/** Starts an operation. Its result comes for the returned target, at the earliest when the caller has returned. */
+export function begin<Name extends OperationName>(name: Name, args: ArgumentsOf<Name>): number {
+  const target = queue.newTarget();
+  native.operations[name]!(target, ...args);
+  return target;
+}
+
+/** Calls `settle` once with that result. Returns the function that ends the wait with a status instead. */
+export function receive<Payload>(target: number, settle: (outcome: Outcome<Payload>) => void) {
+  const receiver = (status: number, payload: Payload | null = null) => {
+    if (queue.forget(target)) settle({ status, payload: payload! });
   };
-  const target = queue.listen(receive);
-  try {
-    native.operations[name]!(target, ...args);
-  } catch (error) {
-    queue.forget(target);
-    throw error;
-  }
-  if (operations[name].quick) queue.expectSoon();
-  return receive;
+  queue.listen(receiver, target);
+  return receiver as (status: number) => void;
 }
 
 /** For what belongs to no runtime, such as init and finalize. The promise never rejects, nor keeps Node alive. */
 export function start<Name extends OperationName>(name: Name, args: ArgumentsOf<Name>) {
   const { promise, resolve } = deferred<Outcome<ResultOf<Name>>>();
-  dispatch(name, args, resolve);
+  receive(begin(name, args), resolve);
   return promise;
 }
 

@@ -14,22 +14,28 @@ class Queue {
   readonly #receivers = new Map<number, (status: number, payload: never) => void>();
   #lastTarget = 0;
   #holds = 0;
-  #wakeDeferred = false;
+  /** What has been put off until the event loop has turned. */
+  readonly #deferred: Array<() => void> = [];
   readonly #waits = new BriefWaits(
     () => this.#take(delays.quickResult * 1000),
-    () => this.#wakeDeferred && this.#wake(),
+    () => this.#turn(),
   );
 
   constructor() {
     native.open(() => this.#wake());
   }
 
-  /** Returns the target under which native code reaches `receiver`, until `forget`. */
-  listen<Payload>(receiver: (status: number, payload: Payload) => void): number {
+  /** A number under which native code can reach a receiver. */
+  newTarget(): number {
     do this.#lastTarget = (this.#lastTarget % 0x3fffffff) + 1;
     while (this.#receivers.has(this.#lastTarget));
-    this.#receivers.set(this.#lastTarget, receiver);
     return this.#lastTarget;
+  }
+
+  /** Returns the target under which native code reaches `receiver`, until `forget`. */
+  listen<Payload>(receiver: (status: number, payload: Payload) => void, target = this.newTarget()): number {
+    this.#receivers.set(target, receiver);
+    return target;
   }
 
   forget(target: number): boolean {
@@ -41,6 +47,17 @@ class Queue {
     this.#waits.expectSoon();
   }
 
+  /** Sleeps briefly right now. If that brings a success for `target`, it needs no receiver. */
+  succeedsOnTheSpot(target: number): boolean {
+    return this.#waits.mayWait() && this.#waits.note(native.takeSuccess(target, delays.quickResult * 1000));
+  }
+
+  /** Every result that was had on the spot has to pass through here, so that a run of them starves nothing. */
+  resolved<T>(result: T): Promise<T> {
+    if (this.#waits.sliceHasTime()) return Promise.resolve(result);
+    return new Promise((resolve) => this.#deferred.push(() => resolve(result)));
+  }
+
   /** Counts a reason for Node to stay alive in, or out. */
   hold(on: boolean): void {
     this.#holds += on ? 1 : -1;
@@ -48,8 +65,14 @@ class Queue {
   }
 
   #wake(): void {
-    this.#wakeDeferred = !this.#waits.sliceHasTime();
-    if (!this.#wakeDeferred) this.#take(0);
+    if (this.#waits.sliceHasTime()) this.#take(0);
+    else this.#deferred.push(() => this.#take(0));
+  }
+
+  #turn(): void {
+    if (this.#deferred.length === 0) return native.giveBackLoop();
+    this.#waits.sliceHasTime();
+    for (const resume of this.#deferred.splice(0)) resume();
   }
 
   /** Returns whether there was anything. */

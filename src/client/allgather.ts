@@ -3,7 +3,6 @@
 import { hash } from 'node:crypto';
 import { hostname } from 'node:os';
 import { checkKey } from '../base/checks.js';
-import { namesIn } from '../base/collections.js';
 import type { CallOptions, Deadline } from '../base/deadline.js';
 import { delays } from '../base/delays.js';
 import { PmixError } from '../base/errors.js';
@@ -12,6 +11,7 @@ import { decodeProc, encodeProc, type Proc, type ProcLike, type WireProc } from 
 import { show } from '../base/show.js';
 import { poll } from '../base/timers.js';
 import { native, type WireInfo, type WireValue } from '../binding/addon.js';
+import { queue } from '../binding/queue.js';
 import type { Directives } from '../codec/attributes.js';
 import { decodeValue } from '../codec/decode.js';
 import { directive, replacing } from '../codec/directives.js';
@@ -32,9 +32,11 @@ import {
 import { fetchFromOwner, Neighbours } from '../role/neighbours.js';
 import { sizeOnWire } from '../runtime/message-size.js';
 import type { Runtime } from '../runtime/runtime.js';
-import { collectiveFailure } from './attendance.js';
+import { Attendance, collectiveFailure, isOver } from './attendance.js';
+import { Board } from './board.js';
 import { partyOf, startFence, type Party } from './fence.js';
 import type { Member } from './members.js';
+import type { Sheet } from './sheet.js';
 
 /** What a value that was put reads as on the other side. */
 // prettier-ignore
@@ -57,7 +59,9 @@ export interface Gathering {
   /** Whose values to return, in order. */
   members: readonly Proc[];
   /** The member on this node that reads for the others there. All members have one, or none has. */
-  reader?: Promise<WireProc> | undefined;
+  reader?: WireProc | undefined;
+  /** All members have one, or none has. */
+  board?: Board | undefined;
 }
 
 export const gatheringOf = (runtime: Runtime, members: readonly Proc[]): Gathering => ({
@@ -77,12 +81,16 @@ const entryOf = (found: Found) => (typeof found === 'number' ? undefined : entri
 /** The second entry, where it matters, is the name of the sender's node. */
 const nodeOf = (found: Found) => entriesOf(found as WireValue)?.[1];
 
+function outOfStep(here: string, there: string, member: Proc): PmixError {
+  const detail =
+    `This is ${here} here, but ${there} at ${String(member)}. ` +
+    'All members have to make the same allgather calls in the same order.';
+  return new PmixError('PMIX_ERR_BAD_PARAM', { operation: 'allgather', detail });
+}
+
 function mismatch(wanted: Wanted, found: Found, stamp: string): PmixError {
   valueOrThrow(found, wanted, 'allgather');
-  const detail =
-    `This is round and key ${show(stamp)} here, but ${show(entryOf(found)?.[0])} at ` +
-    `${String(decodeProc(wanted.proc))}. All members have to make the same allgather calls in the same order.`;
-  return new PmixError('PMIX_ERR_BAD_PARAM', { operation: 'allgather', detail });
+  return outOfStep(`round and key ${show(stamp)}`, show(entryOf(found)?.[0]), decodeProc(wanted.proc));
 }
 
 /** The directives with which a value that was put again may be seen, cheapest first. */
@@ -206,7 +214,7 @@ export async function gatherRound(
 
   const read = (part: readonly Wanted[]) => readRound(runtime, part, stamp);
   let found: Found[];
-  if (reader) found = await readThrough(runtime, await reader, wanted, stamp, meet);
+  if (reader) found = await readThrough(runtime, reader, wanted, stamp, meet);
   else if (spansJobs && launcherHas('fetchesFromOtherNodes') && serverHas('sharedFetchDoublesSession')) {
     // The members of each job fetch each other's values before other jobs ask for them.
     const isOwn = ({ proc }: Wanted) => proc[0] === runtime.self.nspace;
@@ -217,15 +225,43 @@ export async function gatherRound(
   return found.map((result) => decodeValue(entryOf(result)![2]));
 }
 
-export function allgather(
+/** Undefined on all ranks if the values have to go through the server. */
+async function gatherOnBoard(
+  { runtime, party, members }: Gathering,
+  board: Board,
+  [key, value]: [string, WireValue],
+  info: readonly WireInfo[],
+  deadline: Deadline,
+): Promise<Value[] | undefined> {
+  await runtime.puts.commitIfNeeded('allgather');
+  let read!: ReturnType<Board['post']>;
+  const onEntry = (sheet: Sheet) => void (read = board.post(sheet, key, value));
+  const begun =
+    info.length === 0
+      ? runtime.part(Attendance).plainFence({ ...party.call, onEntry }, party.name)
+      : undefined;
+  if (begun !== isOver) {
+    const { status } = await (begun ?? startFence(runtime, party, info, deadline, onEntry));
+    if (status !== 0) throw collectiveFailure(runtime, party.procs, status, 'allgather');
+  } else await queue.resolved(undefined);
+  return read()?.map((note, rank) => {
+    if (note?.[0] === key) return decodeValue(note[2]);
+    throw outOfStep(`the key ${show(key)}`, note ? show(note[0]) : 'another call', members[rank]!);
+  });
+}
+
+function allgather(
   gathering: Gathering,
   key: string,
   value: WireValue,
   info: readonly WireInfo[],
   deadline: Deadline,
 ): Promise<Value[]> {
-  const round = () => gatherRound(gathering, key, value, info, deadline);
-  return gathering.runtime.lanes.collective(gathering.party.lane, deadline, round);
+  const { runtime, party, board } = gathering;
+  const round = async () =>
+    (board && (await gatherOnBoard(gathering, board, [key, value], info, deadline))) ??
+    gatherRound(gathering, key, value, info, deadline);
+  return runtime.lanes.collective(party.lane, deadline, round);
 }
 
 /** `allgather` with a user's arguments. */
@@ -246,11 +282,11 @@ const fewestToRelay = 8;
 /** All ranks of the client's job. */
 export function gatheringOfJob(client: Member, members: readonly Proc[]): Gathering {
   const { runtime, self, job } = client;
-  const gathering = { runtime, party: partyOf(runtime, [encodeProc(job)]), members };
-  if (members.length < fewestToRelay || losesResizedValues()) return gathering;
-  const reader = client.get(job, 'PMIX_LOCAL_PEERS', { PMIX_OPTIONAL: true }).then(
-    (ranks): WireProc => [self.nspace, Math.min(...namesIn(ranks).map(Number))],
-    () => encodeProc(self),
-  );
-  return { ...gathering, reader };
+  const here = runtime.part(Neighbours).known(job.nspace);
+  const board =
+    here && here.size > 1 && here.places.size === here.size ? new Board(here, self.rank) : undefined;
+  const relays = members.length >= fewestToRelay && !losesResizedValues();
+  const [first = self.rank] = here?.places.keys() ?? [];
+  const reader = relays ? ([self.nspace, first] as const) : undefined;
+  return { runtime, party: partyOf(runtime, [encodeProc(job)]), members, board, reader };
 }

@@ -7,9 +7,10 @@ import { delays } from '../base/delays.js';
 import { PmixError } from '../base/errors.js';
 import { statusTable } from '../base/generated/statuses.js';
 import { decodeProc, jobsOf, type Proc, type WireProc } from '../base/proc.js';
-import type { Outcome } from '../binding/operations.js';
+import { begin, type Outcome } from '../binding/operations.js';
+import { queue } from '../binding/queue.js';
 import { launcherHas, serverHas } from '../quirks/index.js';
-import { beginMeeting, Latest } from '../role/latest.js';
+import { beginMeeting, Latest, type Meeting } from '../role/latest.js';
 import { Neighbours } from '../role/neighbours.js';
 import type { Stakes } from '../runtime/calls.js';
 import type { Runtime } from '../runtime/runtime.js';
@@ -27,6 +28,8 @@ export interface Collective {
   collectsData?: boolean | undefined;
   /** Whether the servers send each other the members' values. */
   takesSnapshot?: boolean | undefined;
+  /** Runs before the server hears of the call. */
+  onEntry?: ((sheet: Sheet) => void) | undefined;
 }
 
 const { PMIX_ERR_PARTIAL_SUCCESS: partial } = statusTable;
@@ -46,6 +49,16 @@ export function collectiveFailure(
   });
 }
 
+type Start<Payload> = (stakes: Stakes) => Promise<Outcome<Payload>>;
+
+const failure = <Payload>(status: number): Outcome<Payload | null> => ({ status, payload: null });
+
+/** A member may end as soon as it has completed a fence, which then only has to arrive here. */
+const neededBy = ({ kind }: Collective, sheet: Sheet) =>
+  kind === 'fence' && sheet.isCompleteElsewhere() ? [] : sheet.members;
+
+export const isOver = true;
+
 const mostSheets = 256;
 
 export class Attendance {
@@ -57,20 +70,67 @@ export class Attendance {
   async attend<Payload>(
     call: Collective,
     deadline: Deadline | undefined,
-    begin: (stakes: Stakes) => Promise<Outcome<Payload>>,
+    run: Start<Payload>,
   ): Promise<Outcome<Payload | null>> {
     const name = `${call.kind} ${call.series}`;
     const known = this.#sheets.get(name);
     const sheet = known?.isFinal ? known : await this.sheetOf(call);
     const start = (stakes: Stakes) =>
-      this.runtime.puts.meet(!!call.takesSnapshot && sheet.spansNodes, () => begin(stakes));
-    let outcome: Outcome<Payload | null> = { status: statusTable.PMIX_ERROR, payload: null };
+      this.runtime.puts.meet(!!call.takesSnapshot && sheet.spansNodes, () => run(stakes));
     const meeting = beginMeeting(name);
     sheet.enter();
+    call.onEntry?.(sheet);
+    return this.#conclude(call, sheet, meeting, () =>
+      call.toleratesDeaths
+        ? start({ needs: () => this.#stuckOn(sheet) })
+        : this.#checked(call, sheet, deadline, start),
+    );
+  }
+
+  /**
+   * The same for a fence without directives, if there is nothing to wait for or to find out first. One that succeeds
+   * on the spot needs none of the guards of a call that is under way, which take longer than the fence.
+   */
+  plainFence(call: Collective, name: string): Promise<Outcome> | typeof isOver | undefined {
+    const sheet = this.#sheets.get(name);
+    if (!sheet || !this.#isPlain(sheet)) return undefined;
+    const meeting = beginMeeting(name);
+    sheet.enter();
+    call.onEntry?.(sheet);
+    sheet.awaitAnswer();
+    const target = begin('fence', [call.members, []]);
+    const hasSucceeded = queue.succeedsOnTheSpot(target);
+    if (hasSucceeded && sheet.haveAllEntered()) return this.#end(sheet, meeting);
+    return this.#goOn(call, sheet, meeting, hasSucceeded ? undefined : target);
+  }
+
+  #isPlain(sheet: Sheet): boolean {
+    const { deaths, puts } = this.runtime;
+    return sheet.isAllInSight() && !deaths.report(sheet.members) && !puts.mayHoldUp;
+  }
+
+  #end(sheet: Sheet, meeting: Meeting): typeof isOver {
+    sheet.answered(0);
+    sheet.leave(true);
+    this.runtime.part(Latest).met(meeting);
+    return isOver;
+  }
+
+  #goOn(call: Collective, sheet: Sheet, meeting: Meeting, target?: number): Promise<Outcome> {
+    const follow = async (stakes: Stakes) =>
+      target ? this.runtime.calls.follow('fence', target, stakes) : { status: 0, payload: null };
+    return this.#conclude(call, sheet, meeting, () => this.#verified(call, sheet, false, follow));
+  }
+
+  async #conclude<Payload>(
+    call: Collective,
+    sheet: Sheet,
+    meeting: Meeting,
+    run: () => Promise<Outcome<Payload | null>>,
+  ): Promise<Outcome<Payload | null>> {
+    let outcome = failure<Payload>(statusTable.PMIX_ERROR);
     try {
-      outcome = call.toleratesDeaths
-        ? await start({ needs: () => this.#stuckOn(sheet) })
-        : await this.#checked(call, sheet, deadline, start);
+      outcome = await run();
     } finally {
       sheet.leave(outcome.status === 0 || (!!call.toleratesDeaths && outcome.status === partial));
     }
@@ -89,29 +149,37 @@ export class Attendance {
   }
 
   async #checked<Payload>(
-    { kind }: Collective,
+    call: Collective,
     sheet: Sheet,
     deadline: Deadline | undefined,
-    start: (stakes: Stakes) => Promise<Outcome<Payload>>,
+    start: Start<Payload>,
   ): Promise<Outcome<Payload | null>> {
-    const { deaths } = this.runtime;
-    const { members, spansNodes } = sheet;
-    const failure = (status: number) => ({ status, payload: null });
     const unmarked = sheet.unmarked();
     if (unmarked.length > 0) await this.runtime.part(Lookout).lookAtProcesses(jobsOf(unmarked));
-    if (deaths.report(members)) return failure(partial);
-    // A member may end as soon as it has completed a fence, which then only has to arrive here.
-    const needs = () => (kind === 'fence' && sheet.isCompleteElsewhere() ? [] : members);
-    const checksFirst = spansNodes || (kind === 'construct' && serverHas('keepsUnfinishedConstruct'));
+    if (this.runtime.deaths.report(sheet.members)) return failure(partial);
+    const checksFirst =
+      sheet.spansNodes || (call.kind === 'construct' && serverHas('keepsUnfinishedConstruct'));
     const waited =
-      checksFirst && sheet.absent().length > 0 ? await this.#awaitNeighbours(sheet, needs, deadline) : 0;
+      checksFirst && sheet.absent().length > 0
+        ? await this.#awaitNeighbours(sheet, () => neededBy(call, sheet), deadline)
+        : 0;
     if (waited !== 0) return failure(waited);
+    if (call.kind === 'fence') sheet.awaitAnswer();
+    return this.#verified(call, sheet, unmarked.length > 0, start);
+  }
 
-    const isPartlyUnseen = () => spansNodes || unmarked.length > 0 || sheet.unmarked().length > 0;
-    if (kind === 'fence') sheet.awaitAnswer();
+  /** Runs the collective, and takes its success only if the sheet agrees. */
+  async #verified<Payload>(
+    call: Collective,
+    sheet: Sheet,
+    hadUnmarked: boolean,
+    start: Start<Payload>,
+  ): Promise<Outcome<Payload | null>> {
+    const { kind } = call;
+    const isPartlyUnseen = () => hadUnmarked || !sheet.isAllInSight();
     const outcome = await start({
-      needs,
-      isVoid: () => isPartlyUnseen() && members.some(deaths.hasFailed),
+      needs: () => neededBy(call, sheet),
+      isVoid: () => isPartlyUnseen() && sheet.members.some(this.runtime.deaths.hasFailed),
     });
     if (kind === 'fence') sheet.answered(outcome.status);
     if (outcome.status !== 0) return outcome;

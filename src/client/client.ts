@@ -130,17 +130,20 @@ export class Client extends Requester {
   }
 
   /** Waits until all of `procs`, by default this job, have called. `PMIX_COLLECT_DATA` also spreads their data. */
-  async fence(
-    procs?: readonly ProcLike[] | null,
-    directives?: Directives,
-    options?: CallOptions,
-  ): Promise<void> {
-    const party =
-      procs === null || procs === undefined
-        ? (this.#wholeJob ??= partyOf(this.runtime, [encodeProc(this.job)]))
-        : partyOf(this.runtime, participants(this, procs, 'fence'));
-    const info = encodeDirectives(directives);
-    await fence(this.runtime, party, info, this.begin('fence', info, options));
+  fence(procs?: readonly ProcLike[] | null, directives?: Directives, options?: CallOptions): Promise<void> {
+    try {
+      const party = this.#partyOf(procs);
+      const info = encodeDirectives(directives);
+      return fence(this.runtime, party, info, this.begin('fence', info, options));
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
+
+  #partyOf(procs: unknown): Party {
+    return procs === null || procs === undefined
+      ? (this.#wholeJob ??= partyOf(this.runtime, [encodeProc(this.job)]))
+      : partyOf(this.runtime, participants(this, procs, 'fence'));
   }
 
   /** Gives `value` to every process of this job, and returns theirs by rank. `key` names the exchange. */

@@ -35,6 +35,7 @@ import { constructByFences } from './fenced-group.js';
 import {
   collectingNothing,
   constructMisfilesData,
+  constructOperation,
   forConstruct,
   groupInfoOf,
   withoutGroupInfo,
@@ -155,7 +156,7 @@ async function start(
   const { runtime } = client;
   const named = procs && canonicalProcs(encodeProcs(procs));
   const run = (stakes?: Stakes<WireInfo[] | null>) =>
-    runtime.calls.start('groupConstruct', [request.id, named, forConstruct(info, deadline)], stakes);
+    runtime.calls.start(constructOperation(), [request.id, named, forConstruct(info, deadline)], stakes);
   const tolerates = toleratesDeaths(info);
   if (named && !isBootstrap(request)) {
     const call = {

@@ -2,29 +2,34 @@ import type { Deadline } from '../base/deadline.js';
 import { canonicalProcs, type WireProc } from '../base/proc.js';
 import type { WireInfo } from '../binding/addon.js';
 import type { Outcome } from '../binding/operations.js';
+import { queue } from '../binding/queue.js';
 import { directive, replacing, withTimeLeft } from '../codec/directives.js';
 import { laneOfProcs } from '../runtime/lanes.js';
 import type { Runtime } from '../runtime/runtime.js';
-import { Attendance, collectiveFailure } from './attendance.js';
+import { Attendance, collectiveFailure, isOver, type Collective } from './attendance.js';
 import { SlurmFences } from './slurm-fence.js';
 
 /** The processes of a fence, ready to be used again. */
 export interface Party {
   procs: readonly WireProc[];
   lane: string;
+  call: Collective;
+  name: string;
 }
 
 export function partyOf(runtime: Runtime, given: readonly WireProc[]): Party {
   const procs = runtime.part(SlurmFences).formOf(canonicalProcs(given));
-  return { procs, lane: laneOfProcs(procs) };
+  const lane = laneOfProcs(procs);
+  return { procs, lane, call: { kind: 'fence', series: lane, members: procs }, name: `fence ${lane}` };
 }
 
 /** For a caller whose turn it is in the party's lane. libpmix's fence fails where there is no server to wait with. */
 export async function startFence(
   runtime: Runtime,
-  { procs, lane }: Party,
+  { procs, lane }: Pick<Party, 'procs' | 'lane'>,
   given: readonly WireInfo[],
   deadline?: Deadline,
+  onEntry?: Collective['onEntry'],
 ): Promise<Outcome> {
   if (runtime.isAlone) return { status: 0, payload: null };
   const slurm = runtime.part(SlurmFences);
@@ -41,6 +46,7 @@ export async function startFence(
     members: procs,
     collectsData: byMarks || collects,
     takesSnapshot: !byMarks && collects,
+    onEntry,
   } as const;
   return runtime
     .part(Attendance)
@@ -51,13 +57,25 @@ export async function startFence(
     );
 }
 
-export async function fence(
+export function fence(
   runtime: Runtime,
   party: Party,
   info: readonly WireInfo[],
   deadline: Deadline,
 ): Promise<void> {
-  const run = () => startFence(runtime, party, info, deadline);
+  const isFree = info.length === 0 && !runtime.lanes.isBusy(party.lane);
+  const begun = isFree ? runtime.part(Attendance).plainFence(party.call, party.name) : undefined;
+  return begun === isOver ? queue.resolved(undefined) : fenceInTurn(runtime, party, info, deadline, begun);
+}
+
+async function fenceInTurn(
+  runtime: Runtime,
+  party: Party,
+  info: readonly WireInfo[],
+  deadline: Deadline,
+  begun: Promise<Outcome> | undefined,
+): Promise<void> {
+  const run = () => begun ?? startFence(runtime, party, info, deadline);
   const { status } = await runtime.lanes.collective(party.lane, deadline, run);
   if (status !== 0) throw collectiveFailure(runtime, party.procs, status, deadline.operation);
 }

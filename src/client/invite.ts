@@ -65,7 +65,7 @@ const form = (
       const leads = leader.equals(client.self);
       if (leads) await acting;
       // A leader may have used all its time on waiting for answers. It has made its announcement by now.
-      const until = leads ? deadline.lifted(deadline.signal) : deadline;
+      const until = leads ? deadline.untimed() : deadline;
       const outcome = Promise.race([announced.promise, acting.then(() => announced.promise)]);
       const event = await waitFor(client.whileConnected(outcome, operation), until);
       if (event?.code !== 'PMIX_GROUP_CONSTRUCT_COMPLETE')

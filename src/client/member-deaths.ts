@@ -1,5 +1,6 @@
 // In a job that outlives its ranks, most launchers wait for ever to construct a group with a dead member.
 import type { Deadline } from '../base/deadline.js';
+import { deferred } from '../base/deferred.js';
 import { decodeProc, encodeProc, type Proc, type WireProc } from '../base/proc.js';
 import type { WireInfo } from '../binding/addon.js';
 import { decodeInfo } from '../codec/decode.js';
@@ -28,10 +29,10 @@ export async function unlessMemberDies<T>(
 ): Promise<T> {
   if (toleratesDeaths(info)) return construct(deadline);
   const { deaths, events } = client.runtime;
-  const controller = new AbortController();
+  const failure = deferred<Error>();
   const fail = (member: Proc) => {
     const detail = `The member ${String(member)} has ended. Construct a group of the others, under another id.`;
-    controller.abort(deadline.error('PMIX_GROUP_MEMBER_FAILED', detail));
+    failure.resolve(deadline.error('PMIX_GROUP_MEMBER_FAILED', detail));
   };
   const giveUp = (member: Proc) => {
     if (eventsReachHost()) void send(client.runtime, givenUp, { id, member: encodeProc(member) });
@@ -44,7 +45,7 @@ export async function unlessMemberDies<T>(
   });
   events.listen([givenUp.code]).catch(() => {});
   try {
-    return await construct(deadline.or(controller.signal));
+    return await construct(deadline.or(failure.promise));
   } finally {
     stopWatching();
     stopObserving();

@@ -65,7 +65,7 @@ export class Sheet {
         if (!proc.equals(self)) this.#seats.push({ proc, row, handles: rows ? handles : new Int32Array(1) });
         else {
           [this.#own, this.#ownHandles] = [row, handles];
-          if (isShared && !rows) Atomics.store(handles, 0, neverMarked);
+          if (isShared && !rows) this.stopMarking();
         }
       }
     }
@@ -84,6 +84,18 @@ export class Sheet {
     Atomics.add(own, entered, 1);
     this.#announce(entered);
   }
+
+  /** Whether all members are on this node and make marks. */
+  isAllInSight(): boolean {
+    return !this.spansNodes && this.#seats.every(isMarked);
+  }
+
+  /** Whether all on this node make marks, and have entered the next call to succeed. */
+  haveAllEntered(): boolean {
+    return this.#seats.every(this.#hasEntered);
+  }
+
+  readonly #hasEntered = (seat: Seat) => Atomics.load(seat.row, entered) >= this.next && isMarked(seat);
 
   leave(isSuccess: boolean): void {
     Atomics.add(this.#own, isSuccess ? succeeded : entered, isSuccess ? 1 : -1);
@@ -106,6 +118,15 @@ export class Sheet {
       if (procs.includes(proc)) Atomics.compareExchange(handles, 0, 0, neverMarked);
   }
 
+  get isShared(): boolean {
+    return this.#sharers.length > 0;
+  }
+
+  /** Tells the others not to count on this rank's shared memory. */
+  stopMarking(): void {
+    Atomics.store(this.#ownHandles, 0, neverMarked);
+  }
+
   /** Whether it is settled that a member on this node makes no marks. */
   get isMixed(): boolean {
     const cells = [this.#ownHandles, ...this.#seats.map(({ handles }) => handles)];
@@ -114,19 +135,19 @@ export class Sheet {
 
   /** Those that make marks and have not entered the next call to succeed. */
   absent(): Proc[] {
-    const next = this.#next;
+    const next = this.next;
     return this.#seats
       .filter((seat) => Atomics.load(seat.row, entered) < next && isMarked(seat))
       .map(({ proc }) => proc);
   }
 
   isCompleteElsewhere(): boolean {
-    return this.#seats.some(({ row }) => Atomics.load(row, succeeded) >= this.#next);
+    return this.#seats.some(({ row }) => Atomics.load(row, succeeded) >= this.next);
   }
 
   /** What to sleep on until another member has entered; undefined once all have. */
   nextEntry(milliseconds: number): Change | undefined {
-    const next = this.#next;
+    const next = this.next;
     for (const seat of this.#seats) {
       const count = Atomics.load(seat.row, entered);
       if (count >= next || !isMarked(seat)) continue;
@@ -137,12 +158,12 @@ export class Sheet {
   }
 
   awaitAnswer(): void {
-    Atomics.store(this.#own, waiting, this.#next);
+    Atomics.store(this.#own, waiting, this.next);
   }
 
   /** Passes a fence's failure on to the members that are in it. */
   answered(status: number): void {
-    const next = this.#next;
+    const next = this.next;
     if (status !== 0) {
       for (const { row } of this.#seats)
         if (Atomics.load(row, entered) === next) Atomics.store(row, refused, status);
@@ -153,7 +174,7 @@ export class Sheet {
 
   /** What to sleep on until another member has had its answer to this fence; undefined once all have. */
   nextAnswer(milliseconds: number): Change | undefined {
-    const next = this.#next;
+    const next = this.next;
     const row = this.#seats.find((seat) => Atomics.load(seat.row, waiting) === next)?.row;
     if (row) Atomics.store(row, watched, 1);
     return row && [row, waiting, next, Math.ceil(milliseconds)];
@@ -163,7 +184,8 @@ export class Sheet {
     return Atomics.load(this.#own, refused);
   }
 
-  get #next(): number {
+  /** The number of the next call to succeed, which is the same for all members that share the sheet. */
+  get next(): number {
     return Atomics.load(this.#own, succeeded) + 1;
   }
 

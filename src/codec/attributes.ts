@@ -75,7 +75,7 @@ const namesByKey = memoized(
 
 /** The attribute that a key stands for: `'PMIX_JOB_SIZE'` for `'pmix.job.size'`. Undefined for any other key. */
 export function attributeName(key: string): AttributeName | undefined {
-  return namesByKey().get(key);
+  return key.startsWith('pmix') ? namesByKey().get(key) : undefined;
 }
 
 export const attributeNamed = memoized((name: AttributeName): Attribute => {

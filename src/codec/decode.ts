@@ -63,6 +63,7 @@ function asDeclared(value: Value, code: number, types: readonly string[]): Value
 }
 
 export function decodeValue(wire: WireValue, attribute?: Attribute): Value {
+  if (typeof wire[1] !== 'object' && !attribute?.types) return wire[1] as Value;
   const [code, payload] = asSent(wire);
   const value = decodePayload(code, payload);
   return attribute?.types ? asDeclared(value, code, attribute.types) : value;

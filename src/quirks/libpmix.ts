@@ -42,6 +42,8 @@ export const libpmix = new Table({
     symptom: 'The server refuses a get with PMIX_GET_REFRESH_CACHE.' },
   lendsQualifiedValue: { in: between('4.2.3', '7'), see: 'process_values',
     symptom: 'The answer to a get with a qualifier can point into an array, and freeing it crashes.' },
+  onlyBlockingConstructRecords: { in: before('7'), see: 'pmix_client_group.c',
+    symptom: 'Only the blocking construct is sure to record the members, which a destruct needs.' },
   globalScopeListsNothing: { in: before('5'), see: 'pmix_client_get.c',
     symptom: 'A get of all keys in the global scope finds none.' },
   collectedHidesOwnPut: { in: since('6'), see: 'hidden-put.c',

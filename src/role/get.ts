@@ -1,10 +1,8 @@
 // Reading values: one, or many in one crossing to libpmix.
-import { checkList } from '../base/checks.js';
-import { entryFor, memoized } from '../base/collections.js';
 import { PmixError } from '../base/errors.js';
 import { infoFlags, ranks } from '../base/generated/constants.js';
 import { statusTable } from '../base/generated/statuses.js';
-import { decodeProc, encodeProc, nameOf, Proc, type WireProc } from '../base/proc.js';
+import { decodeProc, encodeProc, Proc, type WireProc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import type { WireInfo, WireValue } from '../binding/addon.js';
 import type { Outcome } from '../binding/operations.js';
@@ -19,7 +17,6 @@ import { decodeValue } from '../codec/decode.js';
 import { directive, filledIn, replacing, split, without } from '../codec/directives.js';
 import { encodeDirectives } from '../codec/encode.js';
 import { libraryHas } from '../quirks/index.js';
-import { losesResizedValues } from '../quirks/stores.js';
 import type { Stakes } from '../runtime/calls.js';
 import type { Groups } from '../runtime/groups.js';
 import type { Runtime } from '../runtime/runtime.js';
@@ -35,18 +32,10 @@ export interface Wanted {
 /** A value, or the status that says why there is none. */
 export type Found = WireValue | number;
 
-export function encodeOwner(groups: Groups, given: unknown): Omit<Wanted, 'attribute'> {
-  const named = encodeProc(given);
-  return { proc: groups.translate(named), group: groups.members.has(named[0]) ? named[0] : undefined };
-}
-
-export function encodeRequests(groups: Groups, requests: unknown): Wanted[] {
-  const encode = memoized((proc: unknown) => encodeOwner(groups, proc));
-  return Array.from(checkList(requests, 'getMany', '[proc, key] pairs'), (request) => {
-    if (!Array.isArray(request)) throw new TypeError(`getMany takes [proc, key] pairs; got ${show(request)}`);
-    const { proc, group } = encode(request[0]);
-    return { proc, group, attribute: attributeOf(request[1]) };
-  });
+export function encodeWanted(groups: Groups, proc: unknown, key: unknown): Wanted {
+  const named = encodeProc(proc);
+  const group = groups.members.has(named[0]) ? named[0] : undefined;
+  return { proc: group ? groups.translate(named) : named, group, attribute: attributeOf(key) };
 }
 
 export function encodeGetDirectives(directives: unknown): WireInfo[] {
@@ -81,7 +70,7 @@ const owners = (procs: readonly WireProc[]): Stakes => ({
 });
 
 /** On libpmix 5 and 6 the non-blocking get crashes on the questions that the library answers by itself. */
-const isAboutLibrary = ({ proc, attribute: { name } }: Wanted) =>
+export const isAboutLibrary = ({ proc, attribute: { name } }: Wanted) =>
   proc[1] === ranks.PMIX_RANK_INVALID || name === 'PMIX_VERSION_NUMERIC';
 
 const isOfJob = ({ proc }: Wanted) => proc[1] === ranks.PMIX_RANK_WILDCARD;
@@ -101,19 +90,6 @@ const seeksLater = (info: readonly WireInfo[]) =>
 
 const found = ({ status, payload }: Outcome<WireValue | null>): Found =>
   status === 0 && payload ? payload : status || statusTable.PMIX_ERROR;
-
-/** libpmix searches a process's keys one by one. From this many on, reading them all at once is quicker. */
-const fewestToSelect = 2000;
-
-/** For each process of which that many keys of its own are wanted, their places in `wanted`. */
-function largeSelections(wanted: readonly Wanted[]): number[][] {
-  const byProc = new Map<string, number[]>();
-  for (const [at, { proc, attribute }] of wanted.entries()) {
-    if (proc[1] <= ranks.PMIX_RANK_VALID && !attribute.key.startsWith('pmix'))
-      entryFor(byProc, nameOf(proc), () => []).push(at);
-  }
-  return [...byProc.values()].filter((places) => places.length >= fewestToSelect);
-}
 
 export class Gets {
   #underWay = 0;
@@ -186,27 +162,12 @@ export class Gets {
     return results;
   }
 
-  /** Like `many`, for thousands of one process's values. What the answer for all keys lacks is read key by key. */
-  async bulk(wanted: readonly Wanted[], info: readonly WireInfo[]): Promise<Found[]> {
-    const maySelect = info.length === 0 && wanted.length >= fewestToSelect && !losesResizedValues();
-    const selections = maySelect ? largeSelections(wanted) : [];
-    if (selections.length === 0) return this.many(wanted, info);
-    const results = new Array<Found | null>(wanted.length).fill(null);
+  /** Of what the cache has of one process, these keys' values. Null for those that only a get by key can tell. */
+  async select(proc: WireProc, keys: string[]): Promise<Array<WireValue | null>> {
     // The shared-memory store gives collected values only for the global scope.
     const scope = libraryHas('globalScopeListsNothing') ? undefined : 'PMIX_GLOBAL';
     const cached = encodeDirectives({ PMIX_DATA_SCOPE: scope, PMIX_OPTIONAL: true });
-    const select = async (places: number[]) => {
-      const [first, keys] = [wanted[places[0]!]!, places.map((at) => wanted[at]!.attribute.key)];
-      // The answer to one get brings all of a process's values into the cache.
-      const fetched = await this.one(first, info);
-      const { payload } = await this.runtime.calls.start('getSelection', [first.proc, keys, cached]);
-      payload?.forEach((value, index) => (results[places[index]!] = value));
-      results[places[0]!] = fetched;
-    };
-    await Promise.all(selections.map(select));
-    const rest = wanted.filter((_, at) => results[at] === null);
-    const others = rest.length > 0 ? (await this.many(rest, info)).reverse() : [];
-    return results.map((result) => result ?? others.pop()!);
+    return (await this.runtime.calls.start('getSelection', [proc, keys, cached])).payload ?? [];
   }
 
   /** A process that has ended fails the call, so that status stands for those after it too. */

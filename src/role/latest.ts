@@ -8,7 +8,7 @@ import { statusTable } from '../base/generated/statuses.js';
 import { Mutex } from '../base/mutex.js';
 import { decodeProc, nameOf, type WireProc } from '../base/proc.js';
 import { atMost, poll } from '../base/timers.js';
-import { native, type WireInfo } from '../binding/addon.js';
+import { native, type WireInfo, type WireValue } from '../binding/addon.js';
 import { attributeKey } from '../codec/attributes.js';
 import { directive, filledIn, without, withTimeLeft } from '../codec/directives.js';
 import { encodeDirectives } from '../codec/encode.js';
@@ -18,7 +18,15 @@ import type { Groups } from '../runtime/groups.js';
 import type { Runtime } from '../runtime/runtime.js';
 import { needsCare, readAttribute } from './attributes.js';
 import { Editions } from './editions.js';
-import { fromOwnStore, Gets, pastTheCache, readApart, type Found, type Wanted } from './get.js';
+import {
+  fromOwnStore,
+  Gets,
+  isAboutLibrary,
+  pastTheCache,
+  readApart,
+  type Found,
+  type Wanted,
+} from './get.js';
 import { fetchFromOwner, Neighbours } from './neighbours.js';
 
 /** Whether this is a value that a process puts, as opposed to an attribute. */
@@ -107,6 +115,29 @@ export class Latest {
     return this.#read(wanted, []);
   }
 
+  /** What `one` would give without directives, if libpmix has that at hand. */
+  cached(wanted: Wanted): WireValue | null {
+    const { proc } = wanted;
+    if (this.runtime.puts.arePending || !(isPut(wanted) ? this.#isCurrent(wanted) : this.#isPlain(wanted)))
+      return null;
+    return native.getCached(proc[0], proc[1], wanted.attribute.key);
+  }
+
+  #isCurrent(wanted: Wanted): boolean {
+    this.#catchUp();
+    return (
+      !this.#isOutdated(wanted.proc, []) &&
+      !this.#editions.canBeSetBack(wanted.proc) &&
+      !this.#isHidden(wanted)
+    );
+  }
+
+  #isPlain(wanted: Wanted): boolean {
+    return (
+      wanted.attribute.key !== localCid && !needsCare(this.runtime, wanted, []) && !isAboutLibrary(wanted)
+    );
+  }
+
   async one(wanted: Wanted, given: readonly WireInfo[], deadline: Deadline): Promise<Found> {
     const read = groupReaderFor(this.runtime.groups, wanted, given, deadline);
     const inGroup = read && (await read(decodeProc(wanted.proc), wanted.attribute));
@@ -138,7 +169,7 @@ export class Latest {
     const found = await readApart(
       wanted,
       (one) => this.#isHidden(one),
-      (part, hidden) => this.#gets.bulk(part, hidden ? fromOwnStore(info) : waits ? atOnce(info) : info),
+      (part, hidden) => this.#gets.many(part, hidden ? fromOwnStore(info) : waits ? atOnce(info) : info),
     );
     for (const [at, one] of wanted.entries()) {
       const result = found[at]!;
@@ -153,6 +184,14 @@ export class Latest {
       if (typeof found[at] === 'number') break;
     }
     return found;
+  }
+
+  /** Many values that one process has put, as far as one look at all of them gives them. `first` has the first key. */
+  async select(first: Wanted, keys: string[], deadline: Deadline): Promise<Array<WireValue | null>> {
+    // The answer to one get brings all of a process's values into the cache.
+    if (typeof (await this.one(first, [], deadline)) === 'number') return [];
+    const mayHide = this.#hasCollected && this.#sharesStore;
+    return mayHide || !this.#isCurrent(first) ? [] : this.#gets.select(first.proc, keys);
   }
 
   #catchUp(more = 0): void {

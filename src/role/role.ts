@@ -9,13 +9,8 @@ import { show } from '../base/show.js';
 import { statusNumber, type Status } from '../base/statuses.js';
 import type { WireInfo, WireValue } from '../binding/addon.js';
 import { payloadOf, type Outcome } from '../binding/operations.js';
-import {
-  attributeOf,
-  type Attribute,
-  type CheckedKey,
-  type Directives,
-  type ValueOfKey,
-} from '../codec/attributes.js';
+import { queue } from '../binding/queue.js';
+import { type Attribute, type CheckedKey, type Directives, type ValueOfKey } from '../codec/attributes.js';
 import { decodeTyped, decodeValue } from '../codec/decode.js';
 import { deadlineOf, replacing } from '../codec/directives.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
@@ -36,8 +31,9 @@ import {
   type PmixEvent,
   type Subscription,
 } from './events.js';
-import { encodeGetDirectives, encodeOwner, encodeRequests, valueOrThrow } from './get.js';
+import { encodeGetDirectives, encodeWanted, valueOrThrow, type Wanted } from './get.js';
 import { Latest } from './latest.js';
+import { Requests } from './requests.js';
 import { Services } from './services.js';
 
 /** Who receives an event or can look up published data, such as `'PMIX_RANGE_NAMESPACE'`. */
@@ -81,7 +77,8 @@ export abstract class Role extends Services implements AsyncDisposable {
     return this.#read('getTyped', decodeTyped, proc, key, directives, options);
   }
 
-  async #read<T>(
+  /** Not async, since V8 would spend longer compiling that than a thousand cached gets take. */
+  #read<T>(
     operation: string,
     decode: (value: WireValue, attribute: Attribute) => T,
     proc: unknown,
@@ -89,12 +86,29 @@ export abstract class Role extends Services implements AsyncDisposable {
     directives: unknown,
     options: CallOptions | undefined,
   ): Promise<T> {
-    const { groups, puts } = this.runtime;
-    const wanted = { ...encodeOwner(groups, proc), attribute: attributeOf(key) };
+    try {
+      const wanted = encodeWanted(this.runtime.groups, proc, key);
+      const isPlain = directives === undefined && options === undefined && !this.#finalizing;
+      const cached = isPlain && this.runtime.part(Latest).cached(wanted);
+      return cached
+        ? queue.resolved(decode(cached, wanted.attribute))
+        : this.#ask(operation, decode, wanted, directives, options);
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
+
+  async #ask<T>(
+    operation: string,
+    decode: (value: WireValue, attribute: Attribute) => T,
+    wanted: Wanted,
+    directives: unknown,
+    options: CallOptions | undefined,
+  ): Promise<T> {
     const info = encodeGetDirectives(directives);
     const deadline = this.begin(operation, info, options, wanted.attribute.name);
     const read = () => this.runtime.part(Latest).one(wanted, info, deadline);
-    const found = await waitFor(puts.after(read), deadline);
+    const found = await waitFor(this.runtime.puts.after(read), deadline);
     return decode(valueOrThrow(found, wanted, operation), wanted.attribute);
   }
 
@@ -104,12 +118,11 @@ export abstract class Role extends Services implements AsyncDisposable {
     directives?: Directives,
     options?: CallOptions,
   ): Promise<Value[]> {
-    const wanted = encodeRequests(this.runtime.groups, requests);
+    const wanted = new Requests(this.runtime.groups, requests);
     const info = encodeGetDirectives(directives);
     const deadline = this.begin('getMany', info, options);
-    const read = () => this.runtime.part(Latest).many(wanted, info, deadline);
-    const found = await waitFor(this.runtime.puts.after(read), deadline);
-    return wanted.map((one, at) => decodeValue(valueOrThrow(found[at]!, one, 'getMany'), one.attribute));
+    const read = () => wanted.read(this.runtime.part(Latest), info, deadline);
+    return waitFor(this.runtime.puts.after(read), deadline);
   }
 
   /** Calls `handler` for each of these events, until the subscription is closed. */

@@ -6,14 +6,16 @@ import type { Proc } from '../base/proc.js';
 import { after } from '../base/timers.js';
 import { native } from '../binding/addon.js';
 import {
-  dispatch,
+  begin,
   operations,
   payloadOf,
+  receive,
   type ArgumentsOf,
   type OperationName,
   type Outcome,
   type ResultOf,
 } from '../binding/operations.js';
+import { queue } from '../binding/queue.js';
 import { checkMessageSize, sizeOnWire } from './message-size.js';
 import { waitFor } from './waits.js';
 
@@ -52,10 +54,17 @@ export class Calls {
 
   /** The promise never rejects, and does not keep Node alive. */
   start<Name extends OperationName>(name: Name, args: ArgumentsOf<Name>, stakes?: Stakes<ResultOf<Name>>) {
-    const { sent, collective } = operations[name];
+    const { sent, quick } = operations[name];
     if (sent) checkMessageSize(sizeOnWire(args), () => `This ${name}`);
+    const target = begin(name, args);
+    if (quick) queue.expectSoon();
+    return this.follow(name, target, stakes);
+  }
+
+  /** The same, for an operation that has begun. */
+  follow<Name extends OperationName>(name: Name, target: number, stakes?: Stakes<ResultOf<Name>>) {
     const { promise, resolve } = deferred<Outcome<ResultOf<Name>>>();
-    const fail = dispatch(name, args, ({ status, payload }) => {
+    const fail = receive<ResultOf<Name>>(target, ({ status, payload }) => {
       stopGuarding();
       const isVoid = status === 0 && stakes?.isVoid?.(payload);
       resolve({
@@ -63,7 +72,7 @@ export class Calls {
         payload,
       });
     });
-    const stopGuarding = this.guard(stakes?.needs, fail, collective);
+    const stopGuarding = this.guard(stakes?.needs, fail, operations[name].collective);
     this.#hasMonitored ||= name === 'processMonitor';
     return promise;
   }

@@ -6,11 +6,20 @@ const roomForHeaders = 1024;
 
 /** At least the bytes that data in the addon's form takes when packed. */
 export function sizeOnWire(wire: unknown): number {
-  if (typeof wire === 'string') return 5 + Buffer.byteLength(wire);
-  if (Array.isArray(wire)) return wire.reduce((sum: number, item) => sum + sizeOnWire(item), 5);
+  let size = 0;
+  for (const parts = [wire]; parts.length > 0;) {
+    const part = parts.pop();
+    if (Array.isArray(part)) for (let at = 0; at < part.length; at++) parts.push(part[at]);
+    size += ownSize(part);
+  }
+  return size;
+}
+
+function ownSize(part: unknown): number {
+  if (typeof part === 'string') return 5 + Buffer.byteLength(part);
   // libpmix packs a fraction as text.
-  if (typeof wire === 'number' && !Number.isSafeInteger(wire)) return 32;
-  return 10 + (ArrayBuffer.isView(wire) ? wire.byteLength : 0);
+  if (typeof part === 'number') return Number.isSafeInteger(part) ? 10 : 32;
+  return Array.isArray(part) ? 5 : 10 + (ArrayBuffer.isView(part) ? part.byteLength : 0);
 }
 
 export function checkMessageSize(bytes: number, what: () => string): void {

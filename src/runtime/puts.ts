@@ -107,6 +107,16 @@ export class Puts {
     }
   }
 
+  /** Whether `after` would wait. */
+  get arePending(): boolean {
+    return this.#latest !== undefined;
+  }
+
+  /** Whether `meet` has more to do than to run a collective that takes no snapshot. */
+  get mayHoldUp(): boolean {
+    return this.#snapshotsUnderWay > 0 || this.#announcing !== undefined;
+  }
+
   /** Runs a collective, after which the others count on what has been committed so far. */
   meet<T>(takesSnapshot: boolean, collective: () => Promise<T>): Promise<T> {
     if (this.#needsEdition && this.#snapshotsUnderWay > 0) {

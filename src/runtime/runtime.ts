@@ -58,7 +58,7 @@ export class Runtime {
 
   /** This runtime's one object of a class, made at its first use. So later layers keep their state here too. */
   part<T>(type: Part<T>): T {
-    return entryFor(this.#parts, type, () => new type(this)) as T;
+    return (this.#parts.get(type) ?? entryFor(this.#parts, type, () => new type(this))) as T;
   }
 }
 

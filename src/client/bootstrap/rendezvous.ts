@@ -13,14 +13,15 @@ import type { Role } from '../../role/role.js';
 import { listen, send } from '../../role/messaging.js';
 import { contextIdOf } from '../../runtime/groups.js';
 import type { Runtime } from '../../runtime/runtime.js';
+import { constructOperation } from '../group-directives.js';
 import type { Lead } from './leader.js';
 import { bootstrap, type Message } from './messages.js';
 import { Participant } from './participant.js';
 
 export interface Agreement {
   members: Proc[];
-  /** Aborts if a member had given up just as the others agreed. */
-  deserted: AbortSignal;
+  /** Gives an error if a member had given up just as the others agreed. */
+  deserted: Promise<Error>;
   /** Call it when the group ends. Until then the first leader turns strangers away. */
   close: () => void;
 }
@@ -45,14 +46,14 @@ export class Rendezvous {
   ): Promise<Agreement> {
     checkEventsReachHost(deadline);
     const { self, deaths } = this.runtime;
-    const [outcome, desertion] = [deferred<Proc[]>(), new AbortController()];
+    const [outcome, desertion] = [deferred<Proc[]>(), deferred<Error>()];
     const participant = new Participant(self, id, lead, this.#failuresTaken, {
       send: (message, to) => this.#send(message, to),
       succeed: outcome.resolve,
       // The caller may exit as soon as it has its error, so the others are told first.
       fail: (status, detail) => void this.#flush().then(() => outcome.reject(deadline.error(status, detail))),
       desert: (member) =>
-        desertion.abort(deadline.error('PMIX_GROUP_CONSTRUCT_ABORT', `${String(member)} has given up.`)),
+        desertion.resolve(deadline.error('PMIX_GROUP_CONSTRUCT_ABORT', `${String(member)} has given up.`)),
     });
     this.#participants.set(id, participant);
     const close = () => void (this.#participants.get(id) === participant && this.#participants.delete(id));
@@ -80,8 +81,8 @@ export class Rendezvous {
     const stopWatching = deaths.watch(() => participant.members, failFor, 0);
     try {
       const agreed = client.whileConnected(outcome.promise, deadline.operation);
-      const members = await deadline.lifted(deadline.signal).race(agreed);
-      return { members, deserted: desertion.signal, close };
+      const members = await deadline.untimed().race(agreed);
+      return { members, deserted: desertion.promise, close };
     } catch (error) {
       participant.withdraw();
       void this.#flush();
@@ -116,7 +117,7 @@ export class Rendezvous {
       `node.pmix.probe.${randomUUID()}`,
       encodeDirectives({ PMIX_GROUP_ASSIGN_CONTEXT_ID: true }),
     ];
-    const { status, payload } = await calls.start('groupConstruct', [id, [encodeProc(self)], info]);
+    const { status, payload } = await calls.start(constructOperation(), [id, [encodeProc(self)], info]);
     if (status !== 0) return status === statusTable.PMIX_ERR_NOT_SUPPORTED;
     await calls.start('groupDestruct', [id, []]);
     return contextIdOf(payload ?? []) === undefined;

@@ -2,6 +2,7 @@
 // leaves word with the servers, where a participant that stalls can find it, also after the leader's end.
 import { dropOldest } from '../../base/collections.js';
 import type { Deadline } from '../../base/deadline.js';
+import { deferred } from '../../base/deferred.js';
 import { delays } from '../../base/delays.js';
 import { statusTable } from '../../base/generated/statuses.js';
 import { decodeProc, encodeProc, encodeProcs, type Proc, type WireProc } from '../../base/proc.js';
@@ -11,6 +12,7 @@ import { eventsReachHost } from '../../quirks/launchers.js';
 import { listen, send } from '../../role/messaging.js';
 import { isProc, isText, listOf, Protocol, withFields } from '../../role/protocol.js';
 import type { Runtime } from '../../runtime/runtime.js';
+import { constructOperation } from '../group-directives.js';
 
 /** One call of one leader. It is said once when the call has to wait, and once more when it is over. */
 interface Word {
@@ -66,7 +68,7 @@ export class WaitingLeaders {
   ): Promise<T> {
     if (!eventsReachHost()) return construct(deadline);
     const { id } = call;
-    const controller = new AbortController();
+    const failure = deferred<Error>();
     const noteEnd = () => dropOldest(this.#ends.set(id, now()), mostRemembered);
     const needs = () => {
       const others = this.#othersIn(id);
@@ -78,11 +80,11 @@ export class WaitingLeaders {
       const dead = status === statusTable.PMIX_ERR_PROC_ABORTED && this.runtime.deaths.report(needs(), true);
       if (!dead) return;
       noteEnd();
-      controller.abort(deadline.error('PMIX_GROUP_MEMBER_FAILED', `The leader ${String(dead)} has ended.`));
+      failure.resolve(deadline.error('PMIX_GROUP_MEMBER_FAILED', `The leader ${String(dead)} has ended.`));
     };
     const stops = [this.runtime.calls.guard(needs, fail), this.#lead(call), this.#listenOnceStalled(call)];
     try {
-      const result = await construct(deadline.or(controller.signal));
+      const result = await construct(deadline.or(failure.promise));
       noteEnd();
       return result;
     } finally {
@@ -132,7 +134,7 @@ export class WaitingLeaders {
     const callAsAddedToo = () => {
       if (!this.#othersIn(id).some(this.#isAddedBy)) return;
       this.#listeners.delete(callAsAddedToo);
-      void this.runtime.calls.start('groupConstruct', [id, null, []]);
+      void this.runtime.calls.start(constructOperation(), [id, null, []]);
     };
     const timer = after(delays.bootstrapProbe, () => {
       listen(this.runtime, words, (said) => this.#hear(said)).catch(() => {});
