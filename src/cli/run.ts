@@ -44,10 +44,10 @@ function mayReadInput(): boolean {
   return !isatty(0) || foreground === group || foreground === -1;
 }
 
-async function passInputOn(job: HostJob): Promise<void> {
+async function passInputOn(input: NodeJS.ReadStream, job: HostJob): Promise<void> {
   await poll(mayReadInput, Infinity, false);
   try {
-    for await (const data of process.stdin) {
+    for await (const data of input) {
       await job.writeInput(data as Buffer);
       if (!job.ranks.some(({ stdin }) => stdin?.writable)) break;
     }
@@ -69,11 +69,14 @@ export async function main(args: string[]): Promise<number> {
     console.log(usage);
     return 0;
   }
+  const starting = Host.start(request.options.recoverable ?? false, request.apps);
+  // Node opens its standard streams at their first use, which so happens while libpmix finds the topology.
+  const input = request.options.stdin === 'none' ? undefined : process.stdin;
   const merged = {
     stdout: new MergedOutput(process.stdout, request.tagOutput),
     stderr: new MergedOutput(process.stderr, request.tagOutput),
   };
-  const host = await Host.start(request.options.recoverable ?? false, request.apps);
+  const host = await starting;
   passSignalsOn(host.table.jobs, request.options.grace);
   let lostOutput: NodeJS.ErrnoException | undefined;
   for (const stream of [process.stdout, process.stderr]) {
@@ -88,7 +91,7 @@ export async function main(args: string[]): Promise<number> {
   try {
     const output = (chunk: LocalOutputChunk) => merged[chunk.stream].write(chunk);
     const job = await host.launch(request.apps, request.options, { output });
-    if (request.options.stdin !== 'none') void passInputOn(job);
+    if (input) void passInputOn(input, job);
     const result = await job.finished;
     [status, report] = [result.status, result.failures.map(({ message }) => message)];
   } catch (error) {
@@ -99,6 +102,6 @@ export async function main(args: string[]): Promise<number> {
   else if (lostOutput) [status, report] = [1, [`the output could not be written: ${lostOutput.message}`]];
   for (const line of report) await merged.stderr.say(`pmix run: ${line}`);
   // A read of standard input may still be waiting.
-  if (request.options.stdin !== 'none') process.stdin.destroy();
+  input?.destroy();
   return exitSoon(status);
 }

@@ -107,10 +107,13 @@ export class Host {
         pmi === 'pmix' ? undefined : new Pmi1Service(job, slots, this.#published, this.#spawner, write);
       this.psets.jobStarted(job);
       await this.#registry.register(job);
+      const forks =
+        pmi === 'pmi1'
+          ? []
+          : await Promise.all(job.ranks.map(({ proc }) => this.server.pmix.setupFork(proc)));
       for (const rank of job.ranks) {
-        const forked = pmi === 'pmi1' ? {} : await this.server.pmix.setupFork(rank.proc);
         if (job.isEnding) break;
-        const env = { ...job.environmentOf(rank), ...forked };
+        const env = { ...job.environmentOf(rank), ...forks[rank.proc.rank] };
         const readsInput = stdin === 'all' || stdin === rank.proc.rank;
         const line = await rank.start(pmi1?.environment(env, rank) ?? env, readsInput, Boolean(pmi1), write);
         this.#janitor.watch(rank.pid);

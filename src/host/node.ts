@@ -1,5 +1,4 @@
 import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
-import { isIP } from 'node:net';
 import { hostname } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { PmixError } from '../base/errors.js';
@@ -7,8 +6,8 @@ import type { Proc } from '../base/proc.js';
 
 /** Where a host runs: its names and its files. */
 export class HostNode {
-  /** Without its domain, as libpmix has it. */
-  readonly hostname = isIP(hostname()) ? hostname() : hostname().split('.')[0]!;
+  /** Without its domain, as libpmix has it, unless it is an address. `isIP` takes 2 ms to compile its patterns. */
+  readonly hostname = /^[\d.]+$|:/.test(hostname()) ? hostname() : hostname().split('.')[0]!;
   /** Holds every file of the host and its jobs. Only this user can enter it. */
   readonly directory: string;
   /** What the namespaces of this host start with. */

@@ -20,8 +20,8 @@ export async function openPipes(count: number): Promise<Pipe[]> {
   throw new PmixError(failed.status, { operation: 'launch', detail });
 }
 
-/** The most that a pipe can be made to hold. */
-const pipeCapacity = 2 ** 20;
+/** The most that a pipe can be made to hold. One for each pipe would set off garbage collections. */
+const scratch = Buffer.allocUnsafe(2 ** 20);
 
 /** Hands what comes out of a pipe to `sink`, and reads no more while the promise that it returns is pending. */
 export class PipeReader {
@@ -56,9 +56,8 @@ export class PipeReader {
   }
 
   #readRest(): Buffer {
-    const rest = Buffer.allocUnsafe(pipeCapacity);
     try {
-      return Buffer.from(rest.subarray(0, readSync(this.descriptor, rest)));
+      return Buffer.from(scratch.subarray(0, readSync(this.descriptor, scratch)));
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code === 'EAGAIN') return Buffer.alloc(0);
       throw error;

@@ -1,6 +1,6 @@
-import { mkdirSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { mkdirSync, rm } from 'node:fs';
 import { availableParallelism, totalmem } from 'node:os';
+import { promisify } from 'node:util';
 import type { DirectiveObject, DirectivePairs } from '../codec/attributes.js';
 import { typed } from '../codec/values.js';
 import { encodeProcessMapping } from '../pmi1/mapping.js';
@@ -149,7 +149,7 @@ export class JobRegistry {
     if (!this.#registered.delete(job)) return;
     const release = async () => {
       await this.server.pmix.deregisterNspace(job.nspace);
-      await rm(this.node.directoryOf(job.proc), { recursive: true, force: true });
+      await promisify(rm)(this.node.directoryOf(job.proc), { recursive: true, force: true });
     };
     this.server.inBackground(release());
   }
