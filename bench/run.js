@@ -4,8 +4,11 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { checkout, fail } from '../scripts/commands.js';
-import { cases } from './cases.js';
+import { cases as others } from './cases.js';
+import { startCases } from './start-cases.js';
 import { summary } from './statistics.js';
+
+const cases = { ...others, ...startCases };
 
 const { values: flags, positionals } = parseArgs({
   options: { runs: { type: 'string', default: '7' }, inside: { type: 'boolean' } },
@@ -27,7 +30,9 @@ function report({ sides, rows }) {
     Object.fromEntries(commands.map(([side, command]) => [side, measure(command)])),
   );
   for (const { title, side, other, figure, unit } of rows) {
-    const of = (name) => runs.map((run) => run[name][figure] / (unit === 'ms' ? 1000 : 1));
+    // A list of sides stands for their sum.
+    const sum = (run, names) => [names].flat().reduce((all, name) => all + run[name][figure], 0);
+    const of = (names) => runs.map((run) => sum(run, names) / (unit === 'ms' ? 1000 : 1));
     const ratios = other && of(side).map((value, run) => value / of(other)[run]);
     const cells = [
       summary(of(side), ` ${unit}`),
