@@ -1,52 +1,115 @@
-// Turns tsc's modules in build/lib into dist/. Those of the entry point `pmix` become one file, because Node
-// spends a third of a millisecond on each module and every rank of a job pays that. The others stay apart.
-import { readdirSync } from 'node:fs';
-import { join, relative } from 'node:path';
+// Turns tsc's modules in build/lib into a few files in dist/, since every rank of a job pays for what it loads.
+// They are CommonJS, so that each can be loaded on the spot when one of its names is first used.
+import { readFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { rollup } from 'rollup';
 import { checkout } from './commands.js';
 
 const modules = join(checkout, 'build/lib');
-const main = join(modules, 'index.js');
-const isBuiltin = (id) => id.startsWith('node:');
-const standIn = '\0builtin:';
+const manifest = JSON.parse(readFileSync(join(checkout, 'package.json'), 'utf8'));
+const entryPoints = Object.values(manifest.exports).flatMap(
+  (path) => /^\.\/dist\/(.*)\.js$/.exec(path)?.[1] ?? [],
+);
+const command = 'cli/main';
+const programs = [command, 'host/daemon', 'testing/sweeper', 'testing/rank/agent', 'testing/rank/watcher'];
+const sourceOf = (name) => join(modules, `${name}.js`);
 
-/** A module that has only types is empty. Any other warning, such as of a cycle, fails the build. */
-function onwarn({ code, message }) {
-  if (code !== 'EMPTY_BUNDLE') throw new Error(message);
-}
-
-/** Importing one of Node's own modules loads all of its parts. In `merged`, each is fetched at its first use. */
-const builtinsOnDemand = (merged) => ({
-  name: 'builtins-on-demand',
-  resolveId: (id, importer) => (isBuiltin(id) ? merged.has(importer) && standIn + id : null),
-  load(id) {
-    if (!id.startsWith(standIn)) return null;
-    const fetch = `process.getBuiltinModule('${id.slice(standIn.length)}')`;
-    const code = `const lazy = Object.create(new Proxy({}, {
-      get: (_, name) => Object.defineProperty(lazy, name, { value: ${fetch}[name] })[name],
-    }));
-    export default lazy;`;
-    return { code, syntheticNamedExports: true };
-  },
+/** The first that matches a module has it. Any other is in its layer's file, in that folder. */
+const chunks = Object.entries({
+  // The classes that `pmix` exports, and what it takes to begin an init.
+  core: [
+    /^(base|binding|codec)\//,
+    /^quirks\/(?!features|installed)/,
+    /^(index|runtime\/(runtime|waits)|role\/(role|services|requester)|server\/server|client\/(client|startup)|tool\/tool)$/,
+  ],
+  'client/groups': [
+    /^client\/(bootstrap\/|connection$|construct|fenced-group|group|invit|member-deaths|roll-call)/,
+  ],
+  'role/services': [/^role\/(hardware|job-|packing|psets|publish|spawn$)/, /^quirks\//],
+  // It is loaded while libpmix initialises.
+  'runtime/runtime': [/^(runtime|role|client)\//],
 });
 
+/** Rollup itself splits the command, by subcommand. */
+function chunkOf(file) {
+  const name = relative(modules, file).slice(0, -'.js'.length);
+  const [layer] = name.split('/');
+  if (programs.includes(name) || layer === 'cli') return undefined;
+  return chunks.find(([, patterns]) => patterns.some((one) => one.test(name)))?.[0] ?? `${layer}/${layer}`;
+}
+
+/** Rollup reads an import as a property at each use, so this defers Node's own modules and the package's alike. */
+const requireOnDemand = `require = (id) => {
+  const lazy = Object.create(new Proxy({}, {
+    get: (_, name) => Object.setPrototypeOf(lazy, module.require(id))[name],
+  }));
+  return lazy;
+};`;
+
+const plugin = {
+  name: 'pmix',
+  resolveImportMeta(property) {
+    if (property !== 'dirname' && property !== 'filename')
+      this.error(`CommonJS has no import.meta.${property}`);
+    return `__${property}`;
+  },
+  // V8 reads JSON several times faster than the same table as code.
+  async load(file) {
+    if (dirname(file) !== join(modules, 'base/generated')) return null;
+    const declare = ([name, table]) =>
+      `export const ${name} = JSON.parse(${JSON.stringify(JSON.stringify(table))});`;
+    return Object.entries(await import(pathToFileURL(file)))
+      .map(declare)
+      .join('\n');
+  },
+  // One character beyond ASCII has Node decode the whole file, into twice the size.
+  renderChunk: (code) =>
+    code.replace(/[^\0-~]/g, (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, '0')}`),
+  generateBundle(_, files) {
+    const emit = (fileName, source) => this.emitFile({ type: 'asset', fileName, source });
+    // The command then does without Node's loader of ES modules.
+    emit(join(dirname(command), 'package.json'), '{ "type": "commonjs" }\n');
+    for (const name of entryPoints) {
+      const { fileName } = Object.values(files).find(
+        ({ facadeModuleId }) => facadeModuleId === sourceOf(name),
+      );
+      const names = this.getModuleInfo(sourceOf(name)).exports.filter((name) => name !== '*');
+      const code = `createRequire(import.meta.url)('./${relative(dirname(name), fileName)}')`;
+      emit(
+        `${name}.js`,
+        `import { createRequire } from 'node:module';\nexport const { ${names.join(', ')} } = ${code};\n`,
+      );
+    }
+  },
+};
+
+/** A module that has only types is empty. Any other warning, such as of a cycle of modules, fails the build. */
+function onwarn({ code, message }) {
+  // Files may need each other, as none loads another before it uses it.
+  if (code !== 'EMPTY_BUNDLE' && code !== 'CIRCULAR_CHUNK') throw new Error(message);
+}
+
 export async function bundle() {
-  const merged = new Set((await rollup({ input: main, external: isBuiltin, onwarn })).watchFiles);
-  const others = readdirSync(join(checkout, 'src'), { recursive: true })
-    .filter((file) => file.endsWith('.ts'))
-    .map((file) => join(modules, file.replace(/ts$/, 'js')))
-    .filter((file) => !merged.has(file));
   const build = await rollup({
-    input: Object.fromEntries([main, ...others].map((file) => [relative(modules, file).slice(0, -3), file])),
-    plugins: [builtinsOnDemand(merged)],
-    preserveEntrySignatures: 'strict',
+    input: Object.fromEntries([
+      ...entryPoints.map((name) => [chunkOf(sourceOf(name)), sourceOf(name)]),
+      ...programs.map((name) => [name, sourceOf(name)]),
+    ]),
+    external: (id) => id.startsWith('node:'),
+    plugins: [plugin],
+    preserveEntrySignatures: 'allow-extension',
     treeshake: false,
     onwarn,
   });
   await build.write({
     dir: join(checkout, 'dist'),
-    manualChunks: (file) => (merged.has(file) || file.startsWith(standIn) ? 'roles' : undefined),
-    chunkFileNames: '[name].js',
+    format: 'cjs',
+    intro: requireOnDemand,
+    manualChunks: chunkOf,
+    entryFileNames: ({ name }) => (name === command ? '[name].js' : '[name].cjs'),
+    chunkFileNames: ({ name }) => (name.includes('/') ? '[name].cjs' : 'cli/[name].cjs'),
+    generatedCode: { constBindings: true },
     hoistTransitiveImports: false,
     minifyInternalExports: false,
   });

@@ -35,7 +35,7 @@ async function main([name, ...args]: string[]): Promise<number> {
     return 0;
   }
   if (name === '--version') {
-    console.log((createRequire(import.meta.url)('../../package.json') as { version: string }).version);
+    console.log((createRequire(import.meta.filename)('../../package.json') as { version: string }).version);
     return 0;
   }
   if (name === undefined || !Object.hasOwn(commands, name)) {
@@ -56,4 +56,4 @@ async function main([name, ...args]: string[]): Promise<number> {
   }
 }
 
-process.exitCode = await main(process.argv.slice(2));
+void main(process.argv.slice(2)).then((status) => (process.exitCode = status));

@@ -1,6 +1,6 @@
 // `pmix pmi1`: runs a PMI-1 program as one rank of a PMIx job.
 import { writeSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { runBridge } from '../pmi1/bridge.js';
 import { formatTrace, traceVariable, wantsTrace } from '../pmi1/trace.js';
@@ -41,7 +41,7 @@ export async function main(words: string[]): Promise<number> {
   const [command, ...args] = own < 0 ? [] : words.slice(own);
   if (!command) throw new UsageError('Name the program to run.');
   const tracing = values.trace ?? wantsTrace(process.env);
-  const main = fileURLToPath(new URL('main.js', import.meta.url));
+  const main = join(import.meta.dirname, 'main.js');
   const status = await runBridge({
     command,
     args,

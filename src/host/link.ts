@@ -21,7 +21,7 @@ export class Link {
 
   constructor(env: Environment) {
     // In a session of its own, so that a Ctrl-C which this process handles does not end the jobs.
-    const child = (this.#child = fork(join(import.meta.dirname, 'daemon.js'), {
+    const child = (this.#child = fork(join(import.meta.dirname, 'daemon.cjs'), {
       env,
       execArgv: [],
       detached: true,

@@ -79,6 +79,8 @@ export async function acquireRole(
 ): Promise<Runtime> {
   checkRestart(role, deadline.operation);
   const started = init();
+  // In the bundle this loads the rest of the code, while libpmix works on its own thread.
+  void Calls;
   const { status, payload } = await waitFor(started, deadline).catch((error: unknown) => {
     void started.then((late) => void (late.status === 0 && releaseRole()));
     throw error;

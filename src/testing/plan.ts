@@ -18,7 +18,7 @@ export const checkTimeout = (value: unknown): number => checkWhole(value, 'The o
 
 const nodeProgram = (name: string, options: readonly string[] = []) => ({
   command: process.execPath,
-  args: [...options, join(import.meta.dirname, 'rank', `${name}.js`)],
+  args: [...options, join(import.meta.dirname, 'rank', `${name}.cjs`)],
 });
 
 function packScope(scope: NonNullable<JobOptions['scope']>, files: string[]) {

@@ -12,7 +12,7 @@ export async function sweep(mark: string): Promise<void> {
 
 /** Starts a process that cleans up once this one has ended, however that happens. Until then it is an idle shell. */
 export function startSweeper(mark: string, folder: string): ChildProcess {
-  const program = [process.execPath, join(import.meta.dirname, 'sweeper.js'), mark, folder];
+  const program = [process.execPath, join(import.meta.dirname, 'sweeper.cjs'), mark, folder];
   const sweeper = spawn('/bin/sh', ['-c', 'read _; exec "$@"', 'sh', ...program], {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],

@@ -3,5 +3,4 @@ import { rmSync } from 'node:fs';
 import { sweep } from './sweep.js';
 
 const [mark, folder] = process.argv.slice(2) as [string, string];
-await sweep(mark);
-rmSync(folder, { recursive: true, force: true });
+void sweep(mark).then(() => rmSync(folder, { recursive: true, force: true }));

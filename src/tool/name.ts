@@ -1,6 +1,8 @@
 // The name under which a tool attaches. Without one, a tool that is run inside a job takes the rank's own.
 import { execFile } from 'node:child_process';
 import { randomInt } from 'node:crypto';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import type { Deadline } from '../base/deadline.js';
 import type { ProcLike } from '../base/proc.js';
@@ -43,7 +45,8 @@ export async function introduce(
     PMIX_NAMESPACE: name.nspace,
     PMIX_RANK: String(name.rank && name.rank + 2 ** 29),
   };
-  const args = ['--input-type=module', '--eval', introduction, import.meta.resolve('pmix'), server.uri];
+  const entryPoint = pathToFileURL(join(import.meta.dirname, '../index.js')).href;
+  const args = ['--input-type=module', '--eval', introduction, entryPoint, server.uri];
   const running = promisify(execFile)(process.execPath, args, { env });
   try {
     return await waitFor(

@@ -55,10 +55,11 @@ describe('the tarball', function () {
 
   it('holds the code, the manual, the prebuilt addons and what a build needs, and no more', () => {
     const expected =
-      /^(dist\/.*\.(js|d\.ts)|native\/.*\.(cc|h)|docs\/.*\.md|(README|CHANGELOG)\.md|LICENSE.*)$/;
+      /^(dist\/.*\.(c?js|d\.ts)|native\/.*\.(cc|h)|docs\/.*\.md|(README|CHANGELOG)\.md|LICENSE.*)$/;
     assert.deepEqual(files.filter((file) => !expected.test(file)).sort(), [
       'CMakeLists.txt',
       'binding.gyp',
+      'dist/cli/package.json',
       'package.json',
       prebuild,
       ...addons.slice(1),
@@ -130,7 +131,7 @@ describe('the tarball', function () {
   it('gives `import` and `require` the same exports, and hides its other files', () => {
     const script = `
       const assert = require('node:assert/strict');
-      assert.throws(() => require('pmix/dist/roles.js'), { code: 'ERR_PACKAGE_PATH_NOT_EXPORTED' });
+      assert.throws(() => require('pmix/dist/core.cjs'), { code: 'ERR_PACKAGE_PATH_NOT_EXPORTED' });
       (async () => {
         for (const name of ${JSON.stringify(entryPoints)}) {
           const required = { ...require(name) };

@@ -1,5 +1,5 @@
 // The program that runs a test's function on a rank.
-import assert from 'node:assert/strict';
+import { strict as assert } from 'node:assert';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { compileFunction, constants } from 'node:vm';
@@ -86,4 +86,4 @@ function serve(line: Line<ToRank, FromRank>): void {
   process.on('exit', (status) => void line.send({ type: 'exit', status, signal: null }));
 }
 
-serve(await connectToTest('agent'));
+void connectToTest('agent').then(serve);

@@ -3,23 +3,22 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { delays } from '../../base/delays.js';
 import { shellStatus } from '../../base/signals.js';
 import type { Command } from '../launchers/launcher.js';
-import { connectToTest } from '../wire.js';
+import { connectToTest, type FromRank, type Line, type ToRank } from '../wire.js';
 
 /** Launchers signal the whole process group, so the rank gets these by itself. */
 const ignored = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGUSR1', 'SIGUSR2', 'SIGALRM'] as const;
 
+type ToTest = Line<ToRank, FromRank>;
 type Exit = [status: number | null, signal: NodeJS.Signals | null];
 
-const line = await connectToTest('watcher');
-
-async function exitLikeRank([status, signal]: Exit): Promise<void> {
+async function exitLikeRank(line: ToTest, [status, signal]: Exit): Promise<void> {
   await line.send({ type: 'exit', status, signal });
   for (const stream of [process.stdout, process.stderr]) await new Promise((done) => stream.write('', done));
   if (signal) process.removeAllListeners(signal).kill(process.pid, signal);
   process.exit(shellStatus(status, signal));
 }
 
-function run({ command, args, env, cwd }: Command): ChildProcess {
+function run(line: ToTest, { command, args, env, cwd }: Command): ChildProcess {
   const stdio: Array<'inherit' | 'pipe' | 'ignore'> = ['inherit', 'pipe', 'pipe'];
   const pmiSocket = Number(process.env['PMI_FD'] ?? 0);
   while (stdio.length <= pmiSocket) stdio.push(stdio.length === pmiSocket ? 'inherit' : 'ignore');
@@ -43,14 +42,14 @@ function run({ command, args, env, cwd }: Command): ChildProcess {
     });
     child.on('exit', (...exit) => setTimeout(resolve, delays.lateOutput, exit));
     child.on('close', (...exit) => resolve(exit));
-  }).then(exitLikeRank);
+  }).then((exit) => exitLikeRank(line, exit));
   return child;
 }
 
-function obeyTest(): void {
+function obeyTest(line: ToTest): void {
   let child: ChildProcess | undefined;
   line.onMessage = (message) => {
-    if (message.type === 'command') setTimeout(() => (child = run(message.command)), message.delay);
+    if (message.type === 'command') setTimeout(() => (child = run(line, message.command)), message.delay);
     if (message.type !== 'signal') return;
     if (child) child.kill(message.signal);
     else process.kill(process.pid, message.signal);
@@ -61,4 +60,4 @@ function obeyTest(): void {
   });
 }
 
-obeyTest();
+void connectToTest('watcher').then(obeyTest);
