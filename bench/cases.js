@@ -21,12 +21,15 @@ const python =
   () =>
     prterun(ranks, stack.python, script('work.py'), ...work);
 
+const bareNode = [process.execPath, '-e', 0];
+
 const unlimited = (command) => () => ['env', 'PMIX_MCA_ptl_base_max_msg_size=128', ...command()];
 
 const inStore = (store, command) => () => ['env', `PMIX_MCA_gds=${store},hash`, ...command()];
 
 const against = (title, other, unit = 'µs') => ({ title, side: 'node', other, figure: 'time', unit });
 const alone = (title, figure, unit) => ({ title, side: 'node', figure, unit });
+const wall = (title, side, other) => ({ title, side, other, figure: 'wall', unit: 'ms' });
 const growth = (what, side, other) => [
   { title: `${what}: time`, side, other, figure: 'time', unit: 'µs' },
   { title: `${what}: memory`, side, other, figure: 'memory', unit: 'MB' },
@@ -171,13 +174,29 @@ export const cases = {
       alone('import and init, memory over bare Node', 'memory', 'MB'),
     ],
   },
+  wireUp: {
+    environment: 'pmix7',
+    sides: {
+      node: () => prterun(32, process.execPath, script('wire-up.js')),
+      c: () => prterun(32, benchProgram('wire-up')),
+      python: () => prterun(32, stack.python, script('wire-up.py')),
+      bare: () => prterun(32, ...bareNode),
+    },
+    rows: [
+      wall('start, init, allgather of 1 KiB and finalize, 32 ranks; C', 'node', 'c'),
+      wall('the same; Python', 'node', 'python'),
+      wall('the same; 32 bare Nodes', 'node', 'bare'),
+    ],
+  },
+  run: {
+    environment: 'pmix7',
+    sides: { node: () => pmixRun(8, 'true'), prterun: () => prterun(8, 'true'), bare: () => bareNode },
+    rows: [wall('`pmix run -n 8 true`; prterun plus one bare Node', 'node', ['prterun', 'bare'])],
+  },
   launch: {
     environment: 'pmix5',
-    sides: {
-      node: () => [...pmixCommand, 'run', '-n', 16, mpiProgram('smoke')],
-      prterun: () => prterun(16, mpiProgram('smoke')),
-    },
-    rows: [{ ...against('`pmix run` of 16 Open MPI ranks; prterun', 'prterun', 'ms'), figure: 'wall' }],
+    sides: { node: () => pmixRun(16, mpiProgram('smoke')), prterun: () => prterun(16, mpiProgram('smoke')) },
+    rows: [wall('`pmix run` of 16 Open MPI ranks; prterun', 'node', 'prterun')],
   },
   wait: {
     environment: 'pmix7',

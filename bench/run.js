@@ -4,11 +4,8 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { checkout, fail } from '../scripts/commands.js';
-import { cases as others } from './cases.js';
-import { startCases } from './start-cases.js';
+import { cases } from './cases.js';
 import { summary } from './statistics.js';
-
-const cases = { ...others, ...startCases };
 
 const { values: flags, positionals } = parseArgs({
   options: { runs: { type: 'string', default: '7' }, inside: { type: 'boolean' } },

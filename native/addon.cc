@@ -87,6 +87,10 @@ Napi::Value count(const Napi::CallbackInfo& call) {
   return Napi::Number::New(call.Env(), counters[name] += step);
 }
 
+Napi::Value digest(const Napi::CallbackInfo& call) {
+  return Napi::String::New(call.Env(), std::to_string(std::hash<std::string>()(call[0].As<Napi::String>())));
+}
+
 void setVariable(const Napi::CallbackInfo& call) {
   std::string name = call[0].As<Napi::String>(), value = call[1].As<Napi::String>();
   setenv(name.c_str(), value.c_str(), 1);
@@ -117,6 +121,7 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports.Set("roleStatus", Napi::Function::New<roleStatus>(env));
   exports.Set("connectionsAreClosed", Napi::Function::New<connectionsAreClosed>(env));
   exports.Set("count", Napi::Function::New<count>(env));
+  exports.Set("digest", Napi::Function::New<digest>(env));
   exports.Set("setVariable", Napi::Function::New<setVariable>(env));
   exports.Set("shareFile", Napi::Function::New<shareFile>(env));
   exports.Set("announceChange", Napi::Function::New<announceChange>(env));

@@ -1,6 +1,7 @@
 import { delays } from './delays.js';
+import { now } from './timers.js';
 
-const now = Promise.resolve();
+const atOnce = Promise.resolve();
 
 /** Waits on the spot for a result that is about to come, which is cheaper than a turn of the event loop. */
 export class BriefWaits {
@@ -19,7 +20,7 @@ export class BriefWaits {
   expectSoon(): void {
     if (this.#isScheduled || !this.mayWait()) return;
     this.#isScheduled = true;
-    void now.then(this.#waitNow);
+    void atOnce.then(this.#waitNow);
   }
 
   /** For a caller that waits in a way of its own, and then has to `note` how that went. */
@@ -34,8 +35,8 @@ export class BriefWaits {
 
   /** Begins a slice if there is none. Results that follow each other give way to timers and I/O at its end. */
   sliceHasTime(): boolean {
-    if (this.#sliceEnd !== undefined) return performance.now() < this.#sliceEnd;
-    this.#sliceEnd = performance.now() + delays.resultSlice;
+    if (this.#sliceEnd !== undefined) return now() < this.#sliceEnd;
+    this.#sliceEnd = now() + delays.resultSlice;
     setImmediate(() => {
       this.#sliceEnd = undefined;
       this.onTurn();

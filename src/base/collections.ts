@@ -13,7 +13,7 @@ export function dropOldest(map: Map<unknown, unknown>, most: number): void {
 /** Computes a pure function once for each argument. */
 export function memoized<Value, Key = void>(compute: (key: Key) => Value): (key: Key) => Value {
   const known = new Map<Key, Value>();
-  return (key) => entryFor(known, key, compute);
+  return (key) => known.get(key) ?? entryFor(known, key, compute);
 }
 
 /** The distinct names in an answer. The Standard says an array, and launchers give one string with commas. */

@@ -3,7 +3,7 @@ import { delays } from './delays.js';
 import { PmixError } from './errors.js';
 import { show } from './show.js';
 import type { Status } from './statuses.js';
-import { after } from './timers.js';
+import { after, now } from './timers.js';
 
 /** What every call that waits takes last. */
 export interface CallOptions {
@@ -39,7 +39,7 @@ export class Deadline {
     seconds = 0,
   ) {
     this.#signal = checkOptions(options);
-    this.#end = seconds > 0 ? performance.now() + seconds * 1000 : Infinity;
+    this.#end = seconds > 0 ? now() + seconds * 1000 : Infinity;
   }
 
   get signal(): AbortSignal | undefined {
@@ -53,7 +53,7 @@ export class Deadline {
 
   /** Infinity without a time limit, and negative once it has passed. */
   get millisecondsLeft(): number {
-    return this.#end === Infinity ? Infinity : this.#end - performance.now();
+    return this.#end === Infinity ? Infinity : this.#end - now();
   }
 
   /** The same, for a stage that also fails with the error that `failure` gives. A signal takes far longer to make. */

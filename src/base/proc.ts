@@ -86,9 +86,10 @@ export const jobsOf = (procs: readonly ProcLike[]): string[] => [
 ];
 
 /** Keeps the first of each process. */
-export const distinctProcs = (procs: readonly Proc[]): Proc[] => [
-  ...new Map(procs.map((proc) => [String(proc), proc])).values(),
-];
+export function distinctProcs(procs: readonly Proc[]): Proc[] {
+  const seen = new Set<string>();
+  return procs.filter((proc) => seen.size < seen.add(proc.toString()).size);
+}
 
 /** `members`, with those that `order` names first and in that order. */
 export function inOrder(members: readonly Proc[], order: readonly Proc[]): Proc[] {

@@ -3,6 +3,9 @@ import { delays } from './delays.js';
 
 const longestTimer = 2 ** 31 - 1;
 
+/** Milliseconds on a steady clock. The first use of `performance` would load a dozen of Node's modules. */
+export const now = (): number => process.uptime() * 1000;
+
 /** `setTimeout` for any delay: Node would fire one past its limit at once, and warn of a negative one. */
 export const after = (milliseconds: number, action: () => void): NodeJS.Timeout =>
   setTimeout(
@@ -25,9 +28,9 @@ export async function poll(
   limit = Infinity,
   ref = true,
 ): Promise<boolean> {
-  const end = performance.now() + limit;
+  const end = now() + limit;
   for (let pause = 1; !(await holds()); pause = Math.min(pause * 2, delays.longestPause)) {
-    if (performance.now() >= end) return false;
+    if (now() >= end) return false;
     await sleep(pause, undefined, { ref });
   }
   return true;

@@ -61,6 +61,8 @@ interface Addon {
   setVariable(name: string, value: string): void;
   /** Adds to a counter that all threads share, and returns its value. */
   count(name: string, step: number): number;
+  /** A short name for a text, the same throughout this node. Loading `node:crypto` would take 3 ms. */
+  digest(text: string): string;
   /** The memory of a file that this user's processes share, made if need be. Null if that fails. */
   shareFile(path: string, bytes: number): ArrayBuffer | null;
   /** Wakes the operations `awaitChange` on this cell, in all processes. */

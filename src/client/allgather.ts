@@ -11,7 +11,6 @@ import { decodeProc, encodeProc, type Proc, type ProcLike, type WireProc } from 
 import { show } from '../base/show.js';
 import { poll } from '../base/timers.js';
 import { native, type WireInfo, type WireValue } from '../binding/addon.js';
-import { queue } from '../binding/queue.js';
 import type { Directives } from '../codec/attributes.js';
 import { decodeValue } from '../codec/decode.js';
 import { directive, replacing } from '../codec/directives.js';
@@ -32,9 +31,9 @@ import {
 import { fetchFromOwner, Neighbours } from '../role/neighbours.js';
 import { sizeOnWire } from '../runtime/message-size.js';
 import type { Runtime } from '../runtime/runtime.js';
-import { Attendance, collectiveFailure, isOver } from './attendance.js';
+import { collectiveFailure, type Party } from './attendance.js';
 import { Board } from './board.js';
-import { partyOf, startFence, type Party } from './fence.js';
+import { partyOf, startFence } from './fence.js';
 import type { Member } from './members.js';
 import type { Sheet } from './sheet.js';
 
@@ -236,14 +235,8 @@ async function gatherOnBoard(
   await runtime.puts.commitIfNeeded('allgather');
   let read!: ReturnType<Board['post']>;
   const onEntry = (sheet: Sheet) => void (read = board.post(sheet, key, value));
-  const begun =
-    info.length === 0
-      ? runtime.part(Attendance).plainFence({ ...party.call, onEntry }, party.name)
-      : undefined;
-  if (begun !== isOver) {
-    const { status } = await (begun ?? startFence(runtime, party, info, deadline, onEntry));
-    if (status !== 0) throw collectiveFailure(runtime, party.procs, status, 'allgather');
-  } else await queue.resolved(undefined);
+  const { status } = await startFence(runtime, party, info, deadline, onEntry);
+  if (status !== 0) throw collectiveFailure(runtime, party.procs, status, 'allgather');
   return read()?.map((note, rank) => {
     if (note?.[0] === key) return decodeValue(note[2]);
     throw outOfStep(`the key ${show(key)}`, note ? show(note[0]) : 'another call', members[rank]!);

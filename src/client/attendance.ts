@@ -1,12 +1,13 @@
 // A server counts a member that has gone out of a collective, and then often reports success (fence-status.c,
 // absent-member.c). So the members on one node keep count in shared memory of the collectives that each has entered.
 // On one node they check that afterwards. Across nodes they check it first, and a node that lacks a member never joins.
-import { dropOldest } from '../base/collections.js';
+import { dropOldest, memoized } from '../base/collections.js';
 import type { Deadline } from '../base/deadline.js';
 import { delays } from '../base/delays.js';
 import { PmixError } from '../base/errors.js';
 import { statusTable } from '../base/generated/statuses.js';
 import { decodeProc, jobsOf, type Proc, type WireProc } from '../base/proc.js';
+import { now } from '../base/timers.js';
 import { begin, type Outcome } from '../binding/operations.js';
 import { queue } from '../binding/queue.js';
 import { launcherHas, serverHas } from '../quirks/index.js';
@@ -17,6 +18,12 @@ import type { Runtime } from '../runtime/runtime.js';
 import { Farewell } from './farewell.js';
 import { Lookout } from './lookout.js';
 import { Sheet } from './sheet.js';
+
+/** The processes of a fence, ready to be used again. */
+export interface Party {
+  procs: readonly WireProc[];
+  lane: string;
+}
 
 export interface Collective {
   kind: 'fence' | 'connect' | 'disconnect' | 'construct' | 'destruct';
@@ -57,12 +64,12 @@ const failure = <Payload>(status: number): Outcome<Payload | null> => ({ status,
 const neededBy = ({ kind }: Collective, sheet: Sheet) =>
   kind === 'fence' && sheet.isCompleteElsewhere() ? [] : sheet.members;
 
-export const isOver = true;
-
 const mostSheets = 256;
 
 export class Attendance {
-  readonly #sheets = new Map<string, Sheet>();
+  /** By kind and series. */
+  readonly #sheets = memoized<Map<string, Sheet>, Collective['kind']>(() => new Map());
+  readonly #fenceSheets = this.#sheets('fence');
 
   constructor(private readonly runtime: Runtime) {}
 
@@ -72,12 +79,11 @@ export class Attendance {
     deadline: Deadline | undefined,
     run: Start<Payload>,
   ): Promise<Outcome<Payload | null>> {
-    const name = `${call.kind} ${call.series}`;
-    const known = this.#sheets.get(name);
+    const known = this.#sheets(call.kind).get(call.series);
     const sheet = known?.isFinal ? known : await this.sheetOf(call);
     const start = (stakes: Stakes) =>
       this.runtime.puts.meet(!!call.takesSnapshot && sheet.spansNodes, () => run(stakes));
-    const meeting = beginMeeting(name);
+    const meeting = beginMeeting(sheet.name);
     sheet.enter();
     call.onEntry?.(sheet);
     return this.#conclude(call, sheet, meeting, () =>
@@ -91,17 +97,17 @@ export class Attendance {
    * The same for a fence without directives, if there is nothing to wait for or to find out first. One that succeeds
    * on the spot needs none of the guards of a call that is under way, which take longer than the fence.
    */
-  plainFence(call: Collective, name: string): Promise<Outcome> | typeof isOver | undefined {
-    const sheet = this.#sheets.get(name);
+  plainFence(party: Party, onEntry?: Collective['onEntry']): Promise<Outcome> | 'over' | undefined {
+    const sheet = this.#fenceSheets.get(party.lane);
     if (!sheet || !this.#isPlain(sheet)) return undefined;
-    const meeting = beginMeeting(name);
+    const meeting = beginMeeting(sheet.name);
     sheet.enter();
-    call.onEntry?.(sheet);
+    onEntry?.(sheet);
     sheet.awaitAnswer();
-    const target = begin('fence', [call.members, []]);
+    const target = begin('fence', [party.procs, []]);
     const hasSucceeded = queue.succeedsOnTheSpot(target);
     if (hasSucceeded && sheet.haveAllEntered()) return this.#end(sheet, meeting);
-    return this.#goOn(call, sheet, meeting, hasSucceeded ? undefined : target);
+    return this.#goOn(party, sheet, meeting, hasSucceeded ? undefined : target);
   }
 
   #isPlain(sheet: Sheet): boolean {
@@ -109,14 +115,16 @@ export class Attendance {
     return sheet.isAllInSight() && !deaths.report(sheet.members) && !puts.mayHoldUp;
   }
 
-  #end(sheet: Sheet, meeting: Meeting): typeof isOver {
+  #end(sheet: Sheet, meeting: Meeting): 'over' {
     sheet.answered(0);
     sheet.leave(true);
     this.runtime.part(Latest).met(meeting);
-    return isOver;
+    return 'over';
   }
 
-  #goOn(call: Collective, sheet: Sheet, meeting: Meeting, target?: number): Promise<Outcome> {
+  /** Guards and checks a fence that has begun. Without a `target` it has had its success. */
+  #goOn({ procs, lane }: Party, sheet: Sheet, meeting: Meeting, target?: number): Promise<Outcome> {
+    const call = { kind: 'fence', series: lane, members: procs } as const;
     const follow = async (stakes: Stakes) =>
       target ? this.runtime.calls.follow('fence', target, stakes) : { status: 0, payload: null };
     return this.#conclude(call, sheet, meeting, () => this.#verified(call, sheet, false, follow));
@@ -192,9 +200,9 @@ export class Attendance {
 
   /** Resolves to the failure that another member on this node got for this fence, or 0. */
   async #refusalOfNeighbours(sheet: Sheet): Promise<number> {
-    const end = performance.now() + delays.neighboursAnswer;
-    while (!sheet.refusal() && performance.now() < end) {
-      const change = sheet.nextAnswer(end - performance.now());
+    const end = now() + delays.neighboursAnswer;
+    while (!sheet.refusal() && now() < end) {
+      const change = sheet.nextAnswer(end - now());
       if (!change || (await this.runtime.calls.start('awaitChange', change)).status !== 0) break;
     }
     return sheet.refusal();
@@ -219,9 +227,9 @@ export class Attendance {
 
   async sheetOf({ kind, series, members }: Collective): Promise<Sheet> {
     const { runtime } = this;
-    const name = `${kind} ${series}`;
+    const [name, sheets] = [`${kind} ${series}`, this.#sheets(kind)];
     const procs = members.map(decodeProc);
-    const hadSucceeded = this.#sheets.get(name)?.hasSucceeded ?? false;
+    const hadSucceeded = sheets.get(series)?.hasSucceeded ?? false;
     const neighbours = runtime.part(Neighbours);
     const [jobs] = await Promise.all([
       Promise.all(jobsOf(procs).map((nspace) => neighbours.of(nspace))),
@@ -230,7 +238,7 @@ export class Attendance {
     // A job that is unknown here may yet be started here, until it has taken part.
     const sheet = new Sheet(name, runtime.self, procs, jobs, hadSucceeded || !jobs.includes(undefined));
     if (sheet.spansNodes && launcherHas('hidesEndsOnOtherNodes')) runtime.part(Farewell).prepare();
-    if (kind !== 'destruct') dropOldest(this.#sheets.set(name, sheet), mostSheets);
+    if (kind !== 'destruct') dropOldest(sheets.set(series, sheet), mostSheets);
     return sheet;
   }
 }

@@ -7,6 +7,7 @@ import {
   compareProcs,
   copyProcs,
   decodeProc,
+  distinctProcs,
   encodeProcs,
   inOrder,
   jobsOf,
@@ -63,6 +64,8 @@ interface Request {
 }
 
 const isBootstrap = ({ procs, leaders }: Request) => !procs || leaders !== undefined;
+
+const isWildcard = (proc: Proc) => proc.isWildcard;
 
 const refuse = (detail: string) => new PmixError('PMIX_ERR_BAD_PARAM', { operation, detail });
 
@@ -125,11 +128,12 @@ function asBootstrap(client: Member, request: Request): Request {
 /** PRRTE 3 fails on a wildcard, and a process named both by rank and by wildcard would be waited for twice. */
 async function expanded(client: Member, request: Request): Promise<Request> {
   const expand = (procs: readonly Proc[]) => expandWildcards(client, procs, operation);
+  const { procs, added, order } = request;
   return {
     ...request,
-    procs: request.procs && (await expand(request.procs)),
-    added: request.added && (await expand(request.added)).filter((proc) => !proc.equals(client.self)),
-    order: await expand(request.order),
+    procs: procs && (await expand(procs)),
+    added: added && (await expand(added)).filter((proc) => !proc.equals(client.self)),
+    order: order.length > 0 ? await expand(order) : order,
   };
 }
 
@@ -212,14 +216,14 @@ async function constructNatively(client: Member, request: Request): Promise<Grou
     // libpmix does not tell the host who an added member is.
     ...(!procs && { PMIX_PROCID: client.self }),
   });
-  const misfiles = procs && (await waitFor(constructMisfilesData(client, procs), deadline));
+  const misfiles = procs && procs.length > 1 && (await waitFor(constructMisfilesData(client, procs), deadline));
   const groupInfo = client.runtime.part(GroupInfo);
   const isAmongOwn = !isBootstrap(request) && groupInfo.allUsePackage(procs!);
   const sent = misfiles ? collectingNothing(info) : isAmongOwn ? withoutGroupInfo(info) : info;
   const meeting = beginMeeting(laneOfGroup(id));
   const results = await construct(client, request, procs, sent);
   const named = directive(results, 'PMIX_GROUP_MEMBERSHIP') ?? procs?.toSorted(compareProcs) ?? [];
-  let members = await waitFor(expandWildcards(client, named, operation), deadline);
+  let members = named.some(isWildcard) ? await waitFor(expandWildcards(client, named, operation), deadline) : distinctProcs(named);
   if (!members.some((member) => member.equals(client.self))) {
     const detail = `The group ${show(id)} formed without this process: no leader added it.`;
     throw deadline.error('PMIX_ERR_NOT_FOUND', detail);
@@ -274,7 +278,8 @@ async function constructPortably(client: Member, request: Request): Promise<Grou
     );
     const agreedOn = { ...request, deadline: deadline.or(deserted) };
     const misfiles = await waitFor(constructMisfilesData(client, members), deadline);
-    await waitFor(client.runtime.part(GroupTurns).locate(members), deadline);
+    const locating = client.runtime.part(GroupTurns).locate(members);
+    if (locating) await waitFor(locating, deadline);
     const meeting = beginMeeting(laneOfGroup(id));
     const { results, gathered } = misfiles
       ? await constructAndGather(client, agreedOn, members, info)
@@ -311,7 +316,8 @@ async function prepareAndConstruct(client: Member, given: Request): Promise<Grou
     .share(id, given.info, isBootstrap(given) || !!given.added)
     .then(() => runtime.puts.commitIfNeeded(operation));
   const [explicit] = await waitFor(Promise.all([expanded(client, given), committed]), given.deadline);
-  await waitFor(runtime.part(GroupTurns).locate(given.procs ?? []), given.deadline);
+  const locating = runtime.part(GroupTurns).locate(given.procs ?? []);
+  if (locating) await waitFor(locating, given.deadline);
   const withdraw = declareInterest(runtime, id, given.info, [
     ...(explicit.procs ?? []),
     ...(explicit.added ?? []),

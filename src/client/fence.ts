@@ -6,30 +6,34 @@ import { queue } from '../binding/queue.js';
 import { directive, replacing, withTimeLeft } from '../codec/directives.js';
 import { laneOfProcs } from '../runtime/lanes.js';
 import type { Runtime } from '../runtime/runtime.js';
-import { Attendance, collectiveFailure, isOver, type Collective } from './attendance.js';
+import { Attendance, collectiveFailure, type Collective, type Party } from './attendance.js';
 import { SlurmFences } from './slurm-fence.js';
-
-/** The processes of a fence, ready to be used again. */
-export interface Party {
-  procs: readonly WireProc[];
-  lane: string;
-  call: Collective;
-  name: string;
-}
 
 export function partyOf(runtime: Runtime, given: readonly WireProc[]): Party {
   const procs = runtime.part(SlurmFences).formOf(canonicalProcs(given));
-  const lane = laneOfProcs(procs);
-  return { procs, lane, call: { kind: 'fence', series: lane, members: procs }, name: `fence ${lane}` };
+  return { procs, lane: laneOfProcs(procs) };
 }
 
-/** For a caller whose turn it is in the party's lane. libpmix's fence fails where there is no server to wait with. */
-export async function startFence(
+/** For a caller whose turn it is in the party's lane. */
+export function startFence(
   runtime: Runtime,
-  { procs, lane }: Pick<Party, 'procs' | 'lane'>,
+  party: Party,
   given: readonly WireInfo[],
   deadline?: Deadline,
   onEntry?: Collective['onEntry'],
+): Promise<Outcome> {
+  const begun = given.length === 0 ? runtime.part(Attendance).plainFence(party, onEntry) : undefined;
+  if (begun === 'over') return queue.resolved({ status: 0, payload: null });
+  return begun ?? attendFence(runtime, party, given, deadline, onEntry);
+}
+
+/** libpmix's fence fails where there is no server to wait with. */
+async function attendFence(
+  runtime: Runtime,
+  { procs, lane }: Party,
+  given: readonly WireInfo[],
+  deadline: Deadline | undefined,
+  onEntry: Collective['onEntry'],
 ): Promise<Outcome> {
   if (runtime.isAlone) return { status: 0, payload: null };
   const slurm = runtime.part(SlurmFences);
@@ -64,8 +68,8 @@ export function fence(
   deadline: Deadline,
 ): Promise<void> {
   const isFree = info.length === 0 && !runtime.lanes.isBusy(party.lane);
-  const begun = isFree ? runtime.part(Attendance).plainFence(party.call, party.name) : undefined;
-  return begun === isOver ? queue.resolved(undefined) : fenceInTurn(runtime, party, info, deadline, begun);
+  const begun = isFree ? runtime.part(Attendance).plainFence(party) : undefined;
+  return begun === 'over' ? queue.resolved(undefined) : fenceInTurn(runtime, party, info, deadline, begun);
 }
 
 async function fenceInTurn(

@@ -47,9 +47,9 @@ export class GroupTurns {
     return this.runtime.lanes.inTurn(groupLaneOf(members), deadline, call);
   }
 
-  /** What has to precede `amongFences` for members of other jobs. */
-  async locate(members: readonly Proc[]): Promise<void> {
-    if (launcherHas('takesGroupCallForFence')) await this.runtime.part(Neighbours).learnOf(members);
+  /** What has to precede `amongFences` for members of other jobs, if anything. */
+  locate(members: readonly Proc[]): Promise<unknown> | undefined {
+    return launcherHas('takesGroupCallForFence') ? this.runtime.part(Neighbours).learnOf(members) : undefined;
   }
 
   /** Runs `call`, which includes a `run`, in the lane of the members' fences if they could be mixed up with it. */

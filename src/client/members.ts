@@ -55,6 +55,7 @@ export async function expandWildcards(
   procs: readonly Proc[],
   operation: string,
 ): Promise<Proc[]> {
+  if (!procs.some((proc) => proc.isWildcard)) return distinctProcs(procs);
   const parts: Proc[][] = [];
   for (const proc of distinctProcs(procs)) {
     parts.push(proc.isWildcard ? ranksOf(proc.nspace, await sizeOfJob(client, proc, operation)) : [proc]);

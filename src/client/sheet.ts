@@ -40,7 +40,7 @@ export class Sheet {
 
   /** `isFinal` says that `jobs` has all those with a member on this node. */
   constructor(
-    private readonly name: string,
+    readonly name: string,
     self: Proc,
     readonly members: readonly Proc[],
     jobs: ReadonlyArray<Neighbourhood | undefined>,

@@ -25,11 +25,14 @@ export function directive<Name extends AttributeName>(
 /** The named directives, and the others. */
 export function split(info: readonly WireInfo[], ...names: AttributeName[]): [WireInfo[], WireInfo[]] {
   const keys = names.map((name) => attributeNamed(name).key);
-  return [info.filter(([key]) => keys.includes(key)), info.filter(([key]) => !keys.includes(key))];
+  return [info.filter(([key]) => keys.includes(key)), without(info, ...names)];
 }
 
-export const without = (info: readonly WireInfo[], ...names: AttributeName[]): WireInfo[] =>
-  split(info, ...names)[1];
+export function without(info: readonly WireInfo[], ...names: AttributeName[]): WireInfo[] {
+  if (info.length === 0) return [];
+  const keys = names.map((name) => attributeNamed(name).key);
+  return info.filter((entry) => !keys.includes(entry[0]));
+}
 
 /** `info` with these directives in place of any of the same names. */
 export const replacing = (info: readonly WireInfo[], directives: DirectiveObject): WireInfo[] => [

@@ -1,7 +1,5 @@
 // The processes of each job that run on this node, and the memory that those of this package share.
 import { unlinkSync } from 'node:fs';
-import { join } from 'node:path';
-import { digestOf } from '../base/digest.js';
 import { dropOldest, entryFor, namesIn } from '../base/collections.js';
 import { delays } from '../base/delays.js';
 import { jobsOf, type Proc } from '../base/proc.js';
@@ -78,7 +76,7 @@ export class Neighbourhood {
   #fileOf(name: string): string {
     // A host may give all nodes one folder, or use it again. The server's address tells them apart.
     const facts = [process.env['PMIX_SERVER_URI41'], this.nspace, name].join('\0');
-    return join(this.folder!, `node.pmix.1.${digestOf(facts)}`);
+    return `${this.folder!}/node.pmix.1.${native.digest(facts)}`;
   }
 }
 

@@ -51,6 +51,8 @@ export class Deaths {
   readonly #watchers = new Set<Watcher>();
   readonly #failureListeners = new Set<(proc: Proc) => void>();
   readonly #passedOn = new Set<string>();
+  /** Set once failures are being sent. */
+  #listening: Promise<unknown> | undefined;
   #nextLook: NodeJS.Timeout | undefined;
 
   constructor(
@@ -69,9 +71,12 @@ export class Deaths {
   }
 
   /** Resolves once the launcher sends the failures of processes, and with `all` every end, if it can. */
-  async listen(all = false): Promise<void> {
+  listen(all = false): Promise<unknown> {
+    if (!all && this.#listening) return this.#listening;
     const lists = all ? [failureCodes, [statusTable.PMIX_EVENT_JOB_END, ...endCodes]] : [failureCodes];
-    await Promise.allSettled(lists.map((codes) => this.events.listen(codes)));
+    const listening = Promise.allSettled(lists.map((codes) => this.events.listen(codes)));
+    void listening.then(([first]) => void (first!.status === 'fulfilled' && (this.#listening ??= listening)));
+    return listening;
   }
 
   /** For a wildcard: whether any process of the job has ended. */

@@ -4,7 +4,6 @@ import { getEventListeners } from 'node:events';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { Deadline } from '../../build/lib/base/deadline.js';
 import { deferred } from '../../build/lib/base/deferred.js';
-import { digestOf } from '../../build/lib/base/digest.js';
 import { Mutex } from '../../build/lib/base/mutex.js';
 import { Stream } from '../../build/lib/base/stream.js';
 
@@ -73,14 +72,5 @@ describe('a Stream', () => {
     };
     await assert.rejects(readAll, { code: 'PMIX_ERR_OUT_OF_RESOURCE' });
     assert.deepEqual(read, [0, 1, 2]);
-  });
-});
-
-describe('a digest', () => {
-  it('is FNV-1a in base 36', () => {
-    assert.deepEqual(
-      ['a', 'foobar'].map(digestOf),
-      [0xaf63dc4c8601ec8cn, 0x85944171f73967e8n].map((hash) => hash.toString(36)),
-    );
   });
 });
