@@ -259,7 +259,15 @@ export const cases = {
   store7: store('pmix7', 'libpmix 7', 'shmem3'),
   ranks: {
     environment: 'pmix7',
-    sides: { node: node(60, 'allgather', 11), fewer: node(6, 'allgather', 11) },
-    rows: growth('allgather, 60 ranks; 6 (a hundredth of the values)', 'node', 'fewer'),
+    sides: {
+      node: node(60, 'allgather', 11),
+      fewer: node(6, 'allgather', 11),
+      c: c(60, 'allgather', 11),
+      fewerC: c(6, 'allgather', 11),
+    },
+    rows: [
+      ...growth('allgather, 60 ranks; 6 (a hundredth of the values)', 'node', 'fewer'),
+      ...growth("C's loop, 60 ranks; 6", 'c', 'fewerC'),
+    ],
   },
 };

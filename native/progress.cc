@@ -23,7 +23,7 @@ constexpr std::chrono::milliseconds kLoan(2);
 std::mutex& mutex = *new std::mutex;
 auto& givenBack = *new std::condition_variable;
 // Held for a pass of the loop, from the one that lends it until it is back.
-std::mutex& passing = *new std::mutex;
+auto& passing = *new std::timed_mutex;
 std::atomic<std::thread::id> holder;
 std::atomic<bool> isAllowed, isInUse;
 Base* lent = nullptr;
@@ -47,10 +47,7 @@ void awaitReturn(Base* base) {
   holder = std::thread::id();
   lock.unlock();
   // A flood of messages must not keep the borrower in its pass.
-  if (!passing.try_lock()) {
-    LIB_AS(event_base_loopbreak, int(Base*))(base);
-    passing.lock();
-  }
+  while (!passing.try_lock_for(kLoan)) LIB_AS(event_base_loopbreak, int(Base*))(base);
   lent = nullptr;
   passing.unlock();
 }
@@ -79,8 +76,9 @@ void activate(Event* event, int reason, short calls) {
 
 bool runWith(int flags) {
   if (!isBorrowed()) return false;
-  std::lock_guard lock(passing);
-  if (!isBorrowed()) return false;
+  // The pass that lends the loop may have more to do.
+  std::unique_lock lock(passing, kLoan);
+  if (!lock || !isBorrowed()) return false;
   isInUse = true;
   borrowedPass = flags;
   // Through libpmix, which has to know the thread that it runs on.

@@ -6,8 +6,8 @@ export const delays = {
   launcherTimeout: 500,
   /** Results that follow each other closely give way to timers and I/O this often. */
   resultSlice: 2,
-  /** Sleeping this long for a quick call's result is cheaper than a turn of the event loop. */
-  quickResult: 0.3,
+  /** How long to sleep on the spot for a quick call's result. A much shorter timer costs the kernel more. */
+  quickResult: 1,
   /** How long a query and a handler's registration wait for each other. A tool's may go to a server that is stuck. */
   answerTurn: 5000,
   /** When an answer that PRRTE 3 may have left unsent is pushed out, and when one that it may have lost is asked for. */

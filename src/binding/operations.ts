@@ -79,7 +79,7 @@ export const operations = {
   connect: takes<[Procs, Entries]>({ sent, collective }),
   disconnect: takes<[Procs, Entries]>({ sent, collective }),
   groupConstruct: takes<[id: string, Procs | null, Entries], Answer>({ quick, sent, collective }),
-  groupConstructBlocking: takes<[id: string, Procs | null, Entries], Answer>({ quick, sent, collective }),
+  groupConstructBlocking: takes<[id: string, Procs | null, Entries], Answer>({ sent, collective }),
   guardFrees: takes<[]>(),
   groupDestruct: takes<[id: string, Entries]>({ quick, collective }),
   groupInvite: takes<[id: string, Procs, Entries], Answer>(),

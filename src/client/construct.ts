@@ -216,14 +216,17 @@ async function constructNatively(client: Member, request: Request): Promise<Grou
     // libpmix does not tell the host who an added member is.
     ...(!procs && { PMIX_PROCID: client.self }),
   });
-  const misfiles = procs && procs.length > 1 && (await waitFor(constructMisfilesData(client, procs), deadline));
+  const misfiles =
+    procs && procs.length > 1 && (await waitFor(constructMisfilesData(client, procs), deadline));
   const groupInfo = client.runtime.part(GroupInfo);
   const isAmongOwn = !isBootstrap(request) && groupInfo.allUsePackage(procs!);
   const sent = misfiles ? collectingNothing(info) : isAmongOwn ? withoutGroupInfo(info) : info;
   const meeting = beginMeeting(laneOfGroup(id));
   const results = await construct(client, request, procs, sent);
   const named = directive(results, 'PMIX_GROUP_MEMBERSHIP') ?? procs?.toSorted(compareProcs) ?? [];
-  let members = named.some(isWildcard) ? await waitFor(expandWildcards(client, named, operation), deadline) : distinctProcs(named);
+  let members = named.some(isWildcard)
+    ? await waitFor(expandWildcards(client, named, operation), deadline)
+    : distinctProcs(named);
   if (!members.some((member) => member.equals(client.self))) {
     const detail = `The group ${show(id)} formed without this process: no leader added it.`;
     throw deadline.error('PMIX_ERR_NOT_FOUND', detail);

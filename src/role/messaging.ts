@@ -1,7 +1,7 @@
 // Sends and receives a protocol's messages, whichever handles are open.
 import { ranges } from '../base/generated/constants.js';
 import { encodeProc, type Proc } from '../base/proc.js';
-import { decodeInfo } from '../codec/decode.js';
+import { decodeValue } from '../codec/decode.js';
 import { encodeDirectives } from '../codec/encode.js';
 import type { Runtime } from '../runtime/runtime.js';
 import type { Protocol } from './protocol.js';
@@ -24,8 +24,9 @@ export function listen<Message>(
   protocol: Protocol<Message>,
   receiver: (message: Message) => void,
 ): Promise<unknown> {
-  return events.listen([protocol.code], ({ status, info }) => {
-    const message = protocol.read({ status, info: decodeInfo(info) });
+  return events.listen([protocol.code], ({ info }) => {
+    const entry = info.findLast((one) => one[0] === protocol.key);
+    const message = entry && protocol.parse(decodeValue(entry[2]));
     if (message) receiver(message);
   });
 }

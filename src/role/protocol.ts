@@ -15,10 +15,10 @@ export const listOf =
   (field) =>
     Array.isArray(field) && field.every(isItem);
 
-export const withFields =
-  (checks: Record<string, Check>): Check =>
-  (parsed) =>
-    Object.entries(checks).every(([name, check]) => check((parsed as Record<string, unknown>)[name]));
+export function withFields(checks: Record<string, Check>): Check {
+  const names = Object.keys(checks);
+  return (parsed) => names.every((name) => checks[name]!((parsed as Record<string, unknown>)[name]));
+}
 
 /** The messages of one of the package's own protocols. Each is an event that carries JSON. */
 export class Protocol<Message> {
@@ -28,7 +28,7 @@ export class Protocol<Message> {
    */
   constructor(
     readonly code: number,
-    private readonly key: string,
+    readonly key: string,
     private readonly isMessage: (parsed: Record<string, unknown>) => boolean,
     private readonly lasts = false,
   ) {}
@@ -44,8 +44,11 @@ export class Protocol<Message> {
 
   /** Any process can send any event, so what is no message is ignored. */
   read({ status, info }: Pick<PmixEvent, 'status' | 'info'>): Message | undefined {
-    const text = info[this.key];
-    if (status !== this.code || typeof text !== 'string') return undefined;
+    return status === this.code ? this.parse(info[this.key]) : undefined;
+  }
+
+  parse(text: unknown): Message | undefined {
+    if (typeof text !== 'string') return undefined;
     const parsed = attempt(() => JSON.parse(text) as Record<string, unknown> | null);
     return parsed && attempt(() => this.isMessage(parsed)) ? (parsed as Message) : undefined;
   }

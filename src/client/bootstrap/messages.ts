@@ -67,8 +67,11 @@ const fields: { [Kind in Body as Kind['kind']]: Record<Exclude<keyof Kind, 'kind
   stranger: { asker: isText },
 };
 
+const isFromSomeone = withFields({ id: isText, from: isProc, nonce: isText });
+const checks = new Map(Object.entries(fields).map(([kind, own]) => [kind, withFields(own)]));
+
 const isMessage: Check = (message) =>
-  withFields({ id: isText, from: isProc, nonce: isText, ...fields[(message as Body).kind] })(message);
+  isFromSomeone(message) && !!checks.get((message as Body).kind)?.(message);
 
 /** The code is far below PMIX_EXTERNAL_ERR_BASE, where applications start to count their own. */
 export const bootstrap = new Protocol<Message[]>(-1_886_218_616, 'node.pmix.bootstrap.2', listOf(isMessage));
