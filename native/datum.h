@@ -46,7 +46,8 @@ class Datum {
 
   Napi::Value toJs(Napi::Env env) &&;
 
-  // To bytes and back, for another process of this build on this node. Zeros are null.
+  // To bytes and back, for another process of this build on this node. Memory that is all zeros reads as
+  // null.
   void flatten(std::string& bytes) const;
   // Takes what it has read off `bytes`, and throws if they end too soon.
   static Datum unflatten(std::string_view& bytes, unsigned depth = 0);

@@ -1,5 +1,7 @@
 #include "progress.h"
 
+#include <dlfcn.h>
+
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -53,7 +55,7 @@ void awaitReturn(Base* base) {
 }
 
 int loop(Base* base, int flags) {
-  // A server's monitors have loops of their own.
+  // Monitors have loops of their own. If one of those has been lent, PMIx_Progress names another.
   if (borrowedPass) return base == lent ? pass(base, borrowedPass) : 0;
   own = base;
   int result = pass(base, flags);
@@ -74,6 +76,12 @@ void activate(Event* event, int reason, short calls) {
   if (!own && holder != std::thread::id() && !isBorrowed()) recall();
 }
 
+// One that the process has loaded for all comes before the one that libpmix links to.
+bool usesOwnLibevent() {
+  void* global = dlsym(RTLD_DEFAULT, "event_base_loop");
+  return !global || global == library::symbol("event_base_loop");
+}
+
 bool runWith(int flags) {
   if (!isBorrowed()) return false;
   // The pass that lends the loop may have more to do.
@@ -91,8 +99,8 @@ bool runWith(int flags) {
 
 void allowLending() {
   // A libpmix with libev, or with libevent built in, has no such imports.
-  static bool isRedirected =
-      imports::redirect("event_active", activate) && imports::redirect("event_base_loop", loop);
+  static bool isRedirected = usesOwnLibevent() && imports::redirect("event_active", activate) &&
+                             imports::redirect("event_base_loop", loop);
   isAllowed = isRedirected;
 }
 
@@ -108,7 +116,7 @@ bool isBorrowed() { return holder == std::this_thread::get_id(); }
 
 bool run() { return runWith(kNonBlocking); }
 
-bool runStarted() { return runWith(kOnce | kNonBlocking); }
+bool runOnce() { return runWith(kOnce | kNonBlocking); }
 
 void giveBack() {
   if (isBorrowed()) recall();

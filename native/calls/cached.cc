@@ -47,7 +47,7 @@ Napi::Value getCached(const Napi::CallbackInfo& call) {
   copyText(call[2], lookup->key);
   if (groupList::get<Lookup::onValue>(&lookup->proc, lookup->key, {&lookup->optional, 1}, lookup.get()))
     return env.Null();
-  progress::runStarted();
+  progress::runOnce();
   if (lookup->isLeft.exchange(true)) return std::move(lookup->value).toJs(env);
   lookup.release();
   return env.Null();

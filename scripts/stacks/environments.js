@@ -15,6 +15,7 @@ const stackFiles = (...names) => names.map((name) => `stack/${name}.test.js`);
 const conformance = stackFiles(
   'coupled',
   'exchange',
+  'on-the-spot',
   'events',
   'groups',
   'bootstrap',
@@ -103,6 +104,7 @@ const sanitize = {
     'client-calls',
     'events',
     'coupled',
+    'on-the-spot',
     'lifetime',
     'server-calls',
     'server-upcalls',

@@ -45,7 +45,7 @@ interface Addon {
   open(wake: () => void): void;
   /** The waiting results, flat: target, status, payload. Sleeps up to `patience` microseconds if there are none. */
   take(patience: number): unknown[] | null;
-  /** The same, for a next result that is a success for `target`. Any other stays in the queue. */
+  /** Sleeps likewise, and takes the next result if it is a success for `target`. Returns whether it did. */
   takeSuccess(target: number, patience: number): boolean;
   /** A client that has slept for a result may have libpmix's loop for a moment: see native/progress.h. */
   giveBackLoop(): void;

@@ -7,7 +7,14 @@ import type { CallOptions, Deadline } from '../base/deadline.js';
 import { delays } from '../base/delays.js';
 import { PmixError } from '../base/errors.js';
 import { scopes } from '../base/generated/constants.js';
-import { decodeProc, encodeProc, type Proc, type ProcLike, type WireProc } from '../base/proc.js';
+import {
+  decodeProc,
+  encodeProc,
+  encodeProcs,
+  type Proc,
+  type ProcLike,
+  type WireProc,
+} from '../base/proc.js';
 import { show } from '../base/show.js';
 import { poll } from '../base/timers.js';
 import { native, type WireInfo, type WireValue } from '../binding/addon.js';
@@ -57,22 +64,20 @@ export interface Gathering {
   party: Party;
   /** Whose values to return, in order. */
   members: readonly Proc[];
+  /** Names its keys, and the count of its rounds. */
+  series: string;
   /** The member on this node that reads for the others there. All members have one, or none has. */
   reader?: WireProc | undefined;
   /** All members have one, or none has. */
   board?: Board | undefined;
 }
 
-export const gatheringOf = (runtime: Runtime, members: readonly Proc[]): Gathering => ({
-  runtime,
-  party: partyOf(
-    runtime,
-    members.map((member) => encodeProc(member)),
-  ),
-  members,
-});
-
 const digest = (text: string) => hash('sha1', text, 'base64url').slice(0, 16);
+
+export function gatheringOf(runtime: Runtime, members: readonly Proc[]): Gathering {
+  const party = partyOf(runtime, encodeProcs(members));
+  return { runtime, party, members, series: digest(party.lane) };
+}
 
 /** A value travels as the first entry of an info array, under a key that names the round. */
 const entryOf = (found: Found) => (typeof found === 'number' ? undefined : entriesOf(found)?.[0]);
@@ -180,16 +185,35 @@ async function readThrough(
   }
 }
 
+/** Undefined on all ranks if the values have to go through the server. */
+async function gatherOnBoard(
+  { runtime, party, members }: Gathering,
+  board: Board,
+  [key, value]: [string, WireValue],
+  info: readonly WireInfo[],
+  deadline: Deadline | undefined,
+): Promise<Value[] | undefined> {
+  await runtime.puts.commitIfNeeded('allgather');
+  let read!: ReturnType<Board['post']>;
+  const onEntry = (sheet: Sheet) => void (read = board.post(sheet, key, value));
+  const { status } = await startFence(runtime, party, info, deadline, onEntry);
+  if (status !== 0) throw collectiveFailure(runtime, party.procs, status, 'allgather');
+  return read()?.map((note, rank) => {
+    if (note?.[0] === key) return decodeValue(note[2]);
+    throw outOfStep(`the key ${show(key)}`, note ? show(note[0]) : 'another call', members[rank]!);
+  });
+}
+
 /** One round, for a caller whose turn it is in the party's lane. */
 export async function gatherRound(
-  { runtime, party, members, reader }: Gathering,
+  gathering: Gathering,
   key: string,
   value: WireValue,
   info: readonly WireInfo[],
   deadline?: Deadline,
 ): Promise<Value[]> {
+  const { runtime, party, members, series, reader, board } = gathering;
   // The process counts, through all its threads and inits, since the other members go on counting.
-  const series = digest(party.lane);
   const round = native.count(series, 0);
   const slot = `node.allgather.${series}.${losesResizedValues() ? round : round % 2}`;
   const stamp = `${round} ${key.length > 100 ? digest(key) : key}`;
@@ -199,6 +223,12 @@ export async function gatherRound(
   const needsFetching =
     !collects || launcherHas('dropsCollectedData') || (spansJobs && launcherHas('collectsOneJob'));
   if (needsFetching) entries.push(textEntry('node', hostname()));
+  if (board) {
+    // A call that is refused can be made again only if the others have not heard of it.
+    runtime.puts.checkRoom(scopes.PMIX_GLOBAL, slot, infoArray(entries));
+    const values = await gatherOnBoard(gathering, board, [key, value], info, deadline);
+    if (values) return values;
+  }
   runtime.puts.put(scopes.PMIX_GLOBAL, slot, infoArray(entries));
   await runtime.puts.commit('allgather');
 
@@ -224,39 +254,6 @@ export async function gatherRound(
   return found.map((result) => decodeValue(entryOf(result)![2]));
 }
 
-/** Undefined on all ranks if the values have to go through the server. */
-async function gatherOnBoard(
-  { runtime, party, members }: Gathering,
-  board: Board,
-  [key, value]: [string, WireValue],
-  info: readonly WireInfo[],
-  deadline: Deadline,
-): Promise<Value[] | undefined> {
-  await runtime.puts.commitIfNeeded('allgather');
-  let read!: ReturnType<Board['post']>;
-  const onEntry = (sheet: Sheet) => void (read = board.post(sheet, key, value));
-  const { status } = await startFence(runtime, party, info, deadline, onEntry);
-  if (status !== 0) throw collectiveFailure(runtime, party.procs, status, 'allgather');
-  return read()?.map((note, rank) => {
-    if (note?.[0] === key) return decodeValue(note[2]);
-    throw outOfStep(`the key ${show(key)}`, note ? show(note[0]) : 'another call', members[rank]!);
-  });
-}
-
-function allgather(
-  gathering: Gathering,
-  key: string,
-  value: WireValue,
-  info: readonly WireInfo[],
-  deadline: Deadline,
-): Promise<Value[]> {
-  const { runtime, party, board } = gathering;
-  const round = async () =>
-    (board && (await gatherOnBoard(gathering, board, [key, value], info, deadline))) ??
-    gatherRound(gathering, key, value, info, deadline);
-  return runtime.lanes.collective(party.lane, deadline, round);
-}
-
 /** `allgather` with a user's arguments. */
 export async function checkedAllgather<V extends Input>(
   client: Member,
@@ -266,7 +263,8 @@ export async function checkedAllgather<V extends Input>(
   const encoded = new Encoder().value(value, `The value of '${checkKey(key)}'`);
   const info = encodeDirectives(directives);
   const deadline = client.begin('allgather', info, options, key);
-  return (await allgather(gathering, key, encoded, info, deadline)) as Gathered<V>[];
+  const round = () => gatherRound(gathering, key, encoded, info, deadline);
+  return (await client.runtime.lanes.collective(gathering.party.lane, deadline, round)) as Gathered<V>[];
 }
 
 /** Below this many ranks, the relay's second fence costs more than it saves. */
@@ -281,5 +279,5 @@ export function gatheringOfJob(client: Member, members: readonly Proc[]): Gather
   const relays = members.length >= fewestToRelay && !losesResizedValues();
   const [first = self.rank] = here?.places.keys() ?? [];
   const reader = relays ? ([self.nspace, first] as const) : undefined;
-  return { runtime, party: partyOf(runtime, [encodeProc(job)]), members, board, reader };
+  return { runtime, party: partyOf(runtime, [encodeProc(job)]), members, series: 'job', board, reader };
 }

@@ -73,7 +73,7 @@ export class Attendance {
 
   constructor(private readonly runtime: Runtime) {}
 
-  /** Runs the collective with `start`, and gives success only if every member has entered it. */
+  /** Runs the collective with `run`, and gives success only if every member has entered it. */
   async attend<Payload>(
     call: Collective,
     deadline: Deadline | undefined,
@@ -125,8 +125,10 @@ export class Attendance {
   /** Guards and checks a fence that has begun. Without a `target` it has had its success. */
   #goOn({ procs, lane }: Party, sheet: Sheet, meeting: Meeting, target?: number): Promise<Outcome> {
     const call = { kind: 'fence', series: lane, members: procs } as const;
-    const follow = async (stakes: Stakes) =>
-      target ? this.runtime.calls.follow('fence', target, stakes) : { status: 0, payload: null };
+    const follow = (stakes: Stakes) =>
+      target
+        ? this.runtime.calls.follow('fence', target, stakes)
+        : queue.resolved({ status: 0, payload: null });
     return this.#conclude(call, sheet, meeting, () => this.#verified(call, sheet, false, follow));
   }
 

@@ -83,6 +83,8 @@ export class Neighbourhood {
 const mostJobs = 1024;
 
 export class Neighbours {
+  /** It is never forgotten. */
+  #own: Neighbourhood | undefined;
   readonly #jobs = new Map<string, Neighbourhood>();
   /** Callers that share a lookup go on in the order of their calls. */
   readonly #lookups = new Map<string, Promise<Neighbourhood | undefined>>();
@@ -90,28 +92,28 @@ export class Neighbours {
   constructor(private readonly runtime: Runtime) {}
 
   known(nspace: string): Neighbourhood | undefined {
-    return this.#jobs.get(nspace);
+    return nspace === this.#own?.nspace ? this.#own : this.#jobs.get(nspace);
   }
 
   /** What `hasAll` needs; undefined if that is known. */
   learnOf(procs: readonly Proc[]): Promise<unknown> | undefined {
-    const unknown = jobsOf(procs).filter((nspace) => !this.#jobs.has(nspace));
+    const unknown = jobsOf(procs).filter((nspace) => !this.known(nspace));
     return unknown.length > 0 ? Promise.all(unknown.map((nspace) => this.of(nspace))) : undefined;
   }
 
   /** Whether all of `procs` are known to run on this node. */
   hasAll(procs: readonly Proc[]): boolean {
     return procs.every(({ nspace, rank, isWildcard }) => {
-      const job = this.#jobs.get(nspace);
+      const job = this.known(nspace);
       return job && (isWildcard ? job.places.size === job.size : job.places.has(rank));
     });
   }
 
   /** Undefined for a job that this node's server does not know, or not yet. */
   async of(nspace: string): Promise<Neighbourhood | undefined> {
-    if (this.#jobs.has(nspace)) return this.#jobs.get(nspace);
-    return entryFor(this.#lookups, nspace, () =>
-      this.#lookUp(nspace).finally(() => this.#lookups.delete(nspace)),
+    return (
+      this.known(nspace) ??
+      entryFor(this.#lookups, nspace, () => this.#lookUp(nspace).finally(() => this.#lookups.delete(nspace)))
     );
   }
 
@@ -124,7 +126,8 @@ export class Neighbours {
       ? process.env['PMIX_SERVER_TMPDIR']
       : await gets.knownHere(nspace, 'PMIX_NSDIR');
     const job = new Neighbourhood(nspace, size, ranks, folder ?? undefined);
-    dropOldest(this.#jobs.set(nspace, job), mostJobs);
+    if (nspace === this.runtime.self.nspace) this.#own = job;
+    else dropOldest(this.#jobs.set(nspace, job), mostJobs);
     return job;
   }
 }

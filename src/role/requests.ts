@@ -1,4 +1,4 @@
-// The requests of a getMany. The loops here run once, before V8 has compiled them, so each pass counts.
+// The requests of a getMany. V8 has not compiled these loops when they run, so there are as few as possible.
 import { checkList } from '../base/checks.js';
 import type { Deadline } from '../base/deadline.js';
 import { ranks } from '../base/generated/constants.js';
@@ -12,7 +12,7 @@ import type { Groups } from '../runtime/groups.js';
 import { encodeWanted, valueOrThrow, type Wanted } from './get.js';
 import type { Latest } from './latest.js';
 
-/** A key that is no attribute, and needs no closer look. */
+/** A key that is no attribute, and needs no closer look. 170 characters are within 511 bytes. */
 const ownKey = /^(?!pmix|PMIX_)[^\0\ud800-\udfff]{1,170}$/;
 
 /** libpmix searches a process's keys one by one. From this many on, reading them all at once is quicker. */

@@ -180,15 +180,19 @@ export class Puts {
     this.#uncommitted = true;
   }
 
-  /** A commit sends the latest value of every key in one message, a global one twice. */
-  #reserve(scope: number, key: string, value: WireValue): void {
+  /** Throws as a put would. A commit sends the latest value of every key in one message, a global one twice. */
+  checkRoom(scope: number, key: string, value: WireValue): number {
     const size = sizeOnWire([key, value]) * (scope === scopes.PMIX_GLOBAL ? 2 : 1);
-    const total = this.#total + size - (this.#sizes.get(key) ?? 0);
     checkMessageSize(
-      total,
+      this.#total + size - (this.#sizes.get(key) ?? 0),
       () => `With ${show(key)}, all that this process has put (PMIX_GLOBAL values count twice)`,
     );
-    this.#total = total;
+    return size;
+  }
+
+  #reserve(scope: number, key: string, value: WireValue): void {
+    const size = this.checkRoom(scope, key, value);
+    this.#total += size - (this.#sizes.get(key) ?? 0);
     this.#sizes.set(key, size);
   }
 }

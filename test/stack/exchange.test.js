@@ -86,11 +86,12 @@ onEachLauncher('exchanging values', ({ run }) => {
   it("gathers each round's own values with a slow rank, also when calls overlap", () =>
     run(3, async (pmix, { rank }) => {
       for (let round = 0; round < 40; round++) {
-        const gathering = pmix.allgather('round', [`${round}`, `${rank}`]);
+        const padding = round < 20 ? '' : ' '.repeat(20_000);
+        const gathering = pmix.allgather('round', [`${round}`, `${rank}`, padding]);
         if (rank === round % 3) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 3);
         assert.deepEqual(
           await gathering,
-          [0, 1, 2].map((of) => [`${round}`, `${of}`]),
+          [0, 1, 2].map((of) => [`${round}`, `${of}`, padding]),
         );
       }
       const overlapping = [
@@ -115,7 +116,8 @@ onEachLauncher('exchanging values', ({ run }) => {
       8,
       async (pmix, { rank }) => {
         const ranks = [0, 1, 2, 3, 4, 5, 6, 7];
-        for (const size of [1, 1, 200_000, 1, 200_000, 1, 1]) {
+        // Only values that are too large for shared memory go through the server.
+        for (const size of [20_000, 20_000, 200_000, 20_000, 1, 200_000, 20_000]) {
           const valueOf = (of) => new Uint8Array(size).fill(of + size);
           assert.deepEqual(await pmix.allgather('bytes', valueOf(rank)), ranks.map(valueOf));
         }
@@ -125,7 +127,8 @@ onEachLauncher('exchanging values', ({ run }) => {
             ranks.map((of) => of / 3 + round),
           );
         }
-        await assert.rejects(pmix.allgather(rank === 5 ? 'odd' : 'even', 0), /same allgather calls/);
+        for (const value of [0, new Uint8Array(20_000)])
+          await assert.rejects(pmix.allgather(rank === 5 ? 'odd' : 'even', value), /same allgather calls/);
         assert.deepEqual(await pmix.allgather('after', rank), ranks);
       },
       { direct: true },

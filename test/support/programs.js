@@ -62,10 +62,10 @@ export const benchProgram = (name) => compile(`../bench/ranks/${name}`, 'bench',
 /** test/programs/NAME.c as a library for LD_PRELOAD. */
 export const preload = (name) => compile(`programs/${name}`, 'preload', () => ['gcc', '-shared', '-fPIC']);
 
-/** test/programs/NAME.c as a Node addon, for `process.dlopen`. */
+/** test/programs/NAME.c as a Node addon, for `process.dlopen`. It may use this stack's libpmix. */
 export const addon = (name) =>
   compile(`programs/${name}`, 'addon', () => [
-    'gcc',
+    ...pmixToolchain(),
     '-shared',
     '-fPIC',
     `-I${join(checkout, 'node_modules/node-api-headers/include')}`,
