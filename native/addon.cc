@@ -125,7 +125,7 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports.Set("setVariable", Napi::Function::New<setVariable>(env));
   exports.Set("shareFile", Napi::Function::New<shareFile>(env));
   exports.Set("announceChange", Napi::Function::New<announceChange>(env));
-  exports.Set("writeNote", Napi::Function::New<writeNote>(env));
+  exports.Set("makeNote", Napi::Function::New<makeNote>(env));
   exports.Set("readNotes", Napi::Function::New<readNotes>(env));
   exports.Set("unsentBytes", Napi::Function::New<unsentBytes>(env));
   exports.Set("finalizeNow", Napi::Function::New<finalizeNow>(env));

@@ -1,18 +1,13 @@
 #include "notes.h"
 
-#include <cstring>
-
 #include "../decode.h"
 #include "../encode.h"
 
-Napi::Value writeNote(const Napi::CallbackInfo& call) {
-  auto slot = call[0].As<Napi::Uint8Array>();
+Napi::Value makeNote(const Napi::CallbackInfo& call) {
   Arena arena;
   std::string flat;
-  decode::one(PMIX_INFO, encode::one(PMIX_INFO, call[1], arena)).flatten(flat);
-  bool fits = flat.size() <= slot.ByteLength();
-  if (fits) memcpy(slot.Data(), flat.data(), flat.size());
-  return Napi::Boolean::New(call.Env(), fits);
+  decode::one(PMIX_INFO, encode::one(PMIX_INFO, call[0], arena)).flatten(flat);
+  return Datum::bytes(flat.data(), flat.size()).toJs(call.Env());
 }
 
 Napi::Value readNotes(const Napi::CallbackInfo& call) {

@@ -3,8 +3,8 @@
 
 #include <napi.h>
 
-// (slot, entry): writes the entry as libpmix would hand it out. False if it does not fit.
-Napi::Value writeNote(const Napi::CallbackInfo& call);
+// (entry): its bytes, from which it reads as libpmix would hand it out.
+Napi::Value makeNote(const Napi::CallbackInfo& call);
 
 // (slots, width): the entry at the start of each `width` bytes, or null where there is none.
 Napi::Value readNotes(const Napi::CallbackInfo& call);

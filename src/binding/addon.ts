@@ -67,8 +67,8 @@ interface Addon {
   shareFile(path: string, bytes: number): ArrayBuffer | null;
   /** Wakes the operations `awaitChange` on this cell, in all processes. */
   announceChange(cells: Int32Array, index: number): void;
-  /** Writes an entry as libpmix would hand it out. False if it does not fit. */
-  writeNote(slot: Uint8Array, entry: WireInfo): boolean;
+  /** Bytes from which an entry reads as libpmix would hand it out. */
+  makeNote(entry: WireInfo): Uint8Array;
   /** The entry at the start of each `width` bytes. */
   readNotes(slots: Uint8Array, width: number): Array<WireInfo | null>;
   /** How much the kernel has yet to send on a TCP socket. */

@@ -39,7 +39,7 @@ import { fetchFromOwner, Neighbours } from '../role/neighbours.js';
 import { sizeOnWire } from '../runtime/message-size.js';
 import type { Runtime } from '../runtime/runtime.js';
 import { collectiveFailure, type Party } from './attendance.js';
-import { Board } from './board.js';
+import { Board, noteOf } from './board.js';
 import { partyOf, startFence } from './fence.js';
 import type { Member } from './members.js';
 import type { Sheet } from './sheet.js';
@@ -189,13 +189,13 @@ async function readThrough(
 async function gatherOnBoard(
   { runtime, party, members }: Gathering,
   board: Board,
-  [key, value]: [string, WireValue],
+  [key, own]: [string, Uint8Array | undefined],
   info: readonly WireInfo[],
   deadline: Deadline | undefined,
 ): Promise<Value[] | undefined> {
   await runtime.puts.commitIfNeeded('allgather');
   let read!: ReturnType<Board['post']>;
-  const onEntry = (sheet: Sheet) => void (read = board.post(sheet, key, value));
+  const onEntry = (sheet: Sheet) => void (read = board.post(sheet, own));
   const { status } = await startFence(runtime, party, info, deadline, onEntry);
   if (status !== 0) throw collectiveFailure(runtime, party.procs, status, 'allgather');
   return read()?.map((note, rank) => {
@@ -223,14 +223,15 @@ export async function gatherRound(
   const needsFetching =
     !collects || launcherHas('dropsCollectedData') || (spansJobs && launcherHas('collectsOneJob'));
   if (needsFetching) entries.push(textEntry('node', hostname()));
-  if (board) {
-    // A call that is refused can be made again only if the others have not heard of it.
-    runtime.puts.checkRoom(scopes.PMIX_GLOBAL, slot, infoArray(entries));
-    const values = await gatherOnBoard(gathering, board, [key, value], info, deadline);
-    if (values) return values;
-  }
-  runtime.puts.put(scopes.PMIX_GLOBAL, slot, infoArray(entries));
-  await runtime.puts.commit('allgather');
+  const put = () => runtime.puts.put(scopes.PMIX_GLOBAL, slot, infoArray(entries));
+  // Any refusal comes before the first fence, so that the call can be made again.
+  const note = board && noteOf(key, value);
+  if (note) runtime.puts.checkRoom(scopes.PMIX_GLOBAL, slot, infoArray(entries));
+  else put();
+  const values = board && (await gatherOnBoard(gathering, board, [key, note], info, deadline));
+  if (values) return values;
+  if (note) put();
+  await runtime.puts.commitIfNeeded('allgather');
 
   const attribute = { name: key, key: slot, types: undefined };
   const wanted = members.map((member) => ({ proc: encodeProc(member), attribute }));

@@ -1,51 +1,56 @@
 // The allgather of a job on one node: each rank leaves its value in shared memory, and one fence follows. Through the
 // server it takes a commit and a get for each pair of ranks.
 import { native, type WireInfo, type WireValue } from '../binding/addon.js';
-import { typeCodes } from '../codec/types.js';
 import type { Neighbourhood } from '../role/neighbours.js';
 import { sizeOnWire } from '../runtime/message-size.js';
 import type { Sheet } from './sheet.js';
 
+/** A slot has the number of the fence that follows, and then a note, or a zero for one that does not fit. */
 const slotBytes = 16 * 1024;
+const numberBytes = Int32Array.BYTES_PER_ELEMENT;
+const slotCells = slotBytes / numberBytes;
 
-/** Its flags are the number of the fence that follows. An empty key stands for a value that did not fit. */
-type Note = WireInfo | null;
+/** Undefined if it does not fit. */
+export function noteOf(key: string, value: WireValue): Uint8Array | undefined {
+  const note = sizeOnWire(value) < slotBytes ? native.makeNote([key, 0, value]) : undefined;
+  return note && numberBytes + note.length <= slotBytes ? note : undefined;
+}
 
 /**
  * Fences use the two halves in turn. Nobody can be two ahead of a reader, because the one in between needs that reader.
  * A fence that has failed keeps its number, so its notes are written over.
  */
 export class Board {
-  readonly #memory: Uint8Array | undefined;
-  readonly #halfBytes: number;
+  readonly #cells: Int32Array | undefined;
 
   constructor(
-    job: Neighbourhood,
-    private readonly place: number,
+    private readonly job: Neighbourhood,
+    private readonly rank: number,
   ) {
-    const cells = job.share('board', (2 * slotBytes) / Int32Array.BYTES_PER_ELEMENT);
-    this.#memory = cells && new Uint8Array(cells.buffer);
-    this.#halfBytes = job.size * slotBytes;
+    this.#cells = job.share('board', 2 * slotCells);
   }
 
   /**
-   * For the fence that `sheet` has just entered. After that fence the result gives all ranks' notes, or undefined on
-   * all ranks if they have to go through the server.
+   * For the fence that `sheet` has just entered. After that fence the result gives each rank's note, or null for one
+   * that is in another call. It gives undefined on all ranks if they have to go through the server.
    */
-  post(sheet: Sheet, key: string, value: WireValue): () => Note[] | undefined {
-    const { next: number } = sheet;
-    if (!this.#memory || !sheet.isShared) {
+  post(sheet: Sheet, note: Uint8Array | undefined): () => Array<WireInfo | null> | undefined {
+    if (!this.#cells || !sheet.isShared) {
       sheet.stopMarking();
       return () => undefined;
     }
-    const half = this.#memory.subarray((number % 2) * this.#halfBytes).subarray(0, this.#halfBytes);
-    const slot = half.subarray(this.place * slotBytes, (this.place + 1) * slotBytes);
-    const fits = sizeOnWire(value) <= slotBytes && native.writeNote(slot, [key, number, value]);
-    if (!fits) native.writeNote(slot, ['', number, [typeCodes.undefined, null]]);
+    const number = sheet.next;
+    const halfCells = this.job.size * slotCells;
+    const half = this.#cells.subarray((number % 2) * halfCells).subarray(0, halfCells);
+    const slots = new Uint8Array(half.buffer, half.byteOffset + numberBytes, half.byteLength - numberBytes);
+    slots.set(note ?? [0], this.rank * slotBytes);
+    half[this.rank * slotCells] = number;
     return () => {
-      const notes = native.readNotes(half, slotBytes).map((note) => (note?.[1] === number ? note : null));
-      const isIncomplete = notes.includes(null) && !sheet.isAllInSight();
-      return isIncomplete || notes.some((note) => note?.[0] === '') ? undefined : notes;
+      const notes = native.readNotes(slots, slotBytes);
+      const hasPosted = (rank: number) => half[rank * slotCells] === number;
+      // A rank that is out of sight may have no board.
+      const needsServer = notes.some((one, rank) => (hasPosted(rank) ? !one : !sheet.isAllInSight()));
+      return needsServer ? undefined : notes.map((one, rank) => (hasPosted(rank) ? one : null));
     };
   }
 }

@@ -84,7 +84,14 @@ export class Puts {
     return this.#latest ? this.#latest.then(work) : work();
   }
 
-  async commit(operation: string): Promise<void> {
+  commit(operation: string): Promise<void> {
+    const committing = (this.#committing = this.#commit(operation));
+    const forget = () => void (this.#committing === committing && (this.#committing = undefined));
+    committing.then(forget, forget);
+    return committing;
+  }
+
+  async #commit(operation: string): Promise<void> {
     const sending = this.#send();
     this.#uncommitted = false;
     const outcome = await sending;
@@ -98,13 +105,7 @@ export class Puts {
 
   /** Calls resolve in order, also those that have nothing to commit themselves. */
   async commitIfNeeded(operation: string): Promise<void> {
-    if (this.#uncommitted) this.#committing = this.commit(operation);
-    const awaited = this.#committing;
-    try {
-      await (awaited ?? this.#latest);
-    } finally {
-      if (this.#committing === awaited) this.#committing = undefined;
-    }
+    await (this.#uncommitted ? this.commit(operation) : (this.#committing ?? this.#latest));
   }
 
   /** Whether `after` would wait. */

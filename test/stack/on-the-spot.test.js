@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { typed } from 'pmix';
 import { onEachLauncher } from '../support/launch.js';
 import { addon } from '../support/programs.js';
+import { stack } from '../support/stack.js';
 
 /** After a few calls in a row, this thread has libpmix's loop. */
 async function burst(pmix) {
@@ -174,6 +175,28 @@ onEachLauncher('calls that end on the spot', ({ run }) => {
       else await assert.rejects(pmix.allgather('edge', 0), /but another call at .*:1\./);
       assert.deepEqual(await pmix.allgather('after', rank), [0, 1, 2]);
     }));
+
+  it('gather only once a commit that nobody awaits has ended', () =>
+    run(2, async (pmix, { rank }) => {
+      for (let round = 0; round < 10; round++) {
+        pmix.put('large', new Uint8Array(1 << 20).fill(round));
+        void pmix.commit();
+        await pmix.allgather('round', rank);
+        assert.equal((await pmix.get(pmix.peers[0], 'large'))[0], round);
+        await pmix.fence();
+      }
+    }));
+
+  if (stack.since('7')) {
+    it('gather after a call that only the addon could refuse', () =>
+      run(2, async (pmix, { rank }) => {
+        for (const xml of ['junk', 'junk'.repeat(10_000)]) {
+          if (rank === 0)
+            await assert.rejects(pmix.allgather('again', typed('topology', { xml })), /topology/);
+          assert.deepEqual(await pmix.allgather('again', rank), [0, 1]);
+        }
+      }));
+  }
 
   it('gather although one rank can have no shared memory', () =>
     run(3, async (pmix, { rank }) => {
