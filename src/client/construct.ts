@@ -25,7 +25,7 @@ import { needsGroups } from '../quirks/launchers.js';
 import { checkGroupsWork } from '../quirks/support.js';
 import { beginMeeting } from '../role/latest.js';
 import type { Stakes } from '../runtime/calls.js';
-import { contextIdOf, type InfoReader } from '../runtime/groups.js';
+import { constructOperation, contextIdOf, type InfoReader } from '../runtime/groups.js';
 import { laneOfGroup, laneOfProcs } from '../runtime/lanes.js';
 import { waitFor } from '../runtime/waits.js';
 import { gatheringOf, gatherRound } from './allgather.js';
@@ -36,7 +36,6 @@ import { constructByFences } from './fenced-group.js';
 import {
   collectingNothing,
   constructMisfilesData,
-  constructOperation,
   forConstruct,
   groupInfoOf,
   withoutGroupInfo,

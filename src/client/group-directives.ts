@@ -6,11 +6,8 @@ import type { WireInfo } from '../binding/addon.js';
 import { attributeKey } from '../codec/attributes.js';
 import { filledIn, replacing, split, without, withTimeLeft } from '../codec/directives.js';
 import { entriesOf, infoArray } from '../codec/types.js';
-import { launcherHas, libraryHas, serverHas } from '../quirks/index.js';
+import { launcherHas, serverHas } from '../quirks/index.js';
 import type { Member } from './members.js';
-
-export const constructOperation = (): 'groupConstruct' | 'groupConstructBlocking' =>
-  libraryHas('onlyBlockingConstructRecords') ? 'groupConstructBlocking' : 'groupConstruct';
 
 /** What a member tells the group about itself: its local CID and the entries of PMIX_GROUP_INFO. */
 export function groupInfoOf(info: readonly WireInfo[]): WireInfo[] {

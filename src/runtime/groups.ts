@@ -5,6 +5,7 @@ import { show } from '../base/show.js';
 import type { WireInfo, WireValue } from '../binding/addon.js';
 import type { Attribute } from '../codec/attributes.js';
 import { directive } from '../codec/directives.js';
+import { libraryHas } from '../quirks/index.js';
 import { supports } from '../quirks/support.js';
 import type { Events } from './events.js';
 
@@ -13,6 +14,9 @@ export function contextIdOf(results: readonly WireInfo[]): bigint | undefined {
   const id = directive(results, 'PMIX_GROUP_CONTEXT_ID');
   return id === 2n ** 64n - 1n ? undefined : id;
 }
+
+export const constructOperation = (): 'groupConstruct' | 'groupConstructBlocking' =>
+  libraryHas('onlyBlockingConstructRecords') ? 'groupConstructBlocking' : 'groupConstruct';
 
 /** Gives what a member gave for a group, or the status that says why there is nothing. */
 export type InfoReader = (member: Proc, attribute: Attribute) => Promise<WireValue | number>;

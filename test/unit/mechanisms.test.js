@@ -43,10 +43,20 @@ describe('a Deadline', () => {
   it('gives a later stage only the time that is left', async () => {
     const deadline = new Deadline('fence', undefined, undefined, 0.05);
     await deadline.race(sleep(60));
-    const stage = deadline.or(new AbortController().signal);
+    const stage = deadline.or(never);
     assert.ok(stage.millisecondsLeft < 0);
     await assert.rejects(stage.race(never), { code: 'PMIX_ERR_TIMEOUT', operation: 'fence' });
     assert.equal(deadline.lifted().millisecondsLeft, Infinity);
+  });
+
+  it('fails a stage with the first of its failures, also one without the time limit', async () => {
+    const failure = deferred();
+    const stage = new Deadline('fence').or(failure.promise).or(never).untimed();
+    assert.equal(await stage.race(Promise.resolve(7)), 7);
+    const waiting = stage.race(never);
+    failure.resolve(new Error('ended'));
+    await assert.rejects(waiting, /ended/);
+    await assert.rejects(stage.race(never), /ended/);
   });
 
   it('shares one listener among all calls on a signal, and leaves none', async () => {

@@ -11,8 +11,8 @@ import { launcherHas } from '../../quirks/index.js';
 import { eventsReachHost } from '../../quirks/launchers.js';
 import { listen, send } from '../../role/messaging.js';
 import { isProc, isText, listOf, Protocol, withFields } from '../../role/protocol.js';
+import { constructOperation } from '../../runtime/groups.js';
 import type { Runtime } from '../../runtime/runtime.js';
-import { constructOperation } from '../group-directives.js';
 
 /** One call of one leader. It is said once when the call has to wait, and once more when it is over. */
 interface Word {
