@@ -31,7 +31,10 @@ async function hear(pmix, { rank, barrier }) {
   while (heard.length === 0 && (rank === 0 || victim === 0)) await sleep(10);
   await barrier();
   await pmix.psets();
-  return heard;
+  // A rank that returns ends as a member too, and slower ones would hear of that.
+  const beforeAnyReturns = [...heard];
+  await barrier();
+  return beforeAnyReturns;
 }
 
 const [member, leader] = [['PMIX_GROUP_MEMBER_FAILED crew 2'], ['PMIX_GROUP_LEADER_FAILED crew 0']];
