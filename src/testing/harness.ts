@@ -1,5 +1,4 @@
 import type { ChildProcess } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { hostname, tmpdir } from 'node:os';
@@ -9,6 +8,8 @@ import { Mutex } from '../base/mutex.js';
 import { hasProgram } from '../base/procfs.js';
 import { show } from '../base/show.js';
 import { withHome } from '../binding/home.js';
+import { asVariable, newKey } from '../remote/line.js';
+import { Switchboard } from '../remote/switchboard.js';
 import { Job } from './job.js';
 import type { LauncherSettings, TestLauncher } from './launchers/launcher.js';
 import { startLocal } from './launchers/local.js';
@@ -16,9 +17,8 @@ import { startPrrte } from './launchers/prrte.js';
 import { startSlurm } from './launchers/slurm.js';
 import { checkTimeout, planJob, type JobPlan } from './plan.js';
 import { startSweeper, sweep } from './sweep.js';
-import { Switchboard } from './switchboard.js';
 import type { HarnessOptions, JobOptions, LauncherName, RankFunction, TestApp } from './types.js';
-import { addressVariable, keyLength, writeAddress, type HarnessAddress } from './wire.js';
+import { addressVariable, type FromRank, type HarnessAddress, type ToRank } from './wire.js';
 
 const starters: Record<LauncherName, (settings: LauncherSettings) => TestLauncher | Promise<TestLauncher>> = {
   local: startLocal,
@@ -27,8 +27,6 @@ const starters: Record<LauncherName, (settings: LauncherSettings) => TestLaunche
 };
 
 type Settings = Omit<LauncherSettings, 'tmpdir'>;
-
-const newKey = () => randomBytes(keyLength / 2).toString('hex');
 
 /** A private launcher that tests start jobs in. Its processes and files go when it stops or this process ends. */
 export class Harness implements AsyncDisposable {
@@ -39,7 +37,10 @@ export class Harness implements AsyncDisposable {
   readonly #sweeper: ChildProcess = startSweeper(this.#mark, this.tmpdir);
   readonly #settings: Settings;
   readonly #jobs = new Map<string, Job>();
-  readonly #switchboard = new Switchboard(this.#jobs);
+  readonly #switchboard = new Switchboard<FromRank, ToRank>((key) => {
+    const job = this.#jobs.get(key);
+    return job && ((line) => job.take(line));
+  });
   readonly #path = join(this.tmpdir, 'harness');
   #stuck = false;
   readonly #restarts = new Mutex();
@@ -156,7 +157,7 @@ export class Harness implements AsyncDisposable {
       serverLog: () => (this.#stopping ? '' : (this.#launcher?.log?.() ?? '')),
     });
     this.#jobs.set(address.key, job);
-    return { job, env: { ...this.#settings.env, [addressVariable]: writeAddress(address) } };
+    return { job, env: { ...this.#settings.env, [addressVariable]: asVariable(address) } };
   }
 
   async #stop(): Promise<void> {

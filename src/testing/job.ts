@@ -134,7 +134,12 @@ export class Job<Result = unknown> {
   }
 
   /** @internal */
-  attach(line: RankLine, hello: Hello): void {
+  take(line: RankLine): void {
+    line.input.ref();
+    line.onMessage = (hello) => void (hello.type === 'hello' && this.#attach(line, hello));
+  }
+
+  #attach(line: RankLine, hello: Hello): void {
     const rank = this.ranks[hello.rank];
     if (!rank || this.#killing || this.ended) return void line.input.destroy();
     this.#nspace ||= hello.nspace;

@@ -3,11 +3,12 @@ import { delays } from '../base/delays.js';
 import { trySignal } from '../base/signals.js';
 import { Stream } from '../base/stream.js';
 import { atMost } from '../base/timers.js';
+import type { Line } from '../remote/line.js';
 import { excerpt, RankError } from './errors.js';
 import type { Command } from './launchers/launcher.js';
 import { transfer } from './transfer.js';
 import type { RankOutcome } from './types.js';
-import type { FromRank, Hello, Line, Task, ToRank } from './wire.js';
+import type { FromRank, Hello, Task, ToRank } from './wire.js';
 
 /** @internal */
 export type RankLine = Line<FromRank, ToRank>;

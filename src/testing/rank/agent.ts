@@ -5,9 +5,10 @@ import { inspect } from 'node:util';
 import { compileFunction, constants } from 'node:vm';
 import { Stream } from '../../base/stream.js';
 import * as pmix from '../../index.js';
+import type { Line } from '../../remote/line.js';
 import { transfer } from '../transfer.js';
 import type { RankContext } from '../types.js';
-import { connectToTest, type FromRank, type Line, type Source, type Task, type ToRank } from '../wire.js';
+import { connectToTest, type FromRank, type Source, type Task, type ToRank } from '../wire.js';
 
 function compile({ text, file, line, column }: Source, scope: object): (...args: unknown[]) => unknown {
   const isMethod = /^(async\s+)?(?!async\b|function\b)[\w$]+\s*\(/.test(text);

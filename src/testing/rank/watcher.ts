@@ -2,8 +2,9 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { delays } from '../../base/delays.js';
 import { shellStatus } from '../../base/signals.js';
+import type { Line } from '../../remote/line.js';
 import type { Command } from '../launchers/launcher.js';
-import { connectToTest, type FromRank, type Line, type ToRank } from '../wire.js';
+import { connectToTest, type FromRank, type ToRank } from '../wire.js';
 
 /** Launchers signal the whole process group, so the rank gets these by itself. */
 const ignored = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGUSR1', 'SIGUSR2', 'SIGALRM'] as const;

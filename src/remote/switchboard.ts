@@ -1,18 +1,15 @@
-// Accepts the connections of ranks' processes, and hands each line to its job.
+// Accepts the connections of helper programs, and pairs them into lines.
 import { once } from 'node:events';
 import { createServer, type ListenOptions, type Server, type Socket } from 'node:net';
-import type { Job } from './job.js';
-import type { RankLine } from './rank.js';
-import { greetingLength, keyLength, Line, toRank } from './wire.js';
+import { greetingLength, keyLength, Line, toCaller } from './line.js';
 
-/** @internal */
-export class Switchboard {
+export class Switchboard<In, Out> {
   readonly #servers: Server[] = [];
   /** The socket that came first, by the name of its line. */
   readonly #unpaired = new Map<string, Socket>();
 
-  /** `jobs` are by key. */
-  constructor(private readonly jobs: ReadonlyMap<string, Job>) {}
+  /** `takerOf` gives the function that takes the lines of a key, if the key is good. */
+  constructor(private readonly takerOf: (key: string) => ((line: Line<In, Out>) => void) | undefined) {}
 
   async listen(options: ListenOptions): Promise<ReturnType<Server['address']>> {
     const server = createServer((socket) => this.#greet(socket)).unref();
@@ -21,7 +18,7 @@ export class Switchboard {
     return server.address();
   }
 
-  /** Takes no more calls. Lines that a job has stay open. */
+  /** Takes no more calls. Lines that have been taken stay open. */
   close(): void {
     for (const server of this.#servers) server.close();
     for (const socket of this.#unpaired.values()) socket.destroy();
@@ -39,16 +36,15 @@ export class Switchboard {
     socket.on('readable', readGreeting);
   }
 
-  /** Nothing that a caller sends is decoded before it has given a job's key. */
+  /** Nothing that a caller sends is decoded before it has given a key. */
   #pair(socket: Socket, greeting: string): void {
-    const job = this.jobs.get(greeting.slice(0, keyLength));
-    if (!job) return void socket.destroy();
+    const take = this.takerOf(greeting.slice(0, keyLength));
+    if (!take) return void socket.destroy();
     const name = greeting.slice(0, -1);
     const first = this.#unpaired.get(name);
     if (!first) return void this.#unpaired.set(name, socket);
     this.#unpaired.delete(name);
-    const [input, output] = greeting.endsWith(toRank) ? [first, socket] : [socket, first];
-    const line: RankLine = new Line(input.ref(), output);
-    line.onMessage = (hello) => void (hello.type === 'hello' && job.attach(line, hello));
+    const [input, output] = greeting.endsWith(toCaller) ? [first, socket] : [socket, first];
+    take(new Line(input, output));
   }
 }
