@@ -12,7 +12,14 @@ const entryPoints = Object.values(manifest.exports).flatMap(
   (path) => /^\.\/dist\/(.*)\.js$/.exec(path)?.[1] ?? [],
 );
 const command = 'cli/main';
-const programs = [command, 'host/daemon', 'testing/sweeper', 'testing/rank/agent', 'testing/rank/watcher'];
+const programs = [
+  command,
+  'host/daemon',
+  'probe/daemon',
+  'testing/sweeper',
+  'testing/rank/agent',
+  'testing/rank/watcher',
+];
 const sourceOf = (name) => join(modules, `${name}.js`);
 
 /** The first that matches a module has it. Any other is in its layer's file, in that folder. */
@@ -21,7 +28,7 @@ const chunks = Object.entries({
   core: [
     /^(base|binding|codec)\//,
     /^quirks\/(?!features|installed)/,
-    /^(index|runtime\/(runtime|waits)|role\/(role|services|requester)|server\/server|client\/(client|startup)|tool\/tool)$/,
+    /^(index|runtime\/(runtime|waits)|role\/(role|services|requester)|server\/server|client\/(client|startup)|tool\/(attachment|tool))$/,
   ],
   'client/groups': [
     /^client\/(bootstrap\/|connection$|construct|fenced-group|group|invit|member-deaths|roll-call)/,

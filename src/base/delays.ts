@@ -97,6 +97,21 @@ export const delays = {
   /** How long a tool waits for a server to let go of a pull. */
   goodbye: 5000,
 
+  /** How long a process that shows no sign of it yet may still turn into a launcher. */
+  launcherExec: 1000,
+  /** The least time over which CPU use is measured. Linux counts it in hundredths of a second. */
+  cpuSample: 250,
+  /** How long a rank waits in a call before it shows that to tools. Quicker calls so cost nothing. */
+  callNotice: 500,
+  /** How long a tracer has for one rank, and how long it waits for another tracer to let go. */
+  tracer: { run: 20_000, turn: 3000 },
+  /** How long a tool's daemons have to call back, and how often the tool asks meanwhile whether they still run. */
+  daemon: { call: 15_000, check: 1000 },
+  /** How often a daemon looks at its ranks and says that it is at work, and how long it may fail to. */
+  daemonBeat: { every: 250, atLeast: 10_000 },
+  /** Between SIGTERM and SIGKILL for a debugger's daemon whose tool has gone. */
+  daemonGrace: 2000,
+
   // The host.
   /** How long ranks may stay connected after a peer has gone without ever initialising. */
   absentPeer: 2000,

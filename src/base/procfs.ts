@@ -10,7 +10,9 @@ export function attempt<T>(read: () => T): T | undefined {
   }
 }
 
-const read = (path: string) => attempt(() => readFileSync(`/proc/${path}`, 'utf8'));
+/** The text of a file under /proc. */
+export const read = (path: string): string | undefined =>
+  attempt(() => readFileSync(`/proc/${path}`, 'utf8'));
 
 export const allPids = (): number[] => readdirSync('/proc').map(Number).filter(Number.isInteger);
 
@@ -26,16 +28,46 @@ export interface ProcessStatus {
   group: number;
   /** The group that may read the process's terminal; -1 without a terminal. */
   foreground: number;
+  /** Seconds on a processor, with those of the children that it has waited for. */
+  cpuTime: number;
+  /** Seconds after the boot. */
+  startedAt: number;
 }
+
+const ticksPerSecond = 100;
 
 /** Undefined for a process that has ended, whether or not its parent has noticed. */
 export function statusOf(pid: number): ProcessStatus | undefined {
-  const [, program, state, parent, group, foreground] =
-    /^\d+ \((.*)\) (\S) (\d+) (\d+) \S+ \S+ (\S+) /s.exec(read(`${pid}/stat`) ?? '') ?? [];
+  const [, program, state, rest] = /^\d+ \((.*)\) (\S) (.*)/s.exec(read(`${pid}/stat`) ?? '') ?? [];
   if (program === undefined || state === undefined || 'ZX'.includes(state)) return undefined;
-  const stopped = 'Tt'.includes(state);
-  return { program, stopped, parent: Number(parent), group: Number(group), foreground: Number(foreground) };
+  const fields = rest!.split(' ', 19);
+  /** As proc(5) numbers them. */
+  const field = (number: number) => Number(fields[number - 4]);
+  return {
+    program,
+    stopped: 'Tt'.includes(state),
+    parent: field(4),
+    group: field(5),
+    foreground: field(8),
+    cpuTime: (field(14) + field(15) + field(16) + field(17)) / ticksPerSecond,
+    startedAt: field(22) / ticksPerSecond,
+  };
 }
+
+/** In milliseconds; undefined for a process that has ended. */
+export function ageOf(pid: number): number | undefined {
+  const status = statusOf(pid);
+  return status && (parseFloat(read('uptime')!) - status.startedAt) * 1000;
+}
+
+/** A number in the process's `status` file, such as TracerPid. */
+export const figureOf = (pid: number, name: string): number =>
+  Number(new RegExp(`^${name}:\\s*(\\d+)`, 'm').exec(read(`${pid}/status`) ?? '')?.[1] ?? 0);
+
+export const programFileOf = (pid: number): string | undefined =>
+  attempt(() => readlinkSync(`/proc/${pid}/exe`));
+
+export const commandLineOf = (pid: number): string[] => read(`${pid}/cmdline`)?.split('\0') ?? [];
 
 /** This process's parent, then that one's, and so on. */
 export function* ancestors(): Generator<number> {
@@ -66,10 +98,13 @@ export function mappedLibrary(pid: number, name: string): { path: string; inode:
   return path ? { path, inode: BigInt(inode!) } : undefined;
 }
 
-export function variableOf(pid: number, name: string): string | undefined {
+/** Looks up the variables that a process was started with. */
+export function environmentOf(pid: number): (name: string) => string | undefined {
   const entries = read(`${pid}/environ`)?.split('\0');
-  return entries?.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1);
+  return (name) => entries?.find((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1);
 }
+
+export const variableOf = (pid: number, name: string): string | undefined => environmentOf(pid)(name);
 
 export const pidsWithInEnvironment = (text: string): number[] =>
   allPids().filter((pid) => read(`${pid}/environ`)?.includes(text));
@@ -92,12 +127,15 @@ export function listeningSockets(): ListeningSocket[] {
   }));
 }
 
-export function holds(pid: number, { inode }: ListeningSocket): boolean {
-  const descriptors = attempt(() => readdirSync(`/proc/${pid}/fd`)) ?? [];
-  return descriptors.some(
-    (fd) => attempt(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) === `socket:[${inode}]`,
-  );
-}
+/** The descriptors of a process, as paths that can be opened, each with what it refers to. */
+export const openFilesOf = (pid: number): Array<{ path: string; target: string | undefined }> =>
+  (attempt(() => readdirSync(`/proc/${pid}/fd`)) ?? []).map((fd) => {
+    const path = `/proc/${pid}/fd/${fd}`;
+    return { path, target: attempt(() => readlinkSync(path)) };
+  });
+
+export const holds = (pid: number, { inode }: ListeningSocket): boolean =>
+  openFilesOf(pid).some(({ target }) => target === `socket:[${inode}]`);
 
 /** The process that opened a socket: its children may have inherited it. */
 export function holderOf(socket: ListeningSocket): number | undefined {

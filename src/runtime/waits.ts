@@ -1,26 +1,65 @@
+import { postCalls } from '../base/call-notice.js';
 import { SideDeadline, type Deadline } from '../base/deadline.js';
+import { delays } from '../base/delays.js';
+import { after } from '../base/timers.js';
 import { queue } from '../binding/queue.js';
 
-/** How many stages of each call are waiting. A thread's calls can wait before an init, and without any. */
-const waits = new Map<Deadline, number>();
+/** The calls that this thread waits for. It can do so before an init, and without any. */
+class Waits {
+  /** How many stages of each call are waiting. */
+  readonly #stages = new Map<Deadline, number>();
+  #nextNotice: NodeJS.Timeout | undefined;
+  #notice: { calls: Set<Deadline>; takeDown: () => void } | undefined;
+
+  get calls(): Deadline[] {
+    return [...this.#stages.keys()].filter((call) => !(call instanceof SideDeadline));
+  }
+
+  enter(call: Deadline): void {
+    this.#stages.set(call, (this.#stages.get(call) ?? 0) + 1);
+    this.#postSoon();
+  }
+
+  leave(call: Deadline): void {
+    const others = this.#stages.get(call)! - 1;
+    if (others > 0) return void this.#stages.set(call, others);
+    this.#stages.delete(call);
+    if (!this.#notice?.calls.has(call)) return;
+    this.#takeDown();
+    this.#postSoon();
+  }
+
+  #postSoon(): void {
+    this.#nextNotice ??= after(delays.callNotice, () => {
+      const { calls } = this;
+      this.#nextNotice = undefined;
+      this.#takeDown();
+      if (calls.length > 0 && 'PMIX_RANK' in process.env)
+        this.#notice = { calls: new Set(calls), takeDown: postCalls(pendingCalls()) };
+    }).unref();
+  }
+
+  #takeDown(): void {
+    this.#notice?.takeDown();
+    this.#notice = undefined;
+  }
+}
+
+const waits = new Waits();
 
 /** The calls that this thread is waiting for, oldest first: the answer to "where does it hang?". */
 export const pendingCalls = (): string[] =>
-  [...waits.keys()]
-    .filter((call) => !(call instanceof SideDeadline))
-    .map(({ operation, subject }) => (subject ? `${operation} ${subject}` : operation));
+  waits.calls.map(({ operation, subject }) => (subject ? `${operation} ${subject}` : operation));
 
 /** Keeps Node alive until `work` settles or the deadline ends the wait. */
 export async function waitFor<T>(work: Promise<T>, deadline: Deadline): Promise<T> {
   const { call } = deadline;
-  waits.set(call, (waits.get(call) ?? 0) + 1);
+  waits.enter(call);
   queue.hold(true);
   try {
     return await deadline.race(work);
   } finally {
     queue.hold(false);
-    const others = waits.get(call)! - 1;
-    if (others > 0) waits.set(call, others);
-    else waits.delete(call);
+    waits.leave(call);
   }
 }

@@ -1,0 +1,116 @@
+// The program that a tool has started on a job's nodes. It ends when its line to the tool does.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { hostname, networkInterfaces } from 'node:os';
+import { delays } from '../base/delays.js';
+import { family, statusOf } from '../base/procfs.js';
+import { mayExecute, pathsToTry } from '../base/programs.js';
+import { show } from '../base/show.js';
+import { shellStatus, trySignal } from '../base/signals.js';
+import { atMost, poll } from '../base/timers.js';
+import { connected, dial, fromVariable, type Line } from '../remote/line.js';
+import type { DaemonProgram, FromDaemon, Orders, ToDaemon } from './orders.js';
+import { Probe, ranksAskedFor, type Question } from './probe.js';
+import { daemonVariable, Processes } from './ranks.js';
+
+type ToTool = Line<ToDaemon, FromDaemon>;
+
+function callTool({ key, port, node, hosts: [near, ...far] }: Orders): Promise<ToTool> {
+  // Nodes can have an address in common, such as that of a bridge for containers.
+  const own = Object.values(networkInterfaces()).flatMap((all = []) => all.map(({ address }) => address));
+  const hosts = [...(node === hostname() ? [near!] : []), ...far.filter((host) => !own.includes(host))];
+  return dial(key, async () => {
+    const attempts = hosts.map((host) =>
+      connected({ host, port, keepAlive: true, keepAliveInitialDelay: delays.linkProbe }),
+    );
+    const first = await Promise.any(attempts);
+    for (const attempt of attempts)
+      attempt.then(
+        (other) => other === first || other.destroy(),
+        () => {},
+      );
+    return first;
+  });
+}
+
+/** A launcher waits for its daemons, so one must not last longer than the ranks, even if its tool is stopped. */
+function endWithRanks(line: ToTool, question: () => Question): void {
+  let pids: number[] = [];
+  setInterval(() => {
+    if (!pids.some(statusOf)) pids = ranksAskedFor(question(), new Processes()).map(({ pid }) => pid);
+    if (pids.length === 0) line.input.destroy();
+  }, delays.daemonBeat.every);
+}
+
+async function answerQuestions(line: ToTool, jobs: string[] | undefined): Promise<void> {
+  const [probe, gone] = [new Probe(), new AbortController()];
+  let [latest, answering]: [Question | undefined, unknown] = [undefined, undefined];
+  const answer = async (question: Question) => {
+    const beat = setInterval(() => void line.send({ type: 'busy' }), delays.daemonBeat.every);
+    const sightings = await probe.answer(question, gone.signal).finally(() => clearInterval(beat));
+    await line.send({ type: 'answer', sightings });
+  };
+  line.onMessage = (message) => {
+    if (message.type === 'question') answering = answer((latest = message.question));
+  };
+  if (jobs) endWithRanks(line, () => ({ ...latest, subject: { jobs } }));
+  await new Promise((resolve) => line.input.on('close', resolve));
+  gone.abort();
+  // Slurm would kill the tracers that outlive this process.
+  await answering;
+}
+
+async function keep(line: ToTool, { command, args, env, cwd }: DaemonProgram): Promise<void> {
+  const toolGone = new Promise<false>((resolve) => line.input.on('close', () => resolve(false)));
+  const start = new Promise((resolve) => (line.onMessage = resolve));
+  if (!(await Promise.race([start, toolGone]))) return;
+  const variables = { ...process.env, ...env, [daemonVariable]: '' };
+  const file = pathsToTry(command, cwd, env['PATH'] ?? process.env['PATH']).find((path) => mayExecute(path));
+  const child = spawn(file ?? command, args, {
+    argv0: command,
+    cwd,
+    env: variables,
+    stdio: ['inherit', 'pipe', 'pipe'],
+  });
+  try {
+    await once(child, 'spawn');
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    return line.send({
+      type: 'started',
+      failure: `${show(command)} cannot be run in ${show(cwd)} (${code})`,
+    });
+  }
+  void line.send({ type: 'started' });
+  for (const stream of ['stdout', 'stderr'] as const) {
+    child[stream].on('data', (data: Buffer) => {
+      child[stream].pause();
+      void line.send({ type: 'output', stream, data }).then(() => child[stream].resume());
+    });
+  }
+  const signalAll = (signal: number | NodeJS.Signals) =>
+    [...family(child.pid!)].filter((pid) => trySignal(pid, signal));
+  line.onMessage = (message) => void (message.type === 'signal' && signalAll(message.signal));
+  const closed = once(child, 'close');
+  const exited = once(child, 'exit') as Promise<[number | null, NodeJS.Signals | null]>;
+  if (await Promise.race([exited.then(() => true), toolGone])) {
+    await atMost(delays.lateOutput, closed, true);
+    return line.send({ type: 'exit', status: shellStatus(...(await exited)) });
+  }
+  const pids = signalAll('SIGTERM');
+  if (await poll(() => !pids.some(statusOf), delays.daemonGrace)) return;
+  for (const pid of [...pids, ...family(child.pid!)]) trySignal(pid, 'SIGKILL');
+}
+
+async function main(orders: Orders): Promise<void> {
+  // PRRTE 3 sends a signal for any job to all of them, and SIGUSR1 would open Node's inspector.
+  for (const signal of ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGUSR1', 'SIGUSR2', 'SIGALRM'])
+    process.on(signal, () => {});
+  const line = await atMost(delays.daemon.call, callTool(orders));
+  if (!line) return;
+  const { PMIX_HOSTNAME: host = hostname(), PMIX_RANK: rank = 0 } = process.env;
+  void line.send({ type: 'hello', host, rank: Number(rank) });
+  await (orders.program ? keep(line, orders.program) : answerQuestions(line, orders.jobs));
+}
+
+void main(fromVariable(daemonVariable) as Orders).finally(() => process.exit(0));
