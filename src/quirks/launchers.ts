@@ -2,7 +2,7 @@
 import type { Deadline } from '../base/deadline.js';
 import { PmixError } from '../base/errors.js';
 import type { ProcLike } from '../base/proc.js';
-import { variableOf } from '../base/procfs.js';
+import { commandLineOf, mappedLibrary, programFileOf, statusOf, variableOf } from '../base/procfs.js';
 import { currentServer, launcherHas, serverHas } from './index.js';
 import { isOwnHost } from './prrte.js';
 import { isSlurmStep } from './slurm.js';
@@ -58,7 +58,7 @@ const closedLaunchers: ReadonlyArray<[RegExp, string]> = [
   [/^prun/, 'only hands its job to a DVM. Attach to that `prte`.'],
   [
     /^(srun|slurmstepd|salloc)/,
-    "belongs to Slurm, whose PMIx plugin takes no tools. Use `scontrol listpids` and `sattach`, or start the job with prterun or Open MPI 5's mpirun inside the allocation.",
+    "belongs to Slurm, whose PMIx plugin takes no tools. `pmix ps`, `top` and `stacks` work without. For more, use `sattach`, or start the job with prterun or Open MPI 5's mpirun inside the allocation.",
   ],
   [
     /hydra|mpich/,
@@ -74,6 +74,16 @@ const closedLaunchers: ReadonlyArray<[RegExp, string]> = [
 export function closedToTools(program: string, isOurs: boolean): string | undefined {
   if (!isOurs && !program.startsWith('slurm')) return undefined;
   return closedLaunchers.find(([pattern]) => pattern.test(program))?.[1];
+}
+
+/** Whether a process is a launcher that has a server for tools, or will once it has started, or one that takes none. */
+export function kindOfProcess(pid: number): 'server' | 'closed' | undefined {
+  const program = statusOf(pid)?.program ?? '';
+  if (/(^|\/)(pmix|cli\/main\.js) run /.test(commandLineOf(pid).slice(0, 4).join(' '))) return 'server';
+  if (/^(srun|orte)|hydra/.test(program) || programFileOf(pid)?.includes('hydra')) return 'closed';
+  if (!/^(prte|mpirun|mpiexec)/.test(program)) return undefined;
+  // The mpirun of Open MPI 5 is a small program that goes on to be prterun.
+  return mappedLibrary(pid, 'libopen-rte') ? 'closed' : 'server';
 }
 
 export const isUnderOwnHost = (): boolean => isOwnHost(currentServer().nspace);

@@ -31,7 +31,7 @@ export interface ProcessInfo extends ProcLike {
 /** A namespace that the server knows. */
 export interface JobInfo {
   readonly nspace: string;
-  /** A tool, such as `prun` or this process, has a namespace too. */
+  /** A tool, such as `prun` or this process, has a namespace too, and so have its daemons. */
   readonly kind: 'application' | 'tool';
   readonly processes: readonly ProcessInfo[];
 }
@@ -61,10 +61,32 @@ export const haveAllEnded = (table: readonly ProcessInfo[]): boolean =>
 /** What the namespaces of this package's tools start with. */
 export const toolPrefix = 'pmix-tool-';
 
-const shortName = (host: string) => host.split('.')[0];
+/** The program of this package's daemons, spelt so that a process table tells them from a job of shells. */
+export const daemonShell = '/bin/./sh';
+
+export const shortName = (host: string): string | undefined => host.split('.')[0];
 
 export const isHere = (host: string | null): boolean =>
   host !== null && shortName(host) === shortName(hostname());
+
+/** The rows of one job's table that `procs` name. */
+export function rowsNamed(
+  procs: readonly Proc[],
+  nspace: string,
+  table: ProcessInfo[],
+  deadline: Deadline,
+): ProcessInfo[] {
+  const unknown = (detail: string) => deadline.error('PMIX_ERR_NOT_FOUND', detail);
+  const ranksIn = (list: readonly ProcLike[]) => new Set(list.map(({ rank }) => rank));
+  if (table.length === 0)
+    throw unknown(`The server has no job ${show(nspace)}: it has ended, or never ran there.`);
+  const own = procs.filter((proc) => proc.nspace === nspace);
+  const [wanted, there] = [ranksIn(own), ranksIn(table)];
+  const stray = own.find((proc) => !proc.isWildcard && !there.has(proc.rank));
+  if (stray)
+    throw unknown(`The job ${show(nspace)} has ranks 0 to ${table.at(-1)!.rank}, and no rank ${stray.rank}.`);
+  return own.some((proc) => proc.isWildcard) ? table : table.filter(({ rank }) => wanted.has(rank));
+}
 
 /** The questions of one call to one server. */
 export class Inspection {
@@ -97,7 +119,9 @@ export class Inspection {
       const processes = await this.table(nspace);
       return { nspace, kind: (await this.#isTool(nspace, processes)) ? 'tool' : 'application', processes };
     };
-    return Promise.all(names.filter((name) => name !== this.server.nspace).map(describe));
+    const jobs = await Promise.all(names.filter((name) => name !== this.server.nspace).map(describe));
+    const listsEnded = launcherHas('laterDaemonListsEndedJobs', this.server);
+    return listsEnded ? jobs.filter(({ processes }) => processes.length > 0) : jobs;
   }
 
   async applicationProcesses(): Promise<ProcessInfo[]> {
@@ -106,21 +130,9 @@ export class Inspection {
 
   /** The rows that `procs` name. Rejects if the server does not know one of them. */
   async rows(procs: readonly Proc[]): Promise<ProcessInfo[]> {
-    const unknown = (detail: string) => this.deadline.error('PMIX_ERR_NOT_FOUND', detail);
-    const ranksIn = (list: readonly ProcLike[]) => new Set(list.map(({ rank }) => rank));
-    const tables = jobsOf(procs).map(async (nspace) => {
-      const table = await this.table(nspace);
-      if (table.length === 0)
-        throw unknown(`The server has no job ${show(nspace)}: it has ended, or never ran there.`);
-      const own = procs.filter((proc) => proc.nspace === nspace);
-      const [wanted, there] = [ranksIn(own), ranksIn(table)];
-      const stray = own.find((proc) => !proc.isWildcard && !there.has(proc.rank));
-      if (stray)
-        throw unknown(
-          `The job ${show(nspace)} has ranks 0 to ${table.at(-1)!.rank}, and no rank ${stray.rank}.`,
-        );
-      return own.some((proc) => proc.isWildcard) ? table : table.filter(({ rank }) => wanted.has(rank));
-    });
+    const tables = jobsOf(procs).map(async (nspace) =>
+      rowsNamed(procs, nspace, await this.table(nspace), this.deadline),
+    );
     return (await Promise.all(tables)).flat();
   }
 
@@ -138,13 +150,15 @@ export class Inspection {
     if (status && status.parent === server.pid) this.asker.queryGuard?.()?.noteRunningRank(pid);
     const guess = launcherHas('tableLacksEndings', server) ? (status ? 'running' : 'terminated') : 'unknown';
     const told = state === procStates.PMIX_PROC_STATE_UNDEF ? guess : (stateNames.get(state) ?? 'unknown');
-    const name = status?.stopped ? 'stopped' : told;
+    const isStale =
+      told === 'launch-underway' && !isHere(host) && launcherHas('laterDaemonLacksStates', server);
+    const name = status?.stopped ? 'stopped' : isStale ? 'unknown' : told;
     const code = exitCode || (name === 'terminated' ? 0 : null);
     return { nspace, rank, pid: pid > 0 ? pid : null, host, state: name, executable, exitCode: code };
   }
 
   async #isTool(nspace: string, [first, second]: ProcessInfo[]): Promise<boolean> {
-    if (nspace.startsWith(toolPrefix)) return true;
+    if (nspace.startsWith(toolPrefix) || first?.executable === daemonShell) return true;
     if (!first?.pid || second || !isHere(first.host) || !launcherHas('listsToolsAsJobs', this.server))
       return false;
     return !(await askAbout(this.asker, this.deadline, 'PMIX_QUERY_LOCAL_PROC_TABLE', {

@@ -7,6 +7,7 @@ import { PmixError } from '../base/errors.js';
 import type { Proc } from '../base/proc.js';
 import { statusOf } from '../base/procfs.js';
 import { show } from '../base/show.js';
+import type { StatusName } from '../base/statuses.js';
 import type { QueryGuard } from '../role/queries.js';
 import { waitFor } from '../runtime/waits.js';
 import type { ServerInfo } from './discover.js';
@@ -81,6 +82,14 @@ export class Connection implements QueryGuard {
     this.#pausedUntil = performance.now() + delays.lossNotice;
   }
 }
+
+/** What a call fails with when the server has gone, or the tool has left it. */
+export const serverGone: StatusName[] = [
+  'PMIX_ERR_LOST_CONNECTION',
+  'PMIX_ERR_UNREACH',
+  'PMIX_ERR_COMM_FAILURE',
+  'PMIX_ERR_INIT',
+];
 
 export const lacksServer = (operation: string): PmixError =>
   new PmixError('PMIX_ERR_UNREACH', { operation, detail: 'This tool has no server. Call attachToServer.' });

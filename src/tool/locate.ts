@@ -4,10 +4,20 @@ import { checkNspace, checkText } from '../base/checks.js';
 import { Deadline } from '../base/deadline.js';
 import { delays } from '../base/delays.js';
 import type { ProcLike } from '../base/proc.js';
-import { holderOf, isOurs, listeningSockets, ownerOf, statusOf, variableOf } from '../base/procfs.js';
+import {
+  ageOf,
+  allPids,
+  holderOf,
+  isOurs,
+  listeningSockets,
+  ownerOf,
+  statusOf,
+  variableOf,
+} from '../base/procfs.js';
 import { show } from '../base/show.js';
 import { poll } from '../base/timers.js';
-import { closedToTools } from '../quirks/launchers.js';
+import { closedToTools, kindOfProcess } from '../quirks/launchers.js';
+import { waitFor } from '../runtime/waits.js';
 import {
   defaultFolders,
   foldersOf,
@@ -34,7 +44,16 @@ const describe = (servers: LocalServer[]) =>
   servers.map(({ pid, program, nspace }) => `pid ${pid} (${show(program)}, ${show(nspace)})`).join(', ');
 
 async function theOnlyOne(call: Deadline, nspace?: string): Promise<ServerInfo> {
-  const { folders, live, stale, foreign } = await survey();
+  let found = await survey();
+  if (found.live.length === 0) {
+    await Promise.all(
+      allPids()
+        .filter(isServerToBe)
+        .map((pid) => whenReady(pid, call)),
+    );
+    found = await survey();
+  }
+  const { folders, live, stale, foreign } = found;
   // A launcher numbers its jobs after an @, and is number 0 itself.
   const stem = (name: string) => name.replace(/@\d+$/, '');
   const servers = live.filter((server) => nspace === undefined || stem(server.nspace) === stem(nspace));
@@ -57,18 +76,41 @@ async function theOnlyOne(call: Deadline, nspace?: string): Promise<ServerInfo> 
   throw call.error('PMIX_ERR_NOT_FOUND', words.filter(Boolean).join(' '));
 }
 
-async function serverWithPid(pid: number): Promise<LocalServer | undefined> {
+export async function serverWithPid(pid: number): Promise<LocalServer | undefined> {
   const folders = new Set([...foldersOf((name) => variableOf(pid, name)), ...defaultFolders()]);
   return (await survey([...folders])).live.find((server) => server.pid === pid);
 }
 
+const isYoungerThan = (pid: number, milliseconds: number) => (ageOf(pid) ?? Infinity) < milliseconds;
+
+const isServerToBe = (pid: number) =>
+  isOurs(ownerOf(pid)) && isYoungerThan(pid, delays.serverAnswer) && kindOfProcess(pid) === 'server';
+
+/** The server of a process, once it has one. A launcher that has just been started may still be the shell's fork. */
+async function whenReady(pid: number, call: Deadline): Promise<LocalServer | undefined> {
+  let server: LocalServer | undefined;
+  const mayCome = () =>
+    !call.signal?.aborted &&
+    (isServerToBe(pid) || (!kindOfProcess(pid) && isYoungerThan(pid, delays.launcherExec)));
+  await waitFor(
+    poll(async () => (server = await serverWithPid(pid)) !== undefined || !mayCome(), call.millisecondsLeft),
+    call,
+  );
+  return server;
+}
+
 async function byPid(call: Deadline, pid: number): Promise<ServerInfo> {
+  const ours = isOurs(ownerOf(pid));
+  const server = ours && (await whenReady(pid, call));
+  if (server) return server;
   const status = statusOf(pid);
   if (!status) throw call.error('PMIX_ERR_NOT_FOUND', `There is no process ${pid} on this node.`);
-  const ours = isOurs(ownerOf(pid));
-  const server = ours && (await serverWithPid(pid));
-  if (server) return server;
   const name = `Process ${pid} (${show(status.program)})`;
+  if (ours && kindOfProcess(pid) === 'server')
+    throw call.error(
+      'PMIX_ERR_UNREACH',
+      `${name} has written no rendezvous file. It is still starting, or was told to take no tools.`,
+    );
   const reason = closedToTools(status.program, ours);
   if (!ours && !reason) {
     throw call.error(

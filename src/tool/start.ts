@@ -1,13 +1,19 @@
 // Becoming a tool.
 import { isMainThread } from 'node:worker_threads';
 import type { Deadline } from '../base/deadline.js';
+import { delays } from '../base/delays.js';
 import { statusTable } from '../base/generated/statuses.js';
+import { ageOf, childrenOf, variableOf } from '../base/procfs.js';
 import { show } from '../base/show.js';
+import { poll } from '../base/timers.js';
 import { native, type WireInfo } from '../binding/addon.js';
 import { loadLibrary } from '../binding/loader.js';
 import { start } from '../binding/operations.js';
 import { filledIn, without } from '../codec/directives.js';
-import { libraryHas } from '../quirks/index.js';
+import { launcherHas, libraryHas } from '../quirks/index.js';
+import { kindOfProcess } from '../quirks/launchers.js';
+import { isOwnHost } from '../quirks/prrte.js';
+import type { Inspection, ProcessInfo } from '../role/inspect.js';
 import { acquireRole, latestRuntime, releaseRole } from '../runtime/runtime.js';
 import { waitFor } from '../runtime/waits.js';
 import { admissionPolicy, admitsOthers, explainUnguarded, toolListens } from '../server/admission.js';
@@ -92,4 +98,23 @@ export async function attach(
     void releaseRole();
     throw error;
   }
+}
+
+/** A launcher of one job takes tools before it has started that. A tool would then see nothing, and be wrong. */
+export async function untilLaunched(inspection: Inspection): Promise<void> {
+  const { server, deadline } = inspection;
+  const { pid } = server;
+  const runsOneJob =
+    pid && (isOwnHost(server.nspace) ? kindOfProcess(pid) : launcherHas('endsWithLastJob', server));
+  if (!runsOneJob) return;
+  const isRank = (child: number) =>
+    variableOf(child, 'PMIX_NAMESPACE') === server.nspace.replace(/@0$/, '@1');
+  const hasStarted = ({ state, pid }: ProcessInfo) => pid !== null || state !== 'launch-underway';
+  const isLaunched = async () => {
+    const rows = await inspection.applicationProcesses();
+    return rows.length > 0 && rows.every(hasStarted);
+  };
+  const left = Math.min(delays.serverAnswer - (ageOf(pid) ?? Infinity), deadline.millisecondsLeft);
+  // A launcher that has ended meanwhile is for the next call to report.
+  if (left > 0 && !childrenOf(pid).some(isRank)) await poll(isLaunched, left).catch(() => {});
 }

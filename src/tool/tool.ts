@@ -1,39 +1,42 @@
 import { Writable } from 'node:stream';
 import { checkNspace, checkText } from '../base/checks.js';
 import { namesIn } from '../base/collections.js';
-import { checkOptions, Deadline, type CallOptions } from '../base/deadline.js';
-import { delays } from '../base/delays.js';
+import { checkOptions, type CallOptions, type Deadline } from '../base/deadline.js';
 import { hasCode } from '../base/errors.js';
-import { statusTable } from '../base/generated/statuses.js';
-import { copyProcs, decodeProc, encodeProc, encodeProcs, Proc, type ProcLike } from '../base/proc.js';
+import { encodeProcs, jobsOf, Proc, type ProcLike } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { signalNumber } from '../base/signals.js';
 import { asInput } from '../base/stream.js';
-import type { WireInfo } from '../binding/addon.js';
 import type { App } from '../codec/apps.js';
 import type { Directives } from '../codec/attributes.js';
-import { decodeInfo } from '../codec/decode.js';
-import { deadlineOf, directive, filledIn, without } from '../codec/directives.js';
+import { deadlineOf, directive } from '../codec/directives.js';
 import { encodeDirectives } from '../codec/encode.js';
-import { libraryHas } from '../quirks/index.js';
-import { requireCall } from '../quirks/support.js';
-import { askAbout, Inspection, type JobInfo, type ProcessInfo } from '../role/inspect.js';
+import type { Stack } from '../probe/stacks.js';
+import { askAbout, type Inspection, type JobInfo, type ProcessInfo } from '../role/inspect.js';
 import { sendSignal } from '../role/job-control.js';
 import { JobEvents } from '../role/job-events.js';
-import { listIn, queryOne, type QueryGuard } from '../role/queries.js';
-import { Requester } from '../role/requester.js';
-import type { Runtime } from '../runtime/runtime.js';
+import { listIn, queryOne } from '../role/queries.js';
 import { waitFor } from '../runtime/waits.js';
-import { refuseJobControlForOthers } from '../server/admission.js';
-import { Dispatcher } from '../server/dispatcher.js';
-import type { Handlers } from '../server/handlers.js';
-import { lacksServer, type Connection, type Ending } from './connection.js';
+import { Attachment, attachRequest } from './attachment.js';
+import { ClosedJobs } from './closed-jobs.js';
 import { toolChanges, type Connections } from './connections.js';
-import { survey, type LocalServer, type ServerInfo } from './discover.js';
+import { controlsOfOthers, stdinOf } from './controls.js';
+import { survey, type LocalServer } from './discover.js';
 import { pushInput } from './input.js';
-import type { SpawnedJob } from './job.js';
-import { Leaving } from './leave.js';
+import { AttachedJob, SpawnedJob } from './job.js';
+import { launchDirectivesIn, launchHeld } from './launch.js';
 import { locate, serverAt, type AttachTarget } from './locate.js';
+import { lookAtRanks } from './look.js';
+import {
+  procsOfJob,
+  someProcs,
+  stacksOf,
+  stacksQuestion,
+  usageOf,
+  type Observer,
+  type ProcessUsage,
+  type StackOptions,
+} from './observer.js';
 import {
   encodeChannels,
   limitOf,
@@ -42,6 +45,8 @@ import {
   type OutputOptions,
   type OutputStream,
 } from './output.js';
+import { Probes } from './probes.js';
+import { spawnDaemons } from './spawn-daemons.js';
 import { spawnFromTool } from './spawn.js';
 import { attach, openHandle } from './start.js';
 
@@ -51,48 +56,12 @@ export interface DiscoverOptions {
   tmpdir?: string | undefined;
 }
 
-/** The directives of an attach, and how long it may take. */
-function attachRequest(
-  operation: string,
-  directives?: Directives,
-  options?: CallOptions,
-): [WireInfo[], Deadline] {
-  const info = encodeDirectives(directives);
-  const seconds = directive(info, 'PMIX_TIMEOUT') ?? delays.serverAnswer / 1000;
-  return [without(info, 'PMIX_TIMEOUT'), new Deadline(operation, options, undefined, seconds)];
-}
-
-function someProcs(procs: unknown, operation: string): Proc[] {
-  const list = copyProcs(procs);
-  // PMIx takes an empty list, or an empty name, for everybody.
-  if (list.length === 0) throw new TypeError(`${operation} takes at least one process`);
-  for (const { nspace } of list) checkNspace(nspace);
-  return list;
-}
-
 /** A process outside the job that is attached to its launcher: a debugger, a monitor or a command. */
-export class Tool extends Requester {
-  /** @internal */
-  readonly runtime: Runtime;
-  readonly #connections: Connections;
-  readonly #leaving: Leaving;
-  /** The connection that this handle had when it was closed. */
-  #last: Connection | undefined;
+export class Tool extends Attachment implements Observer {
+  #probes: Probes | undefined;
 
   private constructor(connections: Connections) {
-    super(connections.runtime.self);
-    this.runtime = connections.runtime;
-    this.#connections = connections;
-    this.#leaving = this.runtime.part(Leaving);
-    this.#leaving.handles.add(this);
-    const close = async () => {
-      this.#last = connections.primary;
-      this.#leaving.handles.delete(this);
-      // The other resources of this handle start to close first, and may still need the server.
-      await Promise.resolve();
-      await toolChanges.run(() => connections.closeHandle());
-    };
-    this.own({ close });
+    super(connections);
   }
 
   /** This user's live servers on this node, by pid. It loads no libpmix and connects to nothing. */
@@ -111,8 +80,41 @@ export class Tool extends Requester {
     const [info, deadline] = attachRequest('attach', directives, options);
     const server = await locate(target, deadline);
     const tool = new Tool(await toolChanges.run(() => attach(server, info, deadline)));
-    await tool.#leaving.watch(deadline);
+    await tool.settleIn(deadline);
     return tool;
+  }
+
+  /** Attaches where it can. Under srun, Open MPI 4 and Hydra, which take no tools, it finds the ranks by itself. */
+  static async observe(target: AttachTarget = {}, options?: CallOptions): Promise<Observer> {
+    try {
+      return await Tool.attach(target, {}, options);
+    } catch (error) {
+      const mayBeClosed = hasCode(error, 'PMIX_ERR_NOT_FOUND', 'PMIX_ERR_NOT_SUPPORTED');
+      const jobs = mayBeClosed && (await ClosedJobs.find(target, deadlineOf('observe', [], options)));
+      if (jobs) return jobs;
+      throw error;
+    }
+  }
+
+  /**
+   * Runs a line such as `mpirun -n 4 ./a.out` with its job held in init, or where a `PMIX_DEBUG_STOP_…` directive
+   * says, and attaches to it. The job's `wait` gives the launcher's own status.
+   */
+  static async launch(
+    launcher: App,
+    directives?: Directives,
+    options?: CallOptions,
+  ): Promise<{ tool: Tool; job: AttachedJob }> {
+    const info = encodeDirectives(directives);
+    const attachTo = (server: AttachTarget) => Tool.attach(server, {}, options);
+    const { tool, nspace, controls } = await launchHeld(
+      [launcher],
+      info,
+      deadlineOf('launch', info, options),
+      attachTo,
+      true,
+    );
+    return { tool, job: new AttachedJob(nspace, controls) };
   }
 
   /**
@@ -128,97 +130,9 @@ export class Tool extends Requester {
     if (name) {
       const uri = await tool.get(tool.self, 'PMIX_SERVER_URI', { PMIX_OPTIONAL: true }).catch(() => '');
       connections.adopt(await serverAt(uri, name), name, true);
-      await tool.#leaving.watch(deadline);
+      await tool.settleIn(deadline);
     }
     return tool;
-  }
-
-  /** The server that calls go to; undefined when there is none. */
-  get server(): ServerInfo | undefined {
-    const connection = this.#connections.primary;
-    return connection?.ending === 'detached' ? undefined : connection?.server;
-  }
-
-  /** The same as `finalize`. The server's jobs go on, also those that this tool spawned. */
-  detach(options?: CallOptions): Promise<void> {
-    return this.finalize(options);
-  }
-
-  /** Resolves when the server has ended in good order or the tool has left it, and rejects if it dies. */
-  async wait(options?: CallOptions): Promise<void> {
-    const deadline = new Deadline('wait', options);
-    const connection = this.#last ?? this.#connections.primary;
-    const ended = connection?.race(new Promise<Ending>(() => {}), (ending): Ending => ending);
-    if (ended && (await waitFor(ended, deadline)) === 'died') throw connection!.error('wait');
-  }
-
-  /** Attaches to one more server. Calls go to it if the tool had none, or after `setServer`. */
-  async attachToServer(
-    target: AttachTarget = {},
-    directives?: Directives,
-    options?: CallOptions,
-  ): Promise<ServerInfo> {
-    this.checkOpen('attachToServer');
-    const [info, deadline] = attachRequest('attachToServer', directives, options);
-    const server = await locate(target, deadline);
-    const connection = await toolChanges.run(() =>
-      this.#connections.connect(server, without(info, 'PMIX_PRIMARY_SERVER'), deadline),
-    );
-    if (directive(info, 'PMIX_PRIMARY_SERVER'))
-      await toolChanges.run(() => this.#connections.makePrimary(connection, [], deadline));
-    await this.#leaving.watch(deadline);
-    return connection.server;
-  }
-
-  /** Sends the calls of all handles to another of `getServers` from now on. */
-  async setServer(server: ProcLike, directives?: Directives, options?: CallOptions): Promise<void> {
-    const [name, info] = [decodeProc(encodeProc(server, 'The server')), encodeDirectives(directives)];
-    const deadline = deadlineOf('setServer', info, options);
-    this.checkOpen(deadline.operation);
-    await toolChanges.run(() =>
-      this.#connections.makePrimary(this.#connections.find(name, deadline.operation), info, deadline),
-    );
-    await this.#leaving.watch(deadline);
-  }
-
-  /** The servers that this tool is attached to, starting with the one that calls go to. */
-  async getServers(): Promise<ServerInfo[]> {
-    this.checkOpen('getServers');
-    const names = await this.#connections.listServers();
-    const open = this.#connections.open;
-    return names.flatMap((name) => open.find((connection) => connection.name.equals(name))?.server ?? []);
-  }
-
-  /** Leaves one server, and stays a tool. */
-  async disconnect(server: ProcLike): Promise<void> {
-    const name = decodeProc(encodeProc(server, 'The server'));
-    this.checkOpen('disconnect');
-    const connection = this.#connections.find(name, 'disconnect');
-    await toolChanges.run(() =>
-      this.#connections.disconnect(connection, 'detached', statusTable.PMIX_ERR_UNREACH),
-    );
-  }
-
-  /** Whether there is a server for calls to go to. */
-  async isConnected(): Promise<boolean> {
-    this.checkOpen('isConnected');
-    const connection = this.#connections.primary;
-    if (!connection || connection.ending) return false;
-    return (
-      libraryHas('lacksIsConnected') ||
-      this.runtime.calls.run('toolIsConnected', [], new Deadline('isConnected'))
-    );
-  }
-
-  /** Has a tool that was started with `PMIX_LAUNCHER` answer other tools as a `Server` does. Needs libpmix 5. */
-  async setServerModule(handlers: Handlers): Promise<void> {
-    this.checkOpen('setServerModule');
-    requireCall('setServerModule');
-    const dispatcher = new Dispatcher(handlers);
-    this.own(dispatcher);
-    if (dispatcher.handles('jobControl') && this.#connections.servesOthers)
-      refuseJobControlForOthers('setServerModule');
-    await this.runtime.calls.run('toolSetServerModule', dispatcher.module, new Deadline('setServerModule'));
   }
 
   /** The server's namespaces with their processes, tools included. */
@@ -228,9 +142,39 @@ export class Tool extends Requester {
 
   /** The process table of one job, or of all applications, by rank. */
   async processes(job?: string | ProcLike | null, options?: CallOptions): Promise<ProcessInfo[]> {
-    if (job === undefined || job === null) return this.#inspect('processes', options).applicationProcesses();
-    const procs = someProcs([typeof job === 'string' ? new Proc(job) : job], 'processes');
-    return this.#inspect('processes', options).rows(procs);
+    const [procs, inspection] = [procsOfJob(job, 'processes'), this.#inspect('processes', options)];
+    return procs ? inspection.rows(procs) : inspection.applicationProcesses();
+  }
+
+  /** The same table, with each rank's use of CPU and memory. */
+  async usage(job?: string | ProcLike | null, options?: CallOptions): Promise<ProcessUsage[]> {
+    const [procs, inspection] = [procsOfJob(job, 'usage'), this.#inspect('usage', options)];
+    return (await lookAtRanks(this.#ownProbes(), inspection, procs, { usage: true })).map(usageOf);
+  }
+
+  /** Where these ranks are now, or those of all applications: one entry for each distinct stack. */
+  async stacks(procs?: readonly ProcLike[] | null, options?: StackOptions): Promise<Stack[]> {
+    const [chosen, inspection] = [
+      procs == null ? undefined : someProcs(procs, 'stacks'),
+      this.#inspect('stacks', options),
+    ];
+    const sighted = await lookAtRanks(this.#ownProbes(), inspection, chosen, stacksQuestion(chosen, options));
+    return stacksOf(sighted, this.unreached, inspection.deadline);
+  }
+
+  /** Why the last `usage` or `stacks` could not reach all nodes; undefined if it could. */
+  get unreached(): string | undefined {
+    return this.#probes?.trouble;
+  }
+
+  /** A handle on a job that someone else has started, by default the only one. */
+  async job(job?: string | ProcLike | null, options?: CallOptions): Promise<AttachedJob> {
+    const [nspace, ...others] = jobsOf(await this.processes(job, options));
+    const deadline = this.begin('job', [], options);
+    if (nspace === undefined) throw deadline.error('PMIX_ERR_NOT_FOUND', 'The server is running no job.');
+    if (others.length === 0) return new AttachedJob(nspace, await controlsOfOthers(this, nspace, deadline));
+    const names = [nspace, ...others].map((name) => show(name)).join(', ');
+    throw deadline.error('PMIX_ERR_BAD_PARAM', `There are ${others.length + 1} jobs: ${names}. Name one.`);
   }
 
   /** The ids of the groups that the server knows. */
@@ -270,7 +214,7 @@ export class Tool extends Requester {
   ): Promise<OutputStream> {
     const [sources, mask, limit] = [someProcs(procs, 'iofPull'), encodeChannels(channels), limitOf(options)];
     const info = encodeDirectives(directives);
-    const [connection, deadline] = [this.#connection('iofPull'), this.begin('iofPull', info, options)];
+    const [connection, deadline] = [this.connection('iofPull'), this.begin('iofPull', info, options)];
     const [jobEvents, outputs] = [this.runtime.part(JobEvents), this.runtime.part(Outputs)];
     await waitFor(jobEvents.listen(), deadline);
     await this.#rowsIfKnown(sources, deadline);
@@ -312,64 +256,46 @@ export class Tool extends Requester {
     return new Writable(asInput(write));
   }
 
-  /** Starts a job, and resolves to a handle with its output and exit status. */
+  /**
+   * Starts a job, and resolves to a handle with its output and exit status. For a tool without a server,
+   * `PMIX_LAUNCH_DIRECTIVES` or `PMIX_SPAWN_TOOL` says that the app is a launcher, which it starts as `launch` does.
+   */
   override async spawn(
     apps: readonly App[],
     directives?: Directives,
     options?: OutputOptions,
   ): Promise<SpawnedJob> {
-    return spawnFromTool(this, this.#connection('spawn'), apps, directives, options);
+    const info = this.server ? undefined : launchDirectivesIn(encodeDirectives(directives));
+    if (!info) return spawnFromTool(this, apps, directives, options);
+    const attachTo = (server: AttachTarget) => this.attachToServer(server, {}, options).then(() => this);
+    const { nspace, controls } = await launchHeld(
+      apps,
+      info,
+      this.begin('spawn', info, options),
+      attachTo,
+      false,
+    );
+    const output = await this.iofPull([new Proc(nspace)], undefined, {}, options);
+    return new SpawnedJob(nspace, controls, output, stdinOf(this, nspace, []));
   }
 
-  /** Starts a debugger's daemon on each node of `target`, or as `PMIX_DEBUG_DAEMONS_PER_PROC` says. */
+  /** Starts a debugger's daemon on each node of `target`, or as `PMIX_DEBUG_DAEMONS_PER_PROC` says. They end with the tool. */
   async spawnDaemons(
     target: ProcLike,
     app: App,
     directives?: Directives,
     options?: OutputOptions,
   ): Promise<SpawnedJob> {
-    const given = encodeDirectives(directives);
-    const info = filledIn(given, {
-      PMIX_DEBUGGER_DAEMONS: true,
-      PMIX_DEBUG_TARGET: new Proc(someProcs([target], 'spawnDaemons')[0]!.nspace),
-      PMIX_DEBUG_DAEMONS_PER_NODE:
-        directive(given, 'PMIX_DEBUG_DAEMONS_PER_PROC') === undefined ? 1 : undefined,
-    });
-    return this.spawn([{ count: 0, ...app }], decodeInfo(info), options);
+    return spawnDaemons(this, someProcs([target], 'spawnDaemons')[0]!.nspace, app, directives, options);
   }
 
-  /** @internal Says what became of the server, where libpmix would only say that it cannot be reached. */
-  override begin(
-    operation: string,
-    info: readonly WireInfo[],
-    options?: CallOptions,
-    subject?: string,
-  ): Deadline {
-    const connection = this.#last ?? this.#connections.primary;
-    if (connection?.ending && connection.ending !== 'detached') throw connection.error(operation);
-    return super.begin(operation, info, options, subject);
-  }
-
-  /** @internal */
-  queryGuard(): QueryGuard | undefined {
-    return this.#leaving.queryGuard();
-  }
-
-  #connection(operation: string): Connection {
-    this.begin(operation, []);
-    const connection = this.#connections.primary;
-    if (connection?.ending) throw connection.error(operation);
-    if (connection) return connection;
-    throw lacksServer(operation);
+  #ownProbes(): Probes {
+    if (!this.#probes) this.own((this.#probes = new Probes()));
+    return this.#probes;
   }
 
   #inspect(operation: string, options: CallOptions | undefined): Inspection {
     return this.inspect(this.begin(operation, [], options));
-  }
-
-  /** @internal */
-  inspect(deadline: Deadline): Inspection {
-    return new Inspection(this, this.#connection(deadline.operation).server, deadline);
   }
 
   /** The ranks that `procs` name, checked; or `procs`, under a server that has no process table. */

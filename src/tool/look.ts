@@ -1,0 +1,92 @@
+// Looking at the ranks of the server that a tool is attached to. For other nodes it has that server start daemons.
+import { hostname } from 'node:os';
+import { PmixError } from '../base/errors.js';
+import { jobsOf, type Proc } from '../base/proc.js';
+import { encodeApps } from '../codec/apps.js';
+import { encodeDirectives, Encoder } from '../codec/encode.js';
+import type { Question, Sighting } from '../probe/probe.js';
+import {
+  haveAllEnded,
+  isHere,
+  isInEndState,
+  shortName,
+  type Inspection,
+  type ProcessInfo,
+} from '../role/inspect.js';
+import { waitFor } from '../runtime/waits.js';
+import { serverGone } from './connection.js';
+import { Daemons } from './daemons.js';
+import type { Sighted } from './observer.js';
+import { nameOfRank, type Probes } from './probes.js';
+import { requestSpawn } from './spawn.js';
+
+/** By name and not by PMIX_DEBUG_TARGET: a target that has just ended would fail the launch, and prterun with it. */
+const placement = (hosts: string[]) =>
+  encodeDirectives({
+    PMIX_DEBUGGER_DAEMONS: true,
+    PMIX_HOST: hosts.join(),
+    PMIX_MAPBY: 'ppr:1:node:oversubscribe',
+    PMIX_BINDTO: 'none',
+    PMIX_STDIN_TGT: 'none',
+    PMIX_EVENT_SILENT_TERMINATION: true,
+  });
+
+const placeOf = ({ nspace, host }: ProcessInfo) => `${host} ${nspace}`;
+
+async function startDaemons(probes: Probes, inspection: Inspection, rows: ProcessInfo[]): Promise<void> {
+  const places = probes.uncovered([...new Set(rows.map(placeOf))]);
+  if (places.length === 0) return;
+  const { asker, deadline } = inspection;
+  const wanted = new Set(places);
+  const hosts = [...new Set(rows.filter((row) => wanted.has(placeOf(row))).map(({ host }) => host!))];
+  const daemons = new Daemons();
+  const app = await daemons.listen({ jobs: jobsOf(rows) }, deadline.operation);
+  probes.add(daemons, places);
+  try {
+    await asker.queryGuard?.()?.hold(deadline);
+    const apps = encodeApps(new Encoder(), [{ ...app, count: hosts.length }]);
+    const nspace = await requestSpawn(asker.runtime, [placement(hosts), apps], deadline);
+    probes.trouble = await daemons.gather(hosts.length, async () =>
+      haveAllEnded(await inspection.table(nspace)),
+    );
+  } catch (error) {
+    if (!(error instanceof PmixError) || serverGone.includes(error.code)) throw error;
+    probes.trouble = `The launcher did not start daemons on other nodes (${error.code}).`;
+  }
+}
+
+/** A daemon of PRRTE 3 knows nothing of other nodes, and the first hears of a node's ends only all together. */
+function updated(row: ProcessInfo, sighting: Sighting | undefined, isReached: boolean): ProcessInfo {
+  if (!sighting) return isReached && row.state === 'unknown' ? { ...row, state: 'terminated' } : row;
+  const state = sighting.stopped ? 'stopped' : row.state === 'unknown' ? 'running' : row.state;
+  return { ...row, pid: row.pid ?? sighting.pid, state };
+}
+
+export function lookAtRanks(
+  probes: Probes,
+  inspection: Inspection,
+  procs: Proc[] | undefined,
+  about: Pick<Question, 'usage' | 'stacks'>,
+): Promise<Sighted[]> {
+  const look = async () => {
+    const rows = await (procs ? inspection.rows(procs) : inspection.applicationProcesses());
+    const live = rows.filter((row) => !isInEndState(row));
+    // The pids of a server that cannot be seen from here may be those of another container.
+    const here = inspection.server.pid === undefined ? undefined : hostname();
+    const far = live.filter(
+      ({ host, state }) => host !== null && !(here && isHere(host)) && state !== 'launch-underway',
+    );
+    await startDaemons(probes, inspection, far);
+    const { sightings, reached } = await probes.ask(
+      { subject: { jobs: jobsOf(live) }, ...about },
+      live,
+      here,
+    );
+    if (far.every(({ host }) => reached.has(shortName(host!)))) probes.trouble = undefined;
+    return rows.map((row) => {
+      const sighting = isInEndState(row) ? undefined : sightings.get(nameOfRank(row));
+      return { row: updated(row, sighting, row.host !== null && reached.has(shortName(row.host))), sighting };
+    });
+  };
+  return waitFor(probes.inTurn(look), inspection.deadline);
+}

@@ -1,0 +1,85 @@
+// Slurm takes no tools, so its commands find the user's jobs, and start daemons on their nodes.
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { hostname } from 'node:os';
+import { text } from 'node:stream/consumers';
+import { promisify } from 'node:util';
+import { delays } from '../base/delays.js';
+import { shortName } from '../role/inspect.js';
+import { Daemons } from './daemons.js';
+import type { Probes } from './probes.js';
+
+/** Those of a job that this process runs in, and the user's defaults, would count as options. */
+const withoutSlurmOptions = () =>
+  Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(SLURM_(?!CONF)|SRUN_|SQUEUE_|PMIX?_)/.test(name)),
+  );
+
+/** The lines that a command of Slurm prints; none where there is no Slurm. */
+async function linesOf(command: string, ...args: string[]): Promise<string[]> {
+  const settings = {
+    env: withoutSlurmOptions(),
+    timeout: delays.shortCommand,
+    killSignal: 'SIGKILL',
+    maxBuffer: 2 ** 28,
+  } as const;
+  const { stdout } = await promisify(execFile)(command, args, settings).catch(() => ({ stdout: '' }));
+  return stdout.split('\n').filter(Boolean);
+}
+
+const squeue = (...args: string[]) =>
+  linesOf('squeue', '--noheader', '--states=running', `--user=${process.geteuid?.()}`, ...args);
+
+/** The ids of this user's running jobs. */
+export const runningAllocations = (): Promise<string[]> => squeue('--format=%A');
+
+/** The step that an srun on this node has started, as JOB.STEP. */
+export async function stepOfSrun(pid: number): Promise<string | undefined> {
+  for (const line of await linesOf('scontrol', '--oneliner', 'show', 'step')) {
+    const [, step, host, own] = /^StepId=(\d+\.\d+) .* SrunHost:Pid=(\S+):(\d+)/.exec(line) ?? [];
+    if (Number(own) === pid && shortName(host!) === shortName(hostname())) return step;
+  }
+  return undefined;
+}
+
+/** Starts a daemon on each node of a job, in a step that takes nothing from the others. */
+export async function reachAllocation(
+  probes: Probes,
+  allocation: string,
+  isOnNode: boolean,
+  operation: string,
+): Promise<void> {
+  if (probes.uncovered([allocation]).length === 0) return;
+  const daemons = new Daemons();
+  probes.add(daemons, [allocation]);
+  const [nodes = 0] = (await squeue(`--jobs=${allocation}`, '--format=%D')).map(Number);
+  if (nodes === 0) probes.trouble = `squeue does not show the job ${allocation} as running.`;
+  if (nodes <= Number(isOnNode)) return;
+  const { command, args, env, cwd } = await daemons.listen({}, operation);
+  const options = [
+    ...['--overlap', `--jobid=${allocation}`, `--nodes=${nodes}`, `--ntasks=${nodes}`, '--ntasks-per-node=1'],
+    ...['--cpus-per-task=1', '--cpu-bind=none', '--gres=none', '--mpi=none', '--export=ALL', '--input=none'],
+    ...[
+      '--wait=0',
+      '--kill-on-bad-exit=0',
+      '--job-name=pmix-tool',
+      `--immediate=${delays.daemon.call / 1000}`,
+    ],
+  ];
+  // A Ctrl-C is for the tool. The step ends with the daemons, and they with the tool.
+  const srun = spawn('srun', [...options, command, ...args], {
+    env: { ...withoutSlurmOptions(), ...env },
+    cwd,
+    detached: true,
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
+  srun.unref();
+  let complaint: string | undefined;
+  void Promise.all([text(srun.stderr), once(srun, 'exit')]).then(
+    ([said]) => (complaint = said.trim()),
+    (error: Error) => (complaint = error.message),
+  );
+  const failure = await daemons.gather(nodes, () => complaint !== undefined);
+  srun.stderr.destroy();
+  probes.trouble = failure && (complaint || failure);
+}
