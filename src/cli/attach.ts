@@ -4,6 +4,7 @@ import { PmixError } from '../base/errors.js';
 import { Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { statusOfSignal } from '../base/signals.js';
+import type { Observer } from '../tool/observer.js';
 import { Tool } from '../tool/tool.js';
 import { exitOnClosedPipe, printLine } from './print.js';
 import { UsageError } from './usage.js';
@@ -23,7 +24,12 @@ export const serverHelp = `With several servers running, choose one:
   --file FILE       by a file that holds its URI
   --nspace NAME     by its namespace, or by a job's, which also chooses that job`;
 
-type ServerChoice = Partial<Record<'pid' | 'uri' | 'file' | 'nspace', string>>;
+export const launcherHelp = `${serverHelp}
+
+Under srun, Open MPI 4 and Hydra, --pid is that of srun or mpirun. A Slurm job is --nspace slurm.JOB, and one of
+its steps slurm.JOB.STEP.`;
+
+export type ServerChoice = Partial<Record<'pid' | 'uri' | 'file' | 'nspace', string>>;
 
 export const patience = () => ({ signal: AbortSignal.timeout(delays.commandAnswer.needed) });
 
@@ -42,7 +48,7 @@ export function targetOf({ pid, uri, file, nspace }: ServerChoice) {
   return { pid: Number(pid) };
 }
 
-function inPlainWords(error: unknown): unknown {
+export function inPlainWords(error: unknown): unknown {
   if (error instanceof TypeError || error instanceof RangeError) return new UsageError(error.message);
   if ((error as Error).name === 'TimeoutError')
     return new Error(`The server did not answer within ${delays.commandAnswer.needed / 1000} seconds.`);
@@ -51,18 +57,20 @@ function inPlainWords(error: unknown): unknown {
   return detail ? new Error(`${detail} (${error.code})`) : error;
 }
 
-/** Runs a command attached. An interrupt detaches first, because launchers wait for a tool that just vanishes. */
-export async function withTool(choice: ServerChoice, work: (tool: Tool) => Promise<void>): Promise<number> {
+/** An interrupt detaches first, because launchers wait for a tool that just vanishes. */
+async function attached<T extends Observer>(
+  attach: () => Promise<T>,
+  work: (tool: T) => Promise<void>,
+): Promise<number> {
   exitOnClosedPipe();
-  const target = targetOf(choice);
-  let tool: Tool | undefined;
+  let tool: T | undefined;
   const detach = async () =>
     tool?.detach({ signal: AbortSignal.timeout(delays.commandAnswer.detach) }).catch(() => {});
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     process.once(name, () => void detach().then(() => process.exit(statusOfSignal(name))));
   }
   try {
-    await work((tool = await Tool.attach(target)));
+    await work((tool = await attach()));
     return 0;
   } catch (error) {
     throw inPlainWords(error);
@@ -71,9 +79,19 @@ export async function withTool(choice: ServerChoice, work: (tool: Tool) => Promi
   }
 }
 
-/** The job that --nspace names, unless it names the server. */
-export const chosenJob = (tool: Tool, { nspace }: ServerChoice): string | undefined =>
-  nspace === tool.server?.nspace ? undefined : nspace;
+/** Runs a command that needs the launcher's server. */
+export const withTool = (choice: ServerChoice, work: (tool: Tool) => Promise<void>): Promise<number> =>
+  attached(() => Tool.attach(targetOf(choice)), work);
+
+/** Runs a command that works under any launcher. */
+export const withObserver = (
+  choice: ServerChoice,
+  work: (observer: Observer) => Promise<void>,
+): Promise<number> => attached(() => Tool.observe(targetOf(choice)), work);
+
+/** The job that --nspace names, unless it names the server or has chosen among jobs that have none. */
+export const chosenJob = ({ server }: Observer, { nspace }: ServerChoice): string | undefined =>
+  !server || nspace === server.nspace ? undefined : nspace;
 
 const maxRanks = 2 ** 20;
 
@@ -90,7 +108,7 @@ export function parseRanks(list: string | undefined): number[] | undefined {
 
 /** The chosen ranks of the chosen job. With no choice of job there has to be just one, unless `everyJob`. */
 export async function chosenProcs(
-  tool: Tool,
+  tool: Observer,
   choice: ServerChoice,
   ranks: number[] | undefined,
   everyJob: boolean,

@@ -2,22 +2,29 @@
 import { entryFor } from '../base/collections.js';
 import { delays } from '../base/delays.js';
 import { PmixError } from '../base/errors.js';
-import type { JobInfo, ProcessInfo } from '../role/inspect.js';
-import type { Tool } from '../tool/tool.js';
+import type { JobInfo } from '../role/inspect.js';
+import type { Observer, ProcessUsage } from '../tool/observer.js';
+import { Tool } from '../tool/tool.js';
 import { printable } from './print.js';
+import { percent, size } from './figures.js';
+
+export interface JobUsage extends JobInfo {
+  processes: ProcessUsage[];
+}
 
 interface Application {
   appnum: number;
   executable: string | null;
-  processes: ProcessInfo[];
+  processes: ProcessUsage[];
 }
 
 /** An application's ranks are consecutive, so where the launcher does not say, a new executable starts one. */
-async function appnumsOf(tool: Tool, { kind, processes }: JobInfo): Promise<number[]> {
+async function appnumsOf(tool: Observer, { kind, processes }: JobInfo): Promise<number[]> {
   try {
     const requests = processes.map((row) => [row, 'PMIX_APPNUM'] as const);
     const limit = { PMIX_TIMEOUT: delays.commandAnswer.optional / 1000 };
-    if (kind === 'application') return (await tool.getMany(requests, limit)) as number[];
+    if (kind === 'application' && tool instanceof Tool)
+      return (await tool.getMany(requests, limit)) as number[];
   } catch (error) {
     if (!(error instanceof PmixError)) throw error;
   }
@@ -27,7 +34,7 @@ async function appnumsOf(tool: Tool, { kind, processes }: JobInfo): Promise<numb
   );
 }
 
-export async function treeOf(tool: Tool, jobs: JobInfo[]) {
+export async function treeOf(tool: Observer, jobs: JobUsage[]) {
   const branches = jobs.map(async (job) => {
     const applications = new Map<number, Application>();
     (await appnumsOf(tool, job)).forEach((appnum, at) => {
@@ -49,9 +56,10 @@ function branch(label: string, children: string[][]): string[] {
   return [printable(label), ...below];
 }
 
-function leaf({ rank, pid, host, state, exitCode }: ProcessInfo): string[] {
+function leaf({ rank, pid, host, state, exitCode, cpu, rss }: ProcessUsage): string[] {
+  const use = cpu === null ? '' : `, ${percent(cpu)}% CPU, ${size(rss)}`;
   const exit = exitCode === null ? '' : `, exit ${exitCode}`;
-  return branch(`rank ${rank}: pid ${pid ?? '-'} on ${host ?? '-'}, ${state}${exit}`, []);
+  return branch(`rank ${rank}: pid ${pid ?? '-'} on ${host ?? '-'}, ${state}${exit}${use}`, []);
 }
 
 export function drawTree({ nspace, pid, program, jobs }: Awaited<ReturnType<typeof treeOf>>): string {
@@ -60,5 +68,5 @@ export function drawTree({ nspace, pid, program, jobs }: Awaited<ReturnType<type
   const children = jobs.map((job) =>
     branch(`${job.kind === 'tool' ? 'tool' : 'job'} ${job.nspace}`, job.applications.map(application)),
   );
-  return branch(`session ${nspace}${pid ? ` (${program}, pid ${pid})` : ''}`, children).join('\n');
+  return branch(`session ${nspace ?? '-'}${pid ? ` (${program}, pid ${pid})` : ''}`, children).join('\n');
 }

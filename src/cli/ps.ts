@@ -1,27 +1,25 @@
 // `pmix ps`: the process table of a running job.
 import { parseArgs } from 'node:util';
-import { hasCode } from '../base/errors.js';
-import { show } from '../base/show.js';
-import { atMost } from '../base/timers.js';
-import { isInEndState, type JobInfo } from '../role/inspect.js';
+import { jobsOf } from '../base/proc.js';
+import type { Observer, ProcessUsage } from '../tool/observer.js';
 import { Tool } from '../tool/tool.js';
-import { chosenJob, commonOptions, patience, printHelp, serverHelp, withTool } from './attach.js';
+import { chosenJob, commonOptions, launcherHelp, patience, printHelp, withObserver } from './attach.js';
 import { exitOnClosedPipe, json, printLine, table } from './print.js';
-import { drawTree, treeOf } from './ps-tree.js';
-import { UsageError } from './usage.js';
+import { drawTree, treeOf, type JobUsage } from './ps-tree.js';
+import { parseInterval, percent, reportUnreached, size, usageOfChoice, watchUsage } from './figures.js';
 
 const usage = `Usage: pmix ps [--tree] [--tools] [--watch [--interval SECONDS]] [--json]
 
-Lists the processes of the jobs under a running launcher.
+Lists the processes of the jobs under a running launcher, with their CPU (in percent of one core) and memory.
 
   --tree            as session, jobs, applications and processes
   --tools           also the attached tools, such as prun
   -w, --watch       again and again, until the launcher or the chosen job ends
   --interval N      seconds between two looks; the default is 1
   --servers         the launchers themselves
-  --json            one array, or with --tree one object; with --watch, one line each time it has changed
+  --json            one array, or with --tree one object; with --watch, one line each time a state has changed
 
-${serverHelp}
+${launcherHelp}
 
 Examples:
   pmix ps
@@ -47,70 +45,63 @@ async function listServers(asJson: boolean | undefined): Promise<number> {
   return 0;
 }
 
-const columns = {
-  NSPACE: 'nspace',
-  RANK: 'rank',
-  PID: 'pid',
-  HOST: 'host',
-  STATE: 'state',
-  EXIT: 'exitCode',
-  EXECUTABLE: 'executable',
-} as const;
-
-const serverGone = ['PMIX_ERR_LOST_CONNECTION', 'PMIX_ERR_UNREACH', 'PMIX_ERR_COMM_FAILURE'] as const;
-
-async function chosenJobs(tool: Tool, values: Values): Promise<JobInfo[]> {
-  const nspace = chosenJob(tool, values);
-  return nspace === undefined
-    ? (await tool.jobs(patience())).filter(({ kind }) => kind === 'application' || values.tools)
-    : [{ nspace, kind: 'application' as const, processes: await tool.processes(nspace, patience()) }];
+async function jobsWith(rows: ProcessUsage[], observer: Observer, values: Values): Promise<JobUsage[]> {
+  const applications = jobsOf(rows).map((nspace): JobUsage => {
+    return { nspace, kind: 'application', processes: rows.filter((row) => row.nspace === nspace) };
+  });
+  if (!values.tools || chosenJob(observer, values) !== undefined) return applications;
+  const tools = (await observer.jobs(patience())).filter(({ kind }) => kind === 'tool');
+  const unmeasured = tools.map((job) => ({
+    ...job,
+    processes: job.processes.map((row) => ({ ...row, cpu: null, rss: null })),
+  }));
+  return [...applications, ...unmeasured];
 }
 
-async function present(tool: Tool, jobs: JobInfo[], values: Values): Promise<string> {
+async function present(observer: Observer, jobs: JobUsage[], values: Values): Promise<string> {
   if (values.tree) {
-    const tree = await treeOf(tool, jobs);
+    const tree = await treeOf(observer, jobs);
     return values.json ? json(tree) : drawTree(tree);
   }
   const rows = jobs.flatMap(({ kind, processes }) =>
     processes.map((row) => ({ ...row, ...(values.tools && { kind }) })),
   );
   if (values.json) return json(rows);
-  const shown = { ...(values.tools && { KIND: 'kind' as const }), ...columns };
-  return table([Object.keys(shown), ...rows.map((row) => Object.values(shown).map((field) => row[field]))]);
+  const cells = [
+    ['KIND', 'NSPACE', 'RANK', 'PID', 'HOST', 'STATE', 'EXIT', 'CPU', 'RSS', 'EXECUTABLE'],
+    ...rows.map((row) => {
+      const { kind, nspace, rank, pid, host, state, exitCode, executable } = row;
+      return [kind, nspace, rank, pid, host, state, exitCode, percent(row.cpu), size(row.rss), executable];
+    }),
+  ];
+  return table(values.tools ? cells : cells.map((row) => row.slice(1)));
 }
 
-async function watch(tool: Tool, values: Values, seconds: number): Promise<void> {
-  const ended = tool.wait().then(() => true);
-  ended.catch(() => {});
+function watch(observer: Observer, values: Values, interval: number): Promise<void> {
   const redraws = process.stdout.isTTY && !values.json;
   let shown: string | undefined;
-  do {
-    let jobs: JobInfo[], view: string;
-    try {
-      jobs = await chosenJobs(tool, values);
-      view = await present(tool, jobs, values);
-    } catch (error) {
-      if (shown !== undefined && hasCode(error, 'PMIX_ERR_NOT_FOUND')) return;
-      if (hasCode(error, ...serverGone, 'PMIX_ERR_INIT')) return void (await ended);
-      throw error;
-    }
+  return watchUsage(observer, values, interval, async (rows) => {
+    const jobs = await jobsWith(rows, observer, values);
+    // Usage changes all the time, which is no news for a log.
+    const states = JSON.stringify(jobs, (key, value: unknown) =>
+      key === 'cpu' || key === 'rss' ? undefined : value,
+    );
     const gap = redraws ? '\x1b[H\x1b[2J' : shown === undefined || values.json ? '' : '\n';
-    if (view !== shown) await printLine(gap + (shown = view));
-    if (chosenJob(tool, values) !== undefined && jobs[0]!.processes.every(isInEndState)) return;
-  } while (!(await atMost(seconds * 1000, ended)));
+    if (redraws || states !== shown) await printLine(gap + (await present(observer, jobs, values)));
+    shown = states;
+    return true;
+  });
 }
 
 export async function main(args: string[]): Promise<number> {
   const { values } = parseArgs({ args, options });
   if (values.help) return printHelp(usage);
   if (values.servers) return listServers(values.json);
-  const seconds = Number(values.interval);
-  if (!(seconds >= 0.1 && seconds <= 86_400)) {
-    throw new UsageError(`--interval takes seconds from 0.1 to 86400; got ${show(values.interval)}.`);
-  }
-  return withTool(values, async (tool) =>
-    values.watch
-      ? watch(tool, values, seconds)
-      : printLine(await present(tool, await chosenJobs(tool, values), values)),
-  );
+  const interval = parseInterval(values.interval);
+  return withObserver(values, async (observer) => {
+    if (values.watch) return watch(observer, values, interval);
+    const jobs = await jobsWith(await usageOfChoice(observer, values), observer, values);
+    await printLine(await present(observer, jobs, values));
+    reportUnreached(observer);
+  });
 }
