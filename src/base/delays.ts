@@ -135,6 +135,8 @@ export const delays = {
   killNotice: 3000,
   /** A rank that takes longer to say what it is doing has a blocked thread. */
   rankState: 2000,
+  /** How long a job that has run out of time is kept for its native stacks. */
+  rankTrace: 5000,
 
   // The command.
   /** How long a server has for an answer: any, one that can be guessed instead, and that to a detach. */

@@ -19,7 +19,7 @@ export interface Trace {
 }
 
 /** The process that does a rank's work, which may be under a script or another wrapper. */
-export function workerOf(pid: number, processes: Processes): number {
+function workerOf(pid: number, processes: Processes): number {
   for (const library of ['libmpi\\w*', 'libpmix']) {
     const user = processes.familyOf(pid).find((member) => mappedLibrary(member, library));
     if (user) return user;
@@ -49,7 +49,8 @@ async function nativeFrames(pid: number, { full, lines }: Detail): Promise<strin
 
 const mostCallsShown = 8;
 
-export async function traceRank(pid: number, detail: Detail = {}): Promise<Trace> {
+export async function traceRank(started: number, processes: Processes, detail: Detail): Promise<Trace> {
+  const pid = workerOf(started, processes);
   const calls = [...new Set(postedCallsOf(pid))];
   const more = calls.length > mostCallsShown ? ` and ${calls.length - mostCallsShown} more` : '';
   const waits = calls.length > 0 ? [`(waits in ${calls.slice(0, mostCallsShown).join(', ')}${more})`] : [];

@@ -5,7 +5,7 @@ import { delays } from '../base/delays.js';
 import { ranks as specialRanks } from '../base/generated/constants.js';
 import { figureOf, programFileOf } from '../base/procfs.js';
 import { now } from '../base/timers.js';
-import { traceRank, workerOf, type Detail, type Trace } from './frames.js';
+import { traceRank, type Detail, type Trace } from './frames.js';
 import { Processes, type FoundRank, type RankProcess } from './ranks.js';
 
 /** Whose ranks: those of these jobs, or all in a Slurm job. */
@@ -97,7 +97,7 @@ export class Probe {
     const chosen = sightings.filter((one) => isChosen(one, stacks.only)).values();
     const work = async () => {
       for (const one of chosen)
-        if (!signal?.aborted) one.trace = await traceRank(workerOf(one.pid, processes), stacks);
+        if (!signal?.aborted) one.trace = await traceRank(one.pid, processes, stacks);
     };
     await Promise.all(Array.from({ length: Math.min(availableParallelism(), mostTracers) }, work));
     return sightings;

@@ -1,4 +1,5 @@
 import { inspect } from 'node:util';
+import { entryFor } from '../base/collections.js';
 
 /** A rank's function threw, or its process failed. `cause` is what was thrown, with its class and fields. */
 export class RankError extends Error {
@@ -25,13 +26,25 @@ RankError.prototype.name = 'RankError';
 export class JobTimeoutError extends Error {
   /** What each rank was doing, such as `'waits in fence'`, by rank. */
   readonly states: readonly string[];
+  /** The native frames of each rank that is a command, the innermost first; empty for any other. */
+  readonly stacks: ReadonlyArray<readonly string[]>;
 
-  constructor(milliseconds: number, states: readonly string[], output = '') {
-    const ranksByState = new Map<string, number[]>();
-    states.forEach((state, rank) => ranksByState.set(state, [...(ranksByState.get(state) ?? []), rank]));
-    const lines = Array.from(ranksByState, ([state, ranks]) => `  rank ${ranks.join(', ')}: ${state}`);
+  constructor(
+    milliseconds: number,
+    states: readonly string[],
+    output = '',
+    traces: ReadonlyArray<{ frames: string[]; error?: string } | undefined> = [],
+  ) {
+    const ranksByPlace = new Map<string, number[]>();
+    states.forEach((state, rank) => {
+      const { frames = [], error } = traces[rank] ?? {};
+      const place = [state, ...frames, ...(error ? [`(no stack: ${error})`] : [])].join('\n    ');
+      entryFor(ranksByPlace, place, () => []).push(rank);
+    });
+    const lines = Array.from(ranksByPlace, ([place, ranks]) => `  rank ${ranks.join(', ')}: ${place}`);
     super([`The job did not end within ${milliseconds} ms.`, ...lines].join('\n') + output);
     this.states = states;
+    this.stacks = states.map((_, rank) => traces[rank]?.frames ?? []);
   }
 }
 JobTimeoutError.prototype.name = 'JobTimeoutError';

@@ -10,6 +10,7 @@ import type { Launch } from './launchers/launcher.js';
 import { checkTimeout } from './plan.js';
 import { Rank, type RankLine, type RankPlan } from './rank.js';
 import { sweep } from './sweep.js';
+import { tracesOf } from './traces.js';
 import type { JobOutcome } from './types.js';
 import type { Hello } from './wire.js';
 
@@ -180,11 +181,12 @@ export class Job<Result = unknown> {
   }
 
   async #timeOut(milliseconds: number): Promise<void> {
-    const states = await Promise.all(this.ranks.map((rank) => rank.state()));
+    const tracing = tracesOf(this.ranks, this.#settings.key);
+    const [states, traces] = [await Promise.all(this.ranks.map((rank) => rank.state())), await tracing];
     if (this.ended || this.#killing) return;
     if (!this.ranks.every(({ launched }) => launched)) this.#settings.onStuck();
     const threw = this.#failure?.cause === undefined ? '' : `\n${this.#failure.message}`;
-    this.#timedOut = new JobTimeoutError(milliseconds, states, threw + this.#printed());
+    this.#timedOut = new JobTimeoutError(milliseconds, states, threw + this.#printed(), traces);
     await this.kill();
   }
 

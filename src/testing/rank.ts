@@ -3,6 +3,7 @@ import { delays } from '../base/delays.js';
 import { trySignal } from '../base/signals.js';
 import { Stream } from '../base/stream.js';
 import { atMost } from '../base/timers.js';
+import type { Trace } from '../probe/frames.js';
 import type { Line } from '../remote/line.js';
 import { excerpt, RankError } from './errors.js';
 import type { Command } from './launchers/launcher.js';
@@ -44,6 +45,7 @@ export class Rank<Result = unknown> {
   /** Why no more messages come. */
   #silence: Error | undefined;
   readonly #stateAskers: Array<(text: string) => void> = [];
+  #onTrace: ((trace: Trace) => void) | undefined;
 
   /** @internal */
   constructor(rank: number, plan: RankPlan, onChange: () => void) {
@@ -76,7 +78,7 @@ export class Rank<Result = unknown> {
 
   /** Signals the process. `'SIGSTOP'` freezes it until `'SIGCONT'`. */
   kill(signal: NodeJS.Signals = 'SIGKILL'): void {
-    if (!this.#plan.command && !this.#plan.task) {
+    if (this.isDirectCommand) {
       throw new TypeError('The ranks of a direct command cannot be told apart. Leave out the option direct.');
     }
     if (this.ended) return;
@@ -101,11 +103,19 @@ export class Rank<Result = unknown> {
     if (!this.launched) return 'has not been started';
     if (this.#lastSignal === 'SIGSTOP') return 'is stopped';
     if (!this.#plan.task)
-      return this.#plan.command ? 'is running' : 'is a direct command, so nothing is known';
+      return this.#plan.command ? 'is running' : 'is a direct command';
     if (!this.#lines.agent) return 'is starting';
     const answer = new Promise<string>((resolve) => this.#stateAskers.push(resolve));
     this.tell({ type: 'state' });
     return (await atMost(delays.rankState, answer)) ?? 'does not answer: its JavaScript thread is blocked';
+  }
+
+  /** @internal The native stack of a command, as its watcher takes it. */
+  async trace(): Promise<Trace | undefined> {
+    const { watcher } = this.#lines;
+    if (this.#plan.task || this.ended || !watcher || this.#pid === undefined) return undefined;
+    void watcher.send({ type: 'trace' });
+    return new Promise((resolve) => (this.#onTrace = resolve));
   }
 
   /** @internal Whether it can be signalled, or never will. */
@@ -166,9 +176,14 @@ export class Rank<Result = unknown> {
     for (const message of this.#unsent.splice(0)) void line.send(message);
   }
 
+  /** @internal Such a rank has no line to the test. */
+  get isDirectCommand(): boolean {
+    return !this.#plan.command && !this.#plan.task;
+  }
+
   /** @internal Whether the launcher has started it, as far as that can be known. */
   get launched(): boolean {
-    return this.connected || this.ended || (!this.#plan.command && !this.#plan.task);
+    return this.connected || this.ended || this.isDirectCommand;
   }
 
   /** @internal Lets the process that the launcher has started do its work. */
@@ -227,6 +242,8 @@ export class Rank<Result = unknown> {
         return this.#inbox.push(transfer.unpack(message.value));
       case 'state':
         return this.#stateAskers.splice(0).forEach((resolve) => resolve(message.text));
+      case 'trace':
+        return this.#onTrace?.(message.trace);
       case 'started':
         this.#pid = message.pid;
         break;

@@ -1,4 +1,5 @@
 // The line between the test and the processes of its ranks. It is independent of PMIx, so it outlives a server.
+import type { Trace } from '../probe/frames.js';
 import { connected, dial, fromVariable, type Line } from '../remote/line.js';
 import type { Command } from './launchers/launcher.js';
 
@@ -44,14 +45,15 @@ export type FromRank =
   | { type: 'exit'; status: number | null; signal: NodeJS.Signals | null }
   | { type: 'message' | 'returned' | 'threw'; value: unknown }
   | { type: 'barrier' }
-  | { type: 'state'; text: string };
+  | { type: 'state'; text: string }
+  | { type: 'trace'; trace: Trace };
 
 export type ToRank =
   | { type: 'command'; command: Command; delay: number }
   | { type: 'task'; task: Task; delay: number }
   | { type: 'signal'; signal: NodeJS.Signals }
   | { type: 'message'; value: unknown }
-  | { type: 'barrier' | 'state' };
+  | { type: 'barrier' | 'state' | 'trace' };
 
 /** Connects a rank's process to the test. */
 export async function connectToTest(part: Hello['part']): Promise<Line<ToRank, FromRank>> {

@@ -2,6 +2,8 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { delays } from '../../base/delays.js';
 import { shellStatus } from '../../base/signals.js';
+import { traceRank } from '../../probe/frames.js';
+import { Processes } from '../../probe/ranks.js';
 import type { Line } from '../../remote/line.js';
 import type { Command } from '../launchers/launcher.js';
 import { connectToTest, type FromRank, type ToRank } from '../wire.js';
@@ -51,6 +53,8 @@ function obeyTest(line: ToTest): void {
   let child: ChildProcess | undefined;
   line.onMessage = (message) => {
     if (message.type === 'command') setTimeout(() => (child = run(line, message.command)), message.delay);
+    if (message.type === 'trace' && child?.pid)
+      void traceRank(child.pid, new Processes(), { lines: true }).then((trace) => line.send({ type: 'trace', trace }));
     if (message.type !== 'signal') return;
     if (child) child.kill(message.signal);
     else process.kill(process.pid, message.signal);
