@@ -35,7 +35,7 @@ export class JobEvents {
   readonly ended = new Milestone<JobResult>();
   readonly held = new Milestone<true>();
   /** Called after any job has ended. */
-  readonly afterEnd = new Set<() => void>();
+  readonly afterEnd = new Set<(job: string) => void>();
 
   constructor(private readonly runtime: Pick<Runtime, 'events'>) {}
 
@@ -47,7 +47,7 @@ export class JobEvents {
       if (delivery.status === statusTable.PMIX_READY_FOR_DEBUG) return this.held.reach(nspace, true);
       const status = info.PMIX_EXIT_CODE || (info.PMIX_JOB_TERM_STATUS ?? 0);
       this.ended.reach(nspace, { status, message: info.PMIX_EVENT_TEXT_MESSAGE?.trim() });
-      for (const listener of this.afterEnd) listener();
+      for (const listener of this.afterEnd) listener(nspace);
     });
   }
 }

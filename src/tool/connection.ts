@@ -5,15 +5,24 @@ import { deferred } from '../base/deferred.js';
 import { delays } from '../base/delays.js';
 import { PmixError } from '../base/errors.js';
 import type { Proc } from '../base/proc.js';
-import { statusOf } from '../base/procfs.js';
+import { childrenOf, statusOf, variableOf } from '../base/procfs.js';
 import { show } from '../base/show.js';
 import type { StatusName } from '../base/statuses.js';
+import type { Peer } from '../quirks/table.js';
 import type { QueryGuard } from '../role/queries.js';
 import { waitFor } from '../runtime/waits.js';
 import type { ServerInfo } from './discover.js';
 
 /** `finished` is a server that ended in good order. */
 export type Ending = 'finished' | 'died' | 'detached';
+
+const firstJobOf = ({ nspace }: Peer) => nspace.replace(/@0$/, '@1');
+
+/** The pids of the first job's ranks that are the server's children. */
+export const firstRanksUnder = (server: Peer): number[] =>
+  (server.pid === undefined ? [] : childrenOf(server.pid)).filter(
+    (child) => variableOf(child, 'PMIX_NAMESPACE') === firstJobOf(server),
+  );
 
 /** A tool's connection to one server. */
 export class Connection implements QueryGuard {
@@ -22,14 +31,17 @@ export class Connection implements QueryGuard {
   ending: Ending | undefined;
   readonly #ended = new AbortController();
   /** The pids of the server's children that were last known to run. */
-  readonly #ranks = new Set<number>();
+  readonly #ranks: Set<number>;
+  readonly #openedAt = performance.now();
   #pausedUntil = 0;
 
   /** `name` is the one that libpmix has for the server. */
   constructor(
     readonly server: ServerInfo,
     readonly name: Proc,
-  ) {}
+  ) {
+    this.#ranks = new Set(firstRanksUnder(server));
+  }
 
   end(ending: Ending): void {
     this.ending ??= ending;
@@ -64,7 +76,7 @@ export class Connection implements QueryGuard {
 
   /** Queries pause whenever the last job may have ended. The end of the ranks on this node is the earliest sign. */
   hold(deadline: Deadline): Promise<void> | undefined {
-    if (this.#ranks.size > 0) this.noteJobMayHaveEnded();
+    if (this.#ranks.size > 0) this.#pauseIfNoneRuns();
     const left = this.#pausedUntil - performance.now();
     if (left <= 0) return undefined;
     return waitFor(this.whileOpen(sleep(left, undefined, { ref: false }), deadline.operation), deadline);
@@ -74,7 +86,13 @@ export class Connection implements QueryGuard {
     this.#ranks.add(pid);
   }
 
-  noteJobMayHaveEnded(): void {
+  /** A server tells a new tool of earlier ends, such as those of other tools' daemons. They are no sign of its own. */
+  noteEnd(job: string): void {
+    const mayBeOld = performance.now() - this.#openedAt < delays.lossNotice;
+    if (!mayBeOld || job === firstJobOf(this.server)) this.#pauseIfNoneRuns();
+  }
+
+  #pauseIfNoneRuns(): void {
     for (const pid of this.#ranks) {
       if (statusOf(pid)) return;
       this.#ranks.delete(pid);

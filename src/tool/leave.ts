@@ -20,8 +20,8 @@ export class Leaving {
   readonly handles = new Set<{ finalize(): Promise<void> }>();
 
   constructor(private readonly runtime: Runtime) {
-    runtime.part(JobEvents).afterEnd.add(() => {
-      this.queryGuard()?.noteJobMayHaveEnded();
+    runtime.part(JobEvents).afterEnd.add((job) => {
+      this.queryGuard()?.noteEnd(job);
       this.#leaveIfIdle().catch(() => {});
     });
   }

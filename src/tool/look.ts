@@ -28,7 +28,6 @@ const placement = (hosts: string[]) =>
     PMIX_MAPBY: 'ppr:1:node:oversubscribe',
     PMIX_BINDTO: 'none',
     PMIX_STDIN_TGT: 'none',
-    PMIX_EVENT_SILENT_TERMINATION: true,
   });
 
 const placeOf = ({ nspace, host }: ProcessInfo) => `${host} ${nspace}`;

@@ -3,7 +3,7 @@ import { isMainThread } from 'node:worker_threads';
 import type { Deadline } from '../base/deadline.js';
 import { delays } from '../base/delays.js';
 import { statusTable } from '../base/generated/statuses.js';
-import { ageOf, childrenOf, variableOf } from '../base/procfs.js';
+import { ageOf } from '../base/procfs.js';
 import { show } from '../base/show.js';
 import { poll } from '../base/timers.js';
 import { native, type WireInfo } from '../binding/addon.js';
@@ -19,6 +19,7 @@ import { waitFor } from '../runtime/waits.js';
 import { admissionPolicy, admitsOthers, explainUnguarded, toolListens } from '../server/admission.js';
 import { sparingFolders } from '../server/folders.js';
 import { avoidAllocationPlugins } from '../server/start.js';
+import { firstRanksUnder } from './connection.js';
 import { Connections } from './connections.js';
 import { freeDefaultOutputHandler } from './default-output.js';
 import type { ServerInfo } from './discover.js';
@@ -107,8 +108,6 @@ export async function untilLaunched(inspection: Inspection): Promise<void> {
   const runsOneJob =
     pid && (isOwnHost(server.nspace) ? kindOfProcess(pid) : launcherHas('endsWithLastJob', server));
   if (!runsOneJob) return;
-  const isRank = (child: number) =>
-    variableOf(child, 'PMIX_NAMESPACE') === server.nspace.replace(/@0$/, '@1');
   const hasStarted = ({ state, pid }: ProcessInfo) => pid !== null || state !== 'launch-underway';
   const isLaunched = async () => {
     const rows = await inspection.applicationProcesses();
@@ -116,5 +115,5 @@ export async function untilLaunched(inspection: Inspection): Promise<void> {
   };
   const left = Math.min(delays.serverAnswer - (ageOf(pid) ?? Infinity), deadline.millisecondsLeft);
   // A launcher that has ended meanwhile is for the next call to report.
-  if (left > 0 && !childrenOf(pid).some(isRank)) await poll(isLaunched, left).catch(() => {});
+  if (left > 0 && firstRanksUnder(server).length === 0) await poll(isLaunched, left).catch(() => {});
 }
