@@ -18,7 +18,7 @@ export {
 } from './codec/attributes.js';
 export { pendingCalls } from './runtime/waits.js';
 export type { CallOptions } from './base/deadline.js';
-export { typedEntries } from './codec/decode.js';
+export { allValues, typedEntries } from './codec/decode.js';
 export { PmixError, type PmixErrorOptions } from './base/errors.js';
 export type {
   EventCodes,

@@ -34,15 +34,35 @@ export interface Received {
   readonly [received]: true;
 }
 
-type KnownValues = { readonly [Name in AttributeName]?: AttributeValue<Name> };
+/** These come once for each process, node or device, so an `Info` has a list of them however many there are. */
+const listedNames = [
+  'PMIX_PROC_RESOURCE_USAGE',
+  'PMIX_NODE_RESOURCE_USAGE',
+  'PMIX_DISK_RESOURCE_USAGE',
+  'PMIX_NETWORK_RESOURCE_USAGE',
+] as const;
+
+type ListedName = (typeof listedNames)[number];
+
+export const repeatsKey = 'node.pmix.repeats';
+
+type KnownValues = {
+  readonly [Name in AttributeName]?: Name extends ListedName ? readonly Info[] : AttributeValue<Name>;
+};
 
 /** Attributes that came from PMIx, by name; other keys as they are. Of a repeated key, the last. */
 export interface Info extends KnownValues, Received {
+  /** All values of each key that came with several different ones. See `allValues`. */
+  readonly 'node.pmix.repeats'?: { readonly [key: string]: readonly Value[] };
   readonly [key: string]: Value;
 }
 
 type Directive<V> = V | Flagged<V> | undefined;
-type KnownDirectives = { readonly [Name in AttributeName]?: Directive<AttributeInput<Name>> };
+type KnownDirectives = {
+  readonly [Name in AttributeName]?:
+    | Directive<AttributeInput<Name>>
+    | (Name extends ListedName ? ReadonlyArray<DirectiveObject | Received> : never);
+};
 
 /** Directives by attribute name. A key of your own needs a dot here, which tells it from a misspelt name. */
 export interface DirectiveObject extends KnownDirectives {
@@ -61,6 +81,8 @@ export interface Attribute {
   key: string;
   /** The types that it may have, the usual one first; undefined when any will do. */
   types: readonly string[] | undefined;
+  /** Whether an `Info` has a list of its values. */
+  isListed?: boolean;
 }
 
 const namesByKey = memoized(
@@ -86,6 +108,7 @@ export const attributeNamed = memoized((name: AttributeName): Attribute => {
       return olderNames.keys.get(name) ?? key;
     },
     types: type === 'any' ? undefined : type.split('|'),
+    isListed: (listedNames as readonly string[]).includes(name),
   };
 });
 

@@ -1,9 +1,20 @@
 // From the addon's positional form to the values that users see.
+import { isDeepStrictEqual } from 'node:util';
+import { entryFor } from '../base/collections.js';
 import { infoFlags } from '../base/generated/constants.js';
 import { decodeProc, type WireProc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import type { WireArray, WireInfo, WireValue } from '../binding/addon.js';
-import { attributeName, attributeNamed, type Attribute, type Info } from './attributes.js';
+import {
+  attributeName,
+  attributeNamed,
+  attributeOf,
+  repeatsKey,
+  type Attribute,
+  type CheckedKey,
+  type Info,
+  type ValueOfKey,
+} from './attributes.js';
 import type { Structs } from './structs.js';
 import { asSent, withoutInterim } from './transport.js';
 import { formOf, layoutOfCode, typeCodes } from './types.js';
@@ -82,14 +93,54 @@ function attributeOfKey(key: string): Attribute | undefined {
   return name && attributeNamed(name);
 }
 
-export function decodeInfo(wire: readonly WireInfo[] | null): Info {
-  const info = Object.fromEntries(
-    (wire ?? []).map(([key, , value]) => {
-      const attribute = attributeOfKey(key);
-      return [attribute?.name ?? key, decodeValue(value, attribute)];
-    }),
-  );
-  origins.set(info, wire ?? []);
+/** Also for a key such as `__proto__`. */
+const define = (object: object, key: string, value: Value) =>
+  Object.defineProperty(object, key, { value, enumerable: true, writable: true });
+
+/** libpmix repeats entries as they are in events and in a group's results, which says nothing new. */
+function namesThatDiffer(wire: readonly WireInfo[]): Set<string> {
+  const firsts = new Map<string, WireValue>();
+  const names = new Set<string>();
+  for (const [key, , value] of wire) {
+    const name = attributeName(key) ?? key;
+    if (
+      !isDeepStrictEqual(
+        value,
+        entryFor(firsts, name, () => value),
+      )
+    )
+      names.add(name);
+  }
+  return names;
+}
+
+/**
+ * A repeated key keeps its type and has its last value, which among a client's directives is the one that libpmix
+ * vouches for. All its values stand beside it under `repeatsKey`.
+ */
+export function decodeInfo(received: readonly WireInfo[] | null): Info {
+  const wire = received ?? [];
+  const info: Record<string, Value> = {};
+  let lists: Map<string, Value[]> | undefined;
+  for (const [key, , sent] of wire) {
+    const attribute = attributeOfKey(key);
+    const name = attribute?.name ?? key;
+    const value = decodeValue(sent, attribute);
+    if (!(name in info) && !attribute?.isListed) info[name] = value;
+    else {
+      const list = entryFor((lists ??= new Map<string, Value[]>()), name, () =>
+        Object.hasOwn(info, name) ? [info[name]] : [],
+      );
+      list.push(value);
+      define(info, name, attribute?.isListed ? list : value);
+    }
+  }
+  if (lists) {
+    const differing = namesThatDiffer(wire);
+    const repeats = [...lists].filter(([name, list]) => info[name] !== list && differing.has(name));
+    if (repeats.length > 0) info[repeatsKey] = Object.fromEntries(repeats);
+  }
+  origins.set(info, wire);
   return Object.freeze(info) as Info;
 }
 
@@ -104,4 +155,15 @@ export function typedEntries(info: Info): Array<[key: string, value: Typed]> {
     const attribute = attributeOfKey(key);
     return [attribute?.name ?? key, decodeTyped(value, attribute, flags & lastingFlags)];
   });
+}
+
+/** Every value that came under a key, in order: none, one or many. */
+export function allValues<Key extends string>(info: Info, key: CheckedKey<Key>): Array<ValueOfKey<Key>> {
+  const wire = originOf(info);
+  if (!wire) throw new TypeError(`allValues takes an Info that came from PMIx; got ${show(info)}`);
+  const attribute = attributeOf(key);
+  // Some keys have two names, and some names two keys.
+  const name = attributeName(attribute.key) ?? attribute.key;
+  const entries = wire.filter(([one]) => (attributeName(one) ?? one) === name);
+  return entries.map((entry) => decodeValue(entry[2], attribute) as ValueOfKey<Key>);
 }

@@ -4,7 +4,7 @@ import { checkCpuList, checkList, checkText, maxElements } from '../base/checks.
 import { encodeProc, Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import type { WireArray, WireCpuset, WireInfo, WireValue } from '../binding/addon.js';
-import { attributeOf, unknownAttribute, type Attribute } from './attributes.js';
+import { attributeOf, repeatsKey, unknownAttribute, type Attribute } from './attributes.js';
 import { checkCarried, checkRegex } from './carried-types.js';
 import { lastingFlags, originOf } from './decode.js';
 import { encodeNumber, wrongType } from './scalars.js';
@@ -182,9 +182,14 @@ export class Encoder {
         throw unknownAttribute(name, hint);
       }
       const value: unknown = given instanceof Flagged ? given.value : given;
-      if (value === undefined) continue;
+      // A copy of an `Info` has the entry for repeats, which is not one of PMIx's.
+      if (value === undefined || name === repeatsKey) continue;
       const flags = (given instanceof Flagged ? given.flags : 0) | (value instanceof Typed ? value.flags : 0);
-      encoded.push([attribute.key, flags, this.attribute(attribute, value)]);
+      // The elements of a list of pairs are arrays.
+      if (attribute.isListed && Array.isArray(value) && value.length > 0 && !value.some(Array.isArray)) {
+        for (const one of checkList(value, name, 'objects'))
+          encoded.push([attribute.key, flags, this.attribute(attribute, one)]);
+      } else encoded.push([attribute.key, flags, this.attribute(attribute, value)]);
     }
     this.#depth--;
     return encoded;

@@ -4,7 +4,7 @@ import type { Deadline } from '../base/deadline.js';
 import { show } from '../base/show.js';
 import { Client } from '../client/client.js';
 import { attributeKey, type Info } from '../codec/attributes.js';
-import { typedEntries } from '../codec/decode.js';
+import { allValues } from '../codec/decode.js';
 import { launcherHas } from '../quirks/index.js';
 import type { Peer } from '../quirks/table.js';
 import { askLauncher, processesOf, type Handle } from '../session/launcher.js';
@@ -50,13 +50,12 @@ async function listNodes(pmix: Handle, server: Peer): Promise<Node[]> {
     return namesIn(hosts).map((host) => nodeOf(host));
   }
   const answer = await askLauncher(pmix, 'PMIX_QUERY_ALLOCATION');
-  const entries = answer ? typedEntries(answer) : [];
-  const valuesOf = (name: string) => entries.flatMap(([key, { value }]) => (key === name ? [value] : []));
-  const topologies = (valuesOf('PMIX_HWLOC_XML_V2') as string[]).map((xml) => ({
+  if (!answer) return [];
+  const topologies = allValues(answer, 'PMIX_HWLOC_XML_V2').map((xml) => ({
     perPackage: xml.split('<object type="Package"').length - 1,
     perCore: xml.split('<object type="Core"').length - 1,
   }));
-  return (valuesOf('PMIX_NODE_INFO') as Info[]).map((info) => ({
+  return (allValues(answer, 'PMIX_NODE_INFO') as Info[]).map((info) => ({
     ...nodeOf(info.PMIX_HOSTNAME ?? '', info.PMIX_HOSTNAME_ALIASES, info.PMIX_NUM_SLOTS),
     topology: topologies[info.PMIX_TOPOLOGY_INDEX ?? -1],
   }));

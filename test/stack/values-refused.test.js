@@ -257,6 +257,7 @@ describe('bad values', () => {
       ['__proto__', 1],
       ['constructor', 2],
       ['x', 4n],
+      ['node.pmix.repeats', { x: [3, 4n] }],
     ]);
     assert.deepEqual(
       typedEntries(info)

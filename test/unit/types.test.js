@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import ts from 'typescript';
 import { checkout } from '../support/stack.js';
 
-const preamble = `import { Client, Proc, required, typed, type Info } from 'pmix';
-declare const pmix: Client; declare const info: Info; void [Proc, required, typed, info];`;
+const preamble = `import { allValues, Client, Proc, required, typed, type Info } from 'pmix';
+declare const pmix: Client; declare const info: Info; void [allValues, Proc, required, typed, info];`;
 
 const right = [
   "const size: number = await pmix.get(pmix.job, 'PMIX_UNIV_SIZE');",
@@ -14,11 +14,15 @@ const right = [
   "await pmix.fence(null, { PMIX_COLLECT_DATA: required(true), PMIX_TIMEOUT: 5n, 'site.key': 1 });",
   "await pmix.fence(null, [['PMIX_TIMEOUT', 1], ['key', 'value']]);",
   'await pmix.fence(null, info);',
+  'const rss: number | undefined = info.PMIX_PROC_RESOURCE_USAGE?.[0]?.PMIX_PROC_RSS;',
+  "const hosts: string[] = allValues(info, 'PMIX_HOSTNAME');",
+  'await pmix.fence(null, { PMIX_PROC_RESOURCE_USAGE: [{ PMIX_PROC_RSS: 1 }, info] });',
   "await pmix.groupConstruct('g', [pmix.self], { PMIX_GROUP_BOOTSTRAP: 2, PMIX_GROUP_ADD_MEMBERS: pmix.peers });",
   "pmix.put('key', typed('uint32[]', [1, 2n]));",
 ];
 
 const wrong = [
+  'info.PMIX_PROC_RESOURCE_USAGE?.PMIX_PROC_RSS;',
   "const size: string = await pmix.get(pmix.job, 'PMIX_UNIV_SIZE');",
   "await pmix.get(pmix.job, 'PMIX_UNIVERSE_SIZE');",
   "await pmix.fence(null, { PMIX_COLLECT_DATA: 'yes' });",
