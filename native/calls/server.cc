@@ -5,6 +5,7 @@
 #include "../role.h"
 #include "../server/answers.h"
 #include "../server/losses.h"
+#include "../server/sampler.h"
 #include "../server/upcalls.h"
 #include "../sockets.h"
 #include "../threads.h"
@@ -13,10 +14,13 @@ OPERATION(serverInit, kLifecycle) {
   upcalls::Module module(args);
   auto info = args.info();
   admission::Policy policy{args.flag(), args.flag()};
+  bool guardsSampler = args.flag();
+  bool samplerIsFragile = args.flag();
   auto initialise = [=](pmix_proc_t& self) {
     if (!admission::enforce(policy)) return PMIX_ERR_INVALID_CRED;
     losses::spaceOut();
     pmix_status_t status = LIB(PMIx_server_init)(module.open(), info.data, info.size);
+    if (status == PMIX_SUCCESS && guardsSampler) sampler::guard(samplerIsFragile);
     pmix_value_t* name = nullptr;
     if (status == PMIX_SUCCESS && LIB(PMIx_Get)(nullptr, PMIX_PROCID, nullptr, 0, &name) == PMIX_SUCCESS) {
       self = *name->data.proc;

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "../imports.h"
 #include "../library.h"
@@ -180,6 +181,21 @@ void release(const pmix_proc_t& proc) {
 void release(const char* nspace) {
   std::lock_guard lock(state.mutex);
   state.names.erase(nspace);
+}
+
+std::vector<pmix_proc_t> connectedClients() {
+  std::lock_guard lock(state.mutex);
+  std::set<std::pair<std::string, pmix_rank_t>> names;
+  for (const auto& [connection, name] : state.namesByConnection) {
+    const Holder* holder = holderOf(name.first, name.second);
+    if (holder && holder->account && sockets::isFromClient(connection)) names.insert(name);
+  }
+  std::vector<pmix_proc_t> clients;
+  for (const auto& [nspace, rank] : names) {
+    nspace.copy(clients.emplace_back().nspace, PMIX_MAX_NSLEN);
+    clients.back().rank = rank;
+  }
+  return clients;
 }
 
 bool hangUpOn(const std::string& nspace, std::optional<pmix_rank_t> rank) {

@@ -3,6 +3,8 @@
 // as it is accepted, and libpmix never hears of those that are refused.
 #pragma once
 
+#include <vector>
+
 #include "../abi.h"
 #include "greeting.h"
 
@@ -37,6 +39,9 @@ struct Caller {
 
 // Whose greeting libpmix has just read. For the upcall that this leads to, on the same thread.
 Caller latestCaller();
+
+// The registered clients that have a connection, in order.
+std::vector<pmix_proc_t> connectedClients();
 
 // Ends the connections of a process, or without a rank of a job. False once libpmix has closed them all.
 bool hangUpOn(const std::string& nspace, std::optional<pmix_rank_t> rank);

@@ -45,9 +45,11 @@ export type Initialised = [self: WireProc, generation: number];
 /** The addon's upcall for each slot of libpmix's server module, and where their requests go. */
 export type WireModule = [target: number, upcalls: Array<string | null>, answersOnLibraryThread: boolean];
 
+export type Sampler = [isGuarded: boolean, isFragile: boolean];
+
 export const operations = {
   clientInit: takes<[Entries, allowSingleton: boolean], Initialised>(),
-  serverInit: takes<[...WireModule, Entries, ...Admission], Initialised>(),
+  serverInit: takes<[...WireModule, Entries, ...Admission, ...Sampler], Initialised>(),
   toolInit: takes<[Entries, overReleases: boolean, listens: boolean, ...Admission], Initialised>(),
   /** Keeps a client connected after its last handle. Unless `code` is 0, its exit sends that event. */
   stayUntilExit: takes<[code: number, self: WireProc, Entries]>(),

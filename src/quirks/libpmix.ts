@@ -119,6 +119,18 @@ export const libpmix = new Table({
   connectTimerOutlivesRequest: { in: before('7'), see: 'server-faults.c',
     symptom: "A host's answer to a connect that has timed out goes to freed memory." },
 
+  // Samples of resource use.
+  lacksSamples: { in: before('6.1'), see: 'pmix_server_monitor',
+    symptom: 'A server takes no samples, and its sensors answer any monitor with success.' },
+  lacksDeviceSamples: { in: before('7'), see: 'net_stat',
+    symptom: 'A server skips the lines of disks and networks in /proc, which have more fields than it expects.' },
+  samplesOneRankOfJob: { in: since('6.1'), see: 'pstat_plinux_module.c',
+    symptom: "A job's wildcard among the targets stands for the first rank that has connected to each server." },
+  failedSampleHangs: { in: between('6.1', '7'), see: 'pstat_plinux_module.c',
+    symptom: 'Sampling a tool or a client that has ended frees a list twice, and the server hangs.' },
+  samplerIsKnown: { in: between('6.1', '7.1'), see: 'mca/pstat/pstat.h',
+    symptom: "The plugin's table is as native/server/sampler.cc declares it. It has changed without notice before." },
+
   // The server.
   moduleLacksSessionControl: { in: before('5'), see: 'pmix_server.h',
     symptom: 'The server module ends before session_control.' },

@@ -250,7 +250,7 @@ export interface Handlers {
   allocate?: Handler<AllocateRequest, Directives | void>;
   /** Signal, pause, end or otherwise control processes. */
   jobControl?: Handler<JobControlRequest, Directives | void>;
-  /** Watch a process. */
+  /** Watch a process. From libpmix 6.1, return the samples of other nodes: libpmix adds this node's. */
   monitor?: Handler<MonitorRequest, Directives | void>;
   /** Issue a credential. */
   getCredential?: Handler<ClientRequest, CredentialResult>;

@@ -37,7 +37,7 @@ import { Dispatcher } from './dispatcher.js';
 import { sparingFolders } from './folders.js';
 import type { Handlers, IofChannel } from './handlers.js';
 import { encodeRegistration } from './registration.js';
-import { avoidAllocationPlugins, checkCanPrint, withServerDefaults } from './start.js';
+import { avoidAllocationPlugins, samplerGuard, checkCanPrint, withServerDefaults } from './start.js';
 
 /** Whom a client has to run as. Each is this process's own by default. */
 export interface ClientIdentity {
@@ -84,7 +84,8 @@ export class Server extends Role {
       const runtime = await sparingFolders(complete, deadline.operation, (safe) =>
         acquireRole(
           'server',
-          () => start('serverInit', [...dispatcher.module, safe, ...admissionPolicy(info)]),
+          () =>
+            start('serverInit', [...dispatcher.module, safe, ...admissionPolicy(info), ...samplerGuard()]),
           deadline,
           explainStart,
         ),

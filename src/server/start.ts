@@ -1,5 +1,6 @@
 // What a server, or a tool that takes connections, has to mind when it starts.
 import { native, type WireInfo } from '../binding/addon.js';
+import type { Sampler } from '../binding/operations.js';
 import { directive, filledIn, replacing } from '../codec/directives.js';
 import { libraryHas } from '../quirks/index.js';
 import { needsVersion } from '../quirks/support.js';
@@ -16,6 +17,9 @@ export function withServerDefaults(info: readonly WireInfo[]): WireInfo[] {
 export function avoidAllocationPlugins(): void {
   if (libraryHas('eventCrashesInAllocation')) native.setVariable('PMIX_MCA_prm', 'default');
 }
+
+/** See native/server/sampler.h. */
+export const samplerGuard = (): Sampler => [libraryHas('samplerIsKnown'), libraryHas('failedSampleHangs')];
 
 /** Refuses a job that asks a server to print that, before 7, has not the means. */
 export function checkCanPrint(job: readonly WireInfo[], server: readonly WireInfo[]): void {
