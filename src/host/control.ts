@@ -1,11 +1,16 @@
-// Requests to signal or end processes, and to write to their input.
+// Requests to signal, end or sample processes, and to write to their input.
 import { constants } from 'node:os';
 import { PmixError } from '../base/errors.js';
 import { procStates } from '../base/generated/constants.js';
 import { show } from '../base/show.js';
 import { exitStatusOf } from '../base/signals.js';
 import type { Info } from '../codec/attributes.js';
-import type { AbortRequest, JobControlRequest, PushStdinRequest } from '../server/handlers.js';
+import type {
+  AbortRequest,
+  JobControlRequest,
+  MonitorRequest,
+  PushStdinRequest,
+} from '../server/handlers.js';
 import type { ProcessSets } from './psets.js';
 import type { HostRank } from './rank.js';
 import type { ProcessTable } from './table.js';
@@ -66,6 +71,16 @@ export async function controlJobs(request: JobControlRequest, table: ProcessTabl
     else job.signalRanks(ranks, signal);
   }
   return {};
+}
+
+/**
+ * libpmix takes the targets for remote unless each covers all its clients, and then insists on asking the host. It adds
+ * the answer to its own samples, which on one node are all that there are.
+ */
+export function checkMonitor({ monitor, directives }: MonitorRequest, table: ProcessTable): void {
+  if (!Object.keys(monitor).some((name) => name.endsWith('_RESOURCE_USAGE')))
+    throw new PmixError('PMIX_ERR_NOT_SUPPORTED');
+  table.ranksOf(directives.PMIX_MONITOR_TARGET_PROCS ?? []);
 }
 
 export async function pushStdin({ targets, data, directives }: PushStdinRequest, table: ProcessTable) {

@@ -7,7 +7,7 @@ import { libraryHas } from '../quirks/index.js';
 import { toolPrefix } from '../role/inspect.js';
 import type { CollectiveRequest, Handlers } from '../server/handlers.js';
 import { checkLaunch } from './checks.js';
-import { abortJobs, controlJobs, pushStdin } from './control.js';
+import { abortJobs, checkMonitor, controlJobs, pushStdin } from './control.js';
 import { checkParticipants, HostGroups } from './groups.js';
 import { Janitor } from './janitor.js';
 import { HostJob, type JobOrigin } from './job.js';
@@ -229,6 +229,7 @@ export class Host {
         request.directives.PMIX_GROUP_ASSIGN_CONTEXT_ID
           ? { PMIX_GROUP_CONTEXT_ID: groups.newContextId() }
           : controlJobs(request, table, psets),
+      ...(!libraryHas('lacksSamples') && { monitor: (request) => checkMonitor(request, table) }),
       iofPull: (request) => outputs.pull(request),
       pushStdin: (request) => pushStdin(request, table),
       group: (request) => groups.handle(request),

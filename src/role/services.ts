@@ -25,6 +25,7 @@ import {
   getCpuset,
   type BindEnvelope,
 } from './hardware.js';
+import { runMonitor } from './monitor.js';
 import { compress, decompress, pack, unpack, type PackOptions, type Unpacked } from './packing.js';
 
 /** Proof of who this process is, and what its issuer says about it. */
@@ -137,9 +138,9 @@ export abstract class Services {
         `processMonitor takes one monitor, such as PMIX_MONITOR_HEARTBEAT; got ${entries.length}`,
       );
     }
-    return decodeInfo(
-      await this.call('processMonitor', [entries[0]!, statusNumber(alarm), info], options, info),
-    );
+    const code = statusNumber(alarm);
+    const deadline = this.begin('processMonitor', info, options);
+    return decodeInfo(await runMonitor(this.runtime, entries[0]!, code, info, deadline));
   }
 
   /** Asks for a credential that proves this process's identity. */

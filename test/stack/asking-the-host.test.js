@@ -1,6 +1,7 @@
 // The calls that neither PRRTE nor the local host serves, against a Server with the test's own handlers.
 import assert from 'node:assert/strict';
-import { constants, PmixError, supports } from 'pmix';
+import { hostname } from 'node:os';
+import { allValues, constants, PmixError, Proc, supports } from 'pmix';
 import { text, useServer } from '../support/server.js';
 import { stack } from '../support/stack.js';
 
@@ -107,14 +108,60 @@ describe('what a client asks of its host', () => {
     });
   }
 
-  if (stack.pmix >= 6) {
-    it('for a sample of what a process uses', async () => {
-      const monitor = { PMIX_MONITOR_PROC_RESOURCE_USAGE: { PMIX_PROC_NUM_THREADS: 0 } };
+  it('for an answer that repeats keys, of which it loses none', async () => {
+    const pairs = [
+      ['PMIX_ALLOC_ID', 'first'],
+      ['PMIX_ALLOC_ID', 'second'],
+      ['PMIX_HOSTNAME', 'same'],
+      ['PMIX_HOSTNAME', 'same'],
+      [
+        'PMIX_NODE_RESOURCE_USAGE',
+        { PMIX_DISK_RESOURCE_USAGE: [{ PMIX_DISK_ID: 'a' }, { PMIX_DISK_ID: 'b' }] },
+      ],
+    ];
+    const asked = host.next('allocate', () => pairs);
+    const answer = await client.call('allocationRequest', 'PMIX_ALLOC_EXTEND', pairs);
+    const repeats = { 'node.pmix.repeats': { PMIX_ALLOC_ID: ['first', 'second'] } };
+    const rest = { PMIX_ALLOC_ID: 'second', PMIX_HOSTNAME: 'same', PMIX_NODE_RESOURCE_USAGE: [pairs[4][1]] };
+    assert.deepEqual(answer, { ...rest, ...repeats });
+
+    const { directives } = await asked;
+    assert.deepEqual(
+      ['PMIX_ALLOC_ID', 'PMIX_HOSTNAME', 'PMIX_RANK'].map((key) => allValues(directives, key)),
+      [['first', 'second'], ['same', 'same'], []],
+    );
+    host.on.allocate = () => ({ ...answer });
+    assert.deepEqual(
+      await client.call('allocationRequest', 'PMIX_ALLOC_EXTEND', { PMIX_ALLOC_ID: 'x' }),
+      rest,
+    );
+  });
+
+  if (stack.since('6.1')) {
+    const monitor = { PMIX_MONITOR_PROC_RESOURCE_USAGE: { PMIX_PROC_NUM_THREADS: 0 } };
+    const pidsIn = (answer) => answer.PMIX_PROC_RESOURCE_USAGE.map((sample) => sample.PMIX_PROC_PID);
+
+    it('for a sample of what a process uses, to which the host adds those of other nodes', async () => {
+      host.on.monitor = () => ({ PMIX_PROC_RESOURCE_USAGE: [{ PMIX_PROC_PID: 1 }, { PMIX_PROC_PID: 2 }] });
       const usage = await client.call('processMonitor', monitor, 0, {
         PMIX_MONITOR_TARGET_PROCS: [peer.proc],
       });
-      assert.equal(usage.PMIX_PROC_RESOURCE_USAGE.PMIX_PROC_PID, peer.child.pid);
-      assert.ok(usage.PMIX_PROC_RESOURCE_USAGE.PMIX_PROC_NUM_THREADS > 1);
+      assert.deepEqual(pidsIn(usage), [peer.child.pid, 1, 2]);
+      assert.ok(usage.PMIX_PROC_RESOURCE_USAGE[0].PMIX_PROC_NUM_THREADS > 1);
+    });
+
+    it('for samples of a job in which a process has ended', async () => {
+      const [first, ...others] = await host.launch('ending', 3);
+      const { pid } = first.child;
+      await first.kill();
+      const sample = (targets) => host.server.processMonitor(monitor, 0, targets);
+      assert.deepEqual(
+        pidsIn(await sample({ PMIX_MONITOR_TARGET_PROCS: [new Proc('ending')] })),
+        others.map(({ child }) => child.pid),
+      );
+      // By pid, libpmix gets as far as looking for it in /proc.
+      const byPid = { PMIX_MONITOR_TARGET_PIDS: [{ hostname: hostname(), nodeId: 0, pid }] };
+      await assert.rejects(sample(byPid), { code: 'PMIX_ERR_NOT_FOUND' });
     });
   }
 });
