@@ -1,16 +1,19 @@
 // Waiting for a job, signalling it and releasing it, through the server that it runs under.
 import type { Writable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { memoized } from '../base/collections.js';
 import type { CallOptions, Deadline } from '../base/deadline.js';
+import { delays } from '../base/delays.js';
+import { hasCode } from '../base/errors.js';
 import { Proc } from '../base/proc.js';
 import { poll } from '../base/timers.js';
 import type { WireInfo } from '../binding/addon.js';
 import { directive } from '../codec/directives.js';
-import { Gets } from '../role/get.js';
 import type { ProcessInfo } from '../role/inspect.js';
 import { JobEvents } from '../role/job-events.js';
 import { waitFor } from '../runtime/waits.js';
 import type { Attachment } from './attachment.js';
+import { serverGone } from './connection.js';
 import type { Controls, Hold } from './job.js';
 
 export interface Controller extends Attachment {
@@ -26,10 +29,10 @@ export type Stop = (typeof stops)[number];
 export const stopIn = (info: readonly WireInfo[]): Stop | undefined =>
   stops.find((stop) => (directive(info, `PMIX_DEBUG_STOP_${stop}`) ?? false) !== false);
 
-function holdAt(stop: Stop, tool: Controller, job: Proc, reached: Hold['reached']): Hold {
+function holdAt(stop: Stop, tool: Controller, job: Proc, isReached = true): Hold {
   const info = { PMIX_EVENT_CUSTOM_RANGE: job, PMIX_EVENT_NON_DEFAULT: true };
   return {
-    reached,
+    isReached,
     release: (options) =>
       stop === 'ON_EXEC'
         ? tool.signal([job], 'SIGCONT', options)
@@ -37,7 +40,7 @@ function holdAt(stop: Stop, tool: Controller, job: Proc, reached: Hold['reached'
   };
 }
 
-function controlsOf(tool: Controller, job: Proc, hold: Hold | undefined): Controls {
+function controlsOf(tool: Controller, job: Proc, hold: Controls['hold']): Controls {
   const connection = tool.connection('job');
   const result = tool.runtime.part(JobEvents).ended.of(job.nspace);
   return {
@@ -49,35 +52,39 @@ function controlsOf(tool: Controller, job: Proc, hold: Hold | undefined): Contro
 
 export function controlsOfOwn(tool: Controller, nspace: string, info: readonly WireInfo[]): Controls {
   const [job, stop] = [new Proc(nspace), stopIn(info)];
-  const reached = () => tool.runtime.part(JobEvents).held.of(nspace);
-  return controlsOf(tool, job, stop && holdAt(stop, tool, job, reached));
+  const { held } = tool.runtime.part(JobEvents);
+  return controlsOf(tool, job, async () => stop && (await held.of(nspace)) && holdAt(stop, tool, job));
 }
 
-/** PRRTE tells only a job's spawner that it is held, so any other tool goes by the states of the ranks. */
-export async function controlsOfOthers(
-  tool: Controller,
-  nspace: string,
-  deadline: Deadline,
-): Promise<Controls> {
-  const { runtime } = tool;
-  const asked = stops.map((stop) => runtime.part(Gets).knownHere(nspace, `PMIX_DEBUG_STOP_${stop}`));
-  const [answers] = await waitFor(
-    Promise.all([Promise.all(asked), runtime.part(JobEvents).listen()]),
-    deadline,
-  );
-  const [job, stop] = [new Proc(nspace), stops.find((_, at) => (answers[at] ?? false) !== false)];
-  let isHeld = false;
-  const look = async ({ signal }: Deadline) => {
-    if (stop === 'ON_EXEC')
-      return (await tool.usage(nspace, { signal })).every(({ state }) => state === 'stopped');
-    // A later daemon of PRRTE 3 knows only its own ranks. The release is kept for those that come late.
-    const rows = await tool.inspect(tool.begin('held', [], { signal })).rows([job]);
-    return rows.every(({ state }) => state === 'connected' || state === 'unknown');
+/** PRRTE tells only a job's spawner that it is held, so any other tool goes by the ranks and the job's data. */
+async function findHold(tool: Controller, job: Proc, { operation, signal }: Deadline): Promise<Hold | undefined> {
+  const allAre = (isSo: (row: ProcessInfo) => boolean) =>
+    poll(async () => (await tool.inspect(tool.begin(operation, [], { signal })).rows([job])).every(isSo), Infinity, false);
+  const asks = (stop: Stop) =>
+    tool.get(job, `PMIX_DEBUG_STOP_${stop}`, { PMIX_TIMEOUT: delays.commandAnswer.optional / 1000 }, { signal }).then(
+      (value) => value !== false,
+      () => false,
+    );
+  await allAre(({ state }) => state !== 'launch-underway');
+  // A stop on exec is not in the job's data.
+  if ((await tool.usage(job.nspace, { signal })).every(({ state }) => state === 'stopped'))
+    return holdAt('ON_EXEC', tool, job);
+  if (!(await asks('IN_INIT'))) return (await asks('IN_APP')) ? holdAt('IN_APP', tool, job, false) : undefined;
+  // A later daemon of PRRTE 3 knows only its own ranks. The release is kept for those that come late.
+  await allAre(({ state }) => state === 'connected' || state === 'unknown' || state === 'stopped');
+  return holdAt('IN_INIT', tool, job);
+}
+
+export async function controlsOfOthers(tool: Controller, nspace: string, deadline: Deadline): Promise<Controls> {
+  await waitFor(tool.runtime.part(JobEvents).listen(), deadline);
+  const job = new Proc(nspace);
+  let hold: Hold | undefined;
+  const failAfterEnd = async (error: unknown) => {
+    // The news of the job's end says more.
+    if (hasCode(error, 'PMIX_ERR_NOT_FOUND', ...serverGone)) await sleep(delays.serverExit, undefined, { ref: false });
+    throw error;
   };
-  // Once the job has gone, its end is the answer.
-  const reached = (call: Deadline) =>
-    poll(async () => (isHeld ||= await look(call)), Infinity, false).catch(() => new Promise(() => {}));
-  return controlsOf(tool, job, stop && holdAt(stop, tool, job, reached));
+  return controlsOf(tool, job, async (call) => (hold ??= await findHold(tool, job, call).catch(failAfterEnd)));
 }
 
 /** The input that these directives connect. */

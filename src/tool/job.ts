@@ -8,7 +8,8 @@ import type { OutputStream } from './output.js';
 
 /** @internal A stop at which a job waits for a debugger. */
 export interface Hold {
-  reached(deadline: Deadline): Promise<unknown>;
+  /** False where the launcher does not say whether the ranks have got there. */
+  isReached: boolean;
   release(options: CallOptions | undefined): Promise<void>;
 }
 
@@ -16,7 +17,8 @@ export interface Hold {
 export interface Controls {
   ended(operation: string): Promise<JobResult>;
   signal(signal: NodeJS.Signals | number, options: CallOptions | undefined): Promise<void>;
-  hold: Hold | undefined;
+  /** Waits for the job's stop. Undefined if it has none. */
+  hold(deadline: Deadline): Promise<Hold | undefined>;
 }
 
 /** A tool's handle on a job. As a process it is the job's wildcard. */
@@ -44,19 +46,14 @@ export class AttachedJob extends Proc {
 
   /** Resolves when every process has stopped where the job was told to wait for a debugger. */
   async held(options?: CallOptions): Promise<void> {
-    const [hold, deadline] = [this.#hold('held'), new Deadline('held', options, this.nspace)];
-    const ended = this.#controls.ended('held').then(({ status }) => {
-      const detail = `The job ended with status ${status} before it was held. Only a program that uses PMIx or MPI stops in init.`;
-      throw new PmixError('PMIX_ERR_JOB_ABORTED', { operation: 'held', detail });
-    });
-    await waitFor(Promise.race([hold.reached(deadline), ended]), deadline);
+    if ((await this.#hold('held', options)).isReached) return;
+    const detail = 'PRRTE tells only the tool that spawned a job when it has stopped in the app. `release` works.';
+    throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation: 'held', detail });
   }
 
   /** Lets a held job go on, once it has stopped. */
   async release(options?: CallOptions): Promise<void> {
-    const hold = this.#hold('release');
-    await this.held(options);
-    await hold.release(options);
+    await (await this.#hold('release', options)).release(options);
   }
 
   /** @internal As `wait`, without keeping Node alive. */
@@ -64,11 +61,17 @@ export class AttachedJob extends Proc {
     return this.#controls.ended('wait');
   }
 
-  #hold(operation: string): Hold {
-    if (this.#controls.hold) return this.#controls.hold;
+  async #hold(operation: string, options: CallOptions | undefined): Promise<Hold> {
+    const deadline = new Deadline(operation, options, this.nspace);
+    const ended = this.#controls.ended(operation).then(({ status }) => {
+      const detail = `The job ended with status ${status} before it was held. Only a program that uses PMIx or MPI stops in init.`;
+      throw deadline.error('PMIX_ERR_JOB_ABORTED', detail);
+    });
+    const hold = await waitFor(Promise.race([this.#controls.hold(deadline), ended]), deadline);
+    if (hold) return hold;
     const detail =
       'The job was not started with PMIX_DEBUG_STOP_IN_INIT, PMIX_DEBUG_STOP_ON_EXEC or PMIX_DEBUG_STOP_IN_APP.';
-    throw new PmixError('PMIX_ERR_INVALID_OPERATION', { operation, detail });
+    throw deadline.error('PMIX_ERR_INVALID_OPERATION', detail);
   }
 }
 

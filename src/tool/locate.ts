@@ -43,17 +43,21 @@ const whatWorks = "Tools can attach to `pmix run`, prterun, prte and Open MPI 5'
 const describe = (servers: LocalServer[]) =>
   servers.map(({ pid, program, nspace }) => `pid ${pid} (${show(program)}, ${show(nspace)})`).join(', ');
 
-async function theOnlyOne(call: Deadline, nspace?: string): Promise<ServerInfo> {
+/** The servers in the usual folders. While there is none, it waits for launchers that are about to be there. */
+async function surveyWhenReady(call: Deadline): ReturnType<typeof survey> {
   let found = await survey();
-  if (found.live.length === 0) {
-    await Promise.all(
-      allPids()
-        .filter(isServerToBe)
-        .map((pid) => whenReady(pid, call)),
-    );
-    found = await survey();
-  }
-  const { folders, live, stale, foreign } = found;
+  if (found.live.length > 0) return found;
+  const usesOurFolder = (pid: number) =>
+    foldersOf((name) => variableOf(pid, name)).some((folder) => defaultFolders().includes(folder));
+  const starting = allPids().filter((pid) => isServerToBe(pid) && usesOurFolder(pid));
+  const isSettled = async () =>
+    call.signal?.aborted || !starting.some(isServerToBe) || (found = await survey()).live.length > 0;
+  await waitFor(poll(isSettled, call.millisecondsLeft), call);
+  return found;
+}
+
+async function theOnlyOne(call: Deadline, nspace?: string): Promise<ServerInfo> {
+  const { folders, live, stale, foreign } = await surveyWhenReady(call);
   // A launcher numbers its jobs after an @, and is number 0 itself.
   const stem = (name: string) => name.replace(/@\d+$/, '');
   const servers = live.filter((server) => nspace === undefined || stem(server.nspace) === stem(nspace));

@@ -104,7 +104,7 @@ export async function spawnDaemons(
     };
     return new SpawnedJob(
       nspace,
-      { ended: () => result, signal, hold: undefined },
+      { ended: () => result, signal, hold: () => Promise.resolve(undefined) },
       output,
       stdinOf(tool, nspace, info),
     );

@@ -1,9 +1,10 @@
 // ps, top and stacks for a job on two nodes, from the head and from one of those nodes.
 import assert from 'node:assert/strict';
 import { onNode } from '../support/cluster.js';
-import { assertHarmless, assertShowsDeadlock, startStuck } from '../support/observing.js';
+import { assertHarmless, assertShowsDeadlock, jsonOf, startStuck } from '../support/observing.js';
+import { mpiProgram } from '../support/programs.js';
 import { pmixCommand, stack } from '../support/stack.js';
-import { useSite } from '../support/tool.js';
+import { until, useSite } from '../support/tool.js';
 
 const mpirun = [stack.mpis[stack.openmpi].mpiexec, '--host', 'n1:2,n2:2', '--bind-to', 'none'];
 const places = { 'the head': (command) => command, 'a compute node': (command) => onNode('n2', command) };
@@ -19,5 +20,16 @@ for (const [place, where] of Object.entries(places)) {
     });
 
     it('leave a healthy job as it is, even if they are killed', () => assertHarmless(site(), mpirun, where));
+
+    for (const stop of ['stop-in-init', 'stop-on-exec']) {
+      it(`release a job that waits by ${stop}, with a rank that comes late`, async () => {
+        const script = `[ $PMIX_RANK = 0 ] && sleep 1; exec ${mpiProgram('pids')}`;
+        const job = site().start([...mpirun, '--runtime-options', stop, '-n', '4', 'sh', '-c', script]);
+        await until(async () => (await pmix('ps').ended).stdout.split('\n').length > 5);
+        assert.equal(job.stdout, '');
+        await jsonOf(pmix('release', '--json'));
+        assert.deepEqual([(await job.ended).status, job.stdout.match(/is pid/g).length], [0, 4]);
+      });
+    }
   });
 }

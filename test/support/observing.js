@@ -87,7 +87,7 @@ export async function assertHarmless(site, launcher, where = (command) => comman
   const capped = ['prlimit', `--data=${2 ** 31}`, ...launcher];
   const started = site.start([...capped, '-n', '4', mpiProgram('working'), `${site.folder}/end`], yielding);
   const job = await site.withPids(started, 4);
-  const sizeBefore = figureOf(job.pid, 'VmRSS');
+  const [sizeBefore, warningsBefore] = [figureOf(job.pid, 'VmRSS'), job.stderr];
   const start = (command) => site.start(where(['env', `TMPDIR=${site.folder}`, ...command]));
   const pmix = (...args) => start([...pmixCommand, ...args]);
   const staying = [pmix('tail'), pmix('events'), pmix('top', '--json')];
@@ -108,7 +108,7 @@ export async function assertHarmless(site, launcher, where = (command) => comman
   site.open('end');
   const { status, stdout, stderr } = await job.ended;
   const lines = job.pids.flatMap((pid, rank) => [`rank ${rank} is done`, `rank ${rank} is pid ${pid}`]);
-  assert.deepEqual([status, stdout.trimEnd().split('\n').sort(), stderr], [0, lines, '']);
+  assert.deepEqual([status, stdout.trimEnd().split('\n').sort(), stderr], [0, lines, warningsBefore]);
   for (const { ended } of staying) {
     const tool = await ended;
     assert.equal(tool.status, 0, tool.stderr);
