@@ -96,8 +96,7 @@ export class Probe {
     if (!stacks) return sightings;
     const chosen = sightings.filter((one) => isChosen(one, stacks.only)).values();
     const work = async () => {
-      for (const one of chosen)
-        if (!signal?.aborted) one.trace = await traceRank(one.pid, processes, stacks);
+      for (const one of chosen) if (!signal?.aborted) one.trace = await traceRank(one.pid, processes, stacks);
     };
     await Promise.all(Array.from({ length: Math.min(availableParallelism(), mostTracers) }, work));
     return sightings;

@@ -95,6 +95,8 @@ export const prrte = new Table({
     symptom: "A tool counts as a job unless it is in the daemons' namespace, and keeps prterun from ending." },
   missesDepartures: { in: [...between('3.0.12', '4'), ...between('4.1', '5')], see: 'tool-departures.c',
     symptom: 'Of the tools that are lost within a second, only the first is noticed.' },
+  missesKilledTools: { in: since('5'), where: isPrterun, see: '_lost_conn',
+    symptom: 'Of the tools that are killed within a second, only the first is noticed.' },
 });
 
 /** The oldest libpmix that each series needs, with the release that stands for the series. */

@@ -102,8 +102,7 @@ export class Rank<Result = unknown> {
     if (this.ended) return this.#howItEnded();
     if (!this.launched) return 'has not been started';
     if (this.#lastSignal === 'SIGSTOP') return 'is stopped';
-    if (!this.#plan.task)
-      return this.#plan.command ? 'is running' : 'is a direct command';
+    if (!this.#plan.task) return this.#plan.command ? 'is running' : 'is a direct command';
     if (!this.#lines.agent) return 'is starting';
     const answer = new Promise<string>((resolve) => this.#stateAskers.push(resolve));
     this.tell({ type: 'state' });

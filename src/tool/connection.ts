@@ -48,6 +48,10 @@ export class Connection implements QueryGuard {
     this.#ended.abort();
   }
 
+  onEnd(listener: () => void): void {
+    onAbort(this.#ended.signal, listener);
+  }
+
   /** Settles as `work` does, or as `otherwise` if the connection ends first. It keeps neither afterwards. */
   race<T>(work: Promise<T>, otherwise: (ending: Ending) => T): Promise<T> {
     const ended = deferred();

@@ -19,7 +19,7 @@ import type { Runtime } from '../runtime/runtime.js';
 import { waitFor } from '../runtime/waits.js';
 import { Connection, type Ending } from './connection.js';
 import { parseUri, type ServerInfo } from './discover.js';
-import { introduce } from './name.js';
+import { appointExecutor, introduce } from './name.js';
 
 /** Handles and connections change one at a time, from before the first init. */
 export const toolChanges = new Mutex();
@@ -120,15 +120,21 @@ export class Connections {
       ...encodeDirectives({ PMIX_SERVER_URI: server.uri, PMIX_PRIMARY_SERVER: isPrimary }),
       ...directives,
     ];
+    const dismiss = appointExecutor(self, server);
     const attaching = calls.start('toolAttachToServer', [info]);
     const { status, payload } = await waitFor(attaching, deadline).catch((error: unknown) => {
       void attaching.then(
         (late) => void (late.status === 0 && calls.start('toolDisconnect', [late.payload])),
       );
+      dismiss();
       throw error;
     });
-    if (status !== 0) throw deadline.error(status, explainRefusal(server));
+    if (status !== 0) {
+      dismiss();
+      throw deadline.error(status, explainRefusal(server));
+    }
     const connection = this.adopt(server, decodeProc(payload), isPrimary);
+    connection.onEnd(dismiss);
     if (isPrimary) await waitFor(this.#announceHandlers(connection), deadline);
     return connection;
   }

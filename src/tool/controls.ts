@@ -57,34 +57,54 @@ export function controlsOfOwn(tool: Controller, nspace: string, info: readonly W
 }
 
 /** PRRTE tells only a job's spawner that it is held, so any other tool goes by the ranks and the job's data. */
-async function findHold(tool: Controller, job: Proc, { operation, signal }: Deadline): Promise<Hold | undefined> {
+async function findHold(
+  tool: Controller,
+  job: Proc,
+  { operation, signal }: Deadline,
+): Promise<Hold | undefined> {
   const allAre = (isSo: (row: ProcessInfo) => boolean) =>
-    poll(async () => (await tool.inspect(tool.begin(operation, [], { signal })).rows([job])).every(isSo), Infinity, false);
-  const asks = (stop: Stop) =>
-    tool.get(job, `PMIX_DEBUG_STOP_${stop}`, { PMIX_TIMEOUT: delays.commandAnswer.optional / 1000 }, { signal }).then(
-      (value) => value !== false,
-      () => false,
+    poll(
+      async () => (await tool.inspect(tool.begin(operation, [], { signal })).rows([job])).every(isSo),
+      Infinity,
+      false,
     );
+  const asks = (stop: Stop) =>
+    tool
+      .get(job, `PMIX_DEBUG_STOP_${stop}`, { PMIX_TIMEOUT: delays.commandAnswer.optional / 1000 }, { signal })
+      .then(
+        (value) => value !== false,
+        () => false,
+      );
   await allAre(({ state }) => state !== 'launch-underway');
   // A stop on exec is not in the job's data.
   if ((await tool.usage(job.nspace, { signal })).every(({ state }) => state === 'stopped'))
     return holdAt('ON_EXEC', tool, job);
-  if (!(await asks('IN_INIT'))) return (await asks('IN_APP')) ? holdAt('IN_APP', tool, job, false) : undefined;
+  if (!(await asks('IN_INIT')))
+    return (await asks('IN_APP')) ? holdAt('IN_APP', tool, job, false) : undefined;
   // A later daemon of PRRTE 3 knows only its own ranks. The release is kept for those that come late.
   await allAre(({ state }) => state === 'connected' || state === 'unknown' || state === 'stopped');
   return holdAt('IN_INIT', tool, job);
 }
 
-export async function controlsOfOthers(tool: Controller, nspace: string, deadline: Deadline): Promise<Controls> {
+export async function controlsOfOthers(
+  tool: Controller,
+  nspace: string,
+  deadline: Deadline,
+): Promise<Controls> {
   await waitFor(tool.runtime.part(JobEvents).listen(), deadline);
   const job = new Proc(nspace);
   let hold: Hold | undefined;
   const failAfterEnd = async (error: unknown) => {
     // The news of the job's end says more.
-    if (hasCode(error, 'PMIX_ERR_NOT_FOUND', ...serverGone)) await sleep(delays.serverExit, undefined, { ref: false });
+    if (hasCode(error, 'PMIX_ERR_NOT_FOUND', ...serverGone))
+      await sleep(delays.serverExit, undefined, { ref: false });
     throw error;
   };
-  return controlsOf(tool, job, async (call) => (hold ??= await findHold(tool, job, call).catch(failAfterEnd)));
+  return controlsOf(
+    tool,
+    job,
+    async (call) => (hold ??= await findHold(tool, job, call).catch(failAfterEnd)),
+  );
 }
 
 /** The input that these directives connect. */

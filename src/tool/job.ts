@@ -47,7 +47,8 @@ export class AttachedJob extends Proc {
   /** Resolves when every process has stopped where the job was told to wait for a debugger. */
   async held(options?: CallOptions): Promise<void> {
     if ((await this.#hold('held', options)).isReached) return;
-    const detail = 'PRRTE tells only the tool that spawned a job when it has stopped in the app. `release` works.';
+    const detail =
+      'PRRTE tells only the tool that spawned a job when it has stopped in the app. `release` works.';
     throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation: 'held', detail });
   }
 

@@ -40,9 +40,7 @@ function withStop(words: readonly string[], info: readonly WireInfo[], deadline:
 /** The directives for the launcher's job, if these are those of the Standard's indirect launch. */
 export function launchDirectivesIn(info: readonly WireInfo[]): WireInfo[] | undefined {
   const inner = directive(info, 'PMIX_LAUNCH_DIRECTIVES');
-  return inner || directive(info, 'PMIX_SPAWN_TOOL')
-    ? [...info, ...encodeDirectives(inner as Directives)]
-    : undefined;
+  return inner || directive(info, 'PMIX_SPAWN_TOOL') ? [...info, ...encodeDirectives(inner)] : undefined;
 }
 
 export interface Launched<T> {

@@ -1,10 +1,11 @@
 // The name under which a tool attaches. Without one, a tool that is run inside a job takes the rank's own.
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import type { Deadline } from '../base/deadline.js';
+import { delays } from '../base/delays.js';
 import type { ProcLike } from '../base/proc.js';
 import { library } from '../binding/loader.js';
 import { launcherHas, serverHas } from '../quirks/index.js';
@@ -21,9 +22,48 @@ export function toolName(server: Peer): ProcLike {
   return { nspace: server.nspace, rank: server.rank === 0 ? 2 ** 30 + process.pid : 0 };
 }
 
-const introduction = `
+const visit = `
   const { Tool } = await import(process.argv[1]);
   await (await Tool.init({ PMIX_SERVER_URI: process.argv[2] })).finalize();`;
+
+/** How Node runs a tool that attaches under a name from its environment, and finalizes. */
+function visitAs({ nspace, rank }: ProcLike, uri: string) {
+  const inherited = Object.entries(process.env).filter(
+    ([key]) => !/^(PMIX_(?!MCA_)|NODE_OPTIONS$)/.test(key),
+  );
+  const env = {
+    ...Object.fromEntries(inherited),
+    NODE_PMIX_LIBRARY: library().path,
+    PMIX_NAMESPACE: nspace,
+    PMIX_RANK: String(rank),
+  };
+  const entryPoint = pathToFileURL(join(import.meta.dirname, '../index.js')).href;
+  return { args: ['--input-type=module', '--eval', visit, entryPoint, uri], env };
+}
+
+/** Waits for its input to end, and then for the server to have noticed what it does. */
+const executor = `read _
+server=$1; shift
+for _ in $(seq ${delays.lossNotice / 100}); do sleep 0.1; [ -d "/proc/$server" ] || exit; done
+exec "$@"`;
+
+/**
+ * prterun waits for ever for a killed tool that it has missed. So an idle shell stands by, to say goodbye in the
+ * tool's name. Returns the function that dismisses it.
+ */
+export function appointExecutor(name: ProcLike, server: Peer & { uri: string }): () => void {
+  if (!name.nspace.startsWith(toolPrefix) || !launcherHas('missesKilledTools', server)) return () => {};
+  const { args, env } = visitAs(name, server.uri);
+  const words = ['-c', executor, 'sh', String(server.pid ?? 'self'), process.execPath, ...args];
+  const shell = spawn('/bin/sh', words, {
+    env,
+    cwd: '/',
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  shell.on('error', () => {}).unref();
+  return () => void shell.kill('SIGKILL');
+}
 
 /**
  * Some servers let a tool into a namespace only if it has a tool already, or if the tool has its name from the
@@ -36,17 +76,7 @@ export async function introduce(
   deadline: Deadline,
 ): Promise<boolean> {
   if (name.nspace !== server.nspace || !serverHas('keepsToolsFromNamespaces', server)) return true;
-  const inherited = Object.entries(process.env).filter(
-    ([key]) => !/^(PMIX_(?!MCA_)|NODE_OPTIONS$)/.test(key),
-  );
-  const env = {
-    ...Object.fromEntries(inherited),
-    NODE_PMIX_LIBRARY: library().path,
-    PMIX_NAMESPACE: name.nspace,
-    PMIX_RANK: String(name.rank && name.rank + 2 ** 29),
-  };
-  const entryPoint = pathToFileURL(join(import.meta.dirname, '../index.js')).href;
-  const args = ['--input-type=module', '--eval', introduction, entryPoint, server.uri];
+  const { args, env } = visitAs({ nspace: name.nspace, rank: name.rank && name.rank + 2 ** 29 }, server.uri);
   const running = promisify(execFile)(process.execPath, args, { env });
   try {
     return await waitFor(

@@ -33,7 +33,11 @@ function ownConnections(): Connections | undefined {
 }
 
 // Unlike a rank's, a tool's failure is no news to the launcher, and PRRTE can miss that it has gone.
-process.on('exit', () => void (ownConnections() && isMainThread && native.finalizeNow()));
+process.on('exit', () => {
+  const connections = isMainThread ? ownConnections() : undefined;
+  if (connections) native.finalizeNow();
+  for (const connection of connections?.open ?? []) connection.end('detached');
+});
 
 /** Makes this process a tool, or adds a handle. Each success needs one `closeHandle`, then `releaseRole`. */
 export async function openHandle(

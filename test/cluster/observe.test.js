@@ -12,11 +12,15 @@ const places = { 'the head': (command) => command, 'a compute node': (command) =
 for (const [place, where] of Object.entries(places)) {
   describe(`tools on ${place}`, () => {
     const site = useSite();
-    const pmix = (...args) => site().start(where(['env', `TMPDIR=${site().folder}`, ...pmixCommand, ...args]));
+    const pmix = (...args) =>
+      site().start(where(['env', `TMPDIR=${site().folder}`, ...pmixCommand, ...args]));
 
     it('show where a deadlocked job hangs, and who has the memory', async () => {
       const rows = await assertShowsDeadlock(pmix, await startStuck(site(), mpirun));
-      assert.deepEqual(rows.map(({ host }) => host), ['n1', 'n1', 'n2', 'n2']);
+      assert.deepEqual(
+        rows.map(({ host }) => host),
+        ['n1', 'n1', 'n2', 'n2'],
+      );
     });
 
     it('leave a healthy job as it is, even if they are killed', () => assertHarmless(site(), mpirun, where));

@@ -31,7 +31,10 @@ describe('a tool and srun', () => {
     const [{ nspace }] = await assertShowsDeadlock(pmix, job);
     for (const choice of [`--pid=${job.pid}`, `--nspace=${nspace.replace(/\.pmix|\.\d+$/g, '')}`]) {
       const rows = await jsonOf(pmix('ps', '--json', choice));
-      assert.deepEqual(rows.map(({ pid }) => pid), job.pids);
+      assert.deepEqual(
+        rows.map(({ pid }) => pid),
+        job.pids,
+      );
     }
   });
 
@@ -39,7 +42,10 @@ describe('a tool and srun', () => {
     const srun = ['srun', '--mpi=pmix', '-p', 'pair', '-N', '2', '--ntasks-per-node=2'];
     const job = await startStuck(site(), srun, undefined, { OMPI_MCA_btl: 'self,tcp' });
     const rows = await assertShowsDeadlock(pmix, job);
-    assert.deepEqual(rows.map(({ host }) => host), ['head', 'head', 'second', 'second']);
+    assert.deepEqual(
+      rows.map(({ host }) => host),
+      ['head', 'head', 'second', 'second'],
+    );
   });
 
   it('leaves a job without PMIx as it is, whether the tool is killed or stays', async () => {

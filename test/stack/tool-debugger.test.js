@@ -55,7 +55,15 @@ if (stack.prrte && stack.openmpi) {
         const pids = Array.from(hold.stderr.matchAll(/^\d +(\d+) /gm), ([, one]) => one);
         if (flags.length === 0) {
           const stacks = await jsonOf(site().pmix('stacks', '--json'));
-          assert.deepEqual(stacks.map(({ ranks, frames }) => [ranks, frames]), [[[0, 1], ['MPI_Init', 'main']]]);
+          assert.deepEqual(
+            stacks.map(({ ranks, frames }) => [ranks, frames]),
+            [
+              [
+                [0, 1],
+                ['MPI_Init', 'main'],
+              ],
+            ],
+          );
         }
         assert.equal(hold.stdout, '');
         await jsonOf(site().pmix('release', '--json', '--pid', pid));
@@ -100,9 +108,11 @@ if (stack.prrte && stack.openmpi) {
 
     it('says why a line cannot be held', async () => {
       const [missing, plain, other] = await Promise.all(
-        [[mpirun, '-n', '1', '/no/such'], [mpirun, '-n', '1', 'true'], ['srun', 'true']].map(
-          (words) => site().pmix('hold', ...words).ended,
-        ),
+        [
+          [mpirun, '-n', '1', '/no/such'],
+          [mpirun, '-n', '1', 'true'],
+          ['srun', 'true'],
+        ].map((words) => site().pmix('hold', ...words).ended),
       );
       assert.match(missing.stderr, /ended with status \d+ before it/);
       assert.match(plain.stderr, /ended with status 0 before it.* held\. .*uses PMIx or MPI/i);
@@ -133,7 +143,10 @@ for (const [name, launcher] of Object.entries(oneShotLaunchers)) {
 
     it('give their output and status to the tool alone', async () => {
       const job = await site().launch(launcher, [gate('end')]);
-      assert.deepEqual(await jsonOf(withDaemon('echo out; echo err >&2; exit 7', report)), [['stderr err\n', 'stdout out\n'], 7]);
+      assert.deepEqual(await jsonOf(withDaemon('echo out; echo err >&2; exit 7', report)), [
+        ['stderr err\n', 'stdout out\n'],
+        7,
+      ]);
       const crash = `import { Tool } from '${import.meta.resolve('pmix')}'; await Tool.init(); process.kill(process.pid, 9)`;
       const attached = `exec '${process.execPath}' --input-type=module -e "${crash}"`;
       assert.deepEqual(await jsonOf(withDaemon(attached, report)), [[], 137]);

@@ -55,6 +55,15 @@ for (const [name, launcher] of Object.entries(oneShotLaunchers)) {
       }
     });
 
+    it('lets the job end after several tools were killed together', async () => {
+      const job = await site().launch(launcher, [gate('end')]);
+      const tools = [1, 2, 3].map(() => site().node(attachAndStay));
+      for (const tool of tools) await tool.printed(/attached/);
+      for (const tool of tools) tool.child.kill('SIGKILL');
+      site().open('end');
+      assert.deepEqual([(await job.ended).status, job.stderr], [0, '']);
+    });
+
     it('says that the server has died', async () => {
       const job = await site().launch(launcher, [gate('end')]);
       const [tool, tail] = [site().node(attachAndStay), site().pmix('ps', '--watch')];

@@ -32,13 +32,17 @@ describe('ps and stacks', () => {
     });
   }
 
-  if (major >= 5) it('leave a healthy job as it is, even if they are killed', () => assertHarmless(site(), mpirun));
+  if (major >= 5)
+    it('leave a healthy job as it is, even if they are killed', () => assertHarmless(site(), mpirun));
 
   for (const [name, launcher] of Object.entries({ ...oneShotLaunchers, ...(major && { mpirun }) })) {
     it(`wait for a ${name} that has only just been started`, async () => {
       const job = site().start([...launcher, '-n', '1', 'sh', '-c', gate('end')]);
       const rows = await jsonOf(pmix('ps', '--json', `--pid=${job.pid}`));
-      assert.deepEqual(rows.map(({ rank, state }) => [rank, state]), [[0, 'running']]);
+      assert.deepEqual(
+        rows.map(({ rank, state }) => [rank, state]),
+        [[0, 'running']],
+      );
     });
   }
 
@@ -61,8 +65,13 @@ describe('ps and stacks', () => {
     site().start([...pmixRun, '-n', '3', process.execPath, '--input-type=module', '-e', source]);
     const waits = await until(async () => {
       const { stdout } = await pmix('stacks', '--json').ended;
-      const tops = JSON.parse(stdout || '[]').flatMap(({ ranks, frames }) => ranks.map((rank) => [rank, frames[0]]));
-      return tops.filter(([, top]) => /^\(waits in (fence|lookup)/.test(top)).length === 3 && Object.fromEntries(tops);
+      const tops = JSON.parse(stdout || '[]').flatMap(({ ranks, frames }) =>
+        ranks.map((rank) => [rank, frames[0]]),
+      );
+      return (
+        tops.filter(([, top]) => /^\(waits in (fence|lookup)/.test(top)).length === 3 &&
+        Object.fromEntries(tops)
+      );
     });
     assert.deepEqual(waits, { 0: '(waits in fence)', 1: '(waits in fence)', 2: '(waits in lookup port)' });
   });
@@ -109,7 +118,10 @@ if (stack.name === 'system' || stack.name === 'pmix7') {
         await printed('stacks', '--rank=0,1,3', '--folded'),
         'JOB;main;MPI_Barrier;[0,3] 2\nJOB;main;exchange_halo;MPI_Recv;[1] 1\n',
       );
-      assert.match(await printed('stacks', '--dot'), /^digraph stacks \{\n[^]*n2 \[label="MPI_Barrier"\];\n {2}n1 -> n2 \[label=" 2:\[0,3\]"\];[^]*\}\n$/);
+      assert.match(
+        await printed('stacks', '--dot'),
+        /^digraph stacks \{\n[^]*n2 \[label="MPI_Barrier"\];\n {2}n1 -> n2 \[label=" 2:\[0,3\]"\];[^]*\}\n$/,
+      );
       const [{ frames }] = await jsonOf(pmix('stacks', '--rank=1', '--full', '--json'));
       assert.ok(frames.indexOf('MPI_Recv') > 0 && frames.at(-1) === '_start', String(frames));
     });
@@ -117,10 +129,21 @@ if (stack.name === 'system' || stack.name === 'pmix7') {
     it('sorts ranks, and sums them by node', async () => {
       const [heading, columns, first] = (await printed('top', '--sort=rss', '--count=1')).split('\n');
       assert.match(heading, /^\d\d:\d\d:\d\d {2}ranks 4 {2}nodes 1 {2}CPU \d+ {2}RSS \d{3}M$/);
-      assert.deepEqual(columns.split(/ +/).slice(0, 7), ['NSPACE', 'RANK', 'PID', 'HOST', 'STATE', 'CPU', 'RSS']);
+      assert.deepEqual(columns.split(/ +/).slice(0, 7), [
+        'NSPACE',
+        'RANK',
+        'PID',
+        'HOST',
+        'STATE',
+        'CPU',
+        'RSS',
+      ]);
       assert.match(first, new RegExp(`^JOB +2 +${job.pids[2]} .* 0 +3\\d\\dM .*stuck$`));
       const looks = (await printed('top', '--by-node', '--json', '-n2', '--interval=0.1')).trim().split('\n');
-      assert.deepEqual(looks.map((line) => JSON.parse(line).map(({ ranks, rss }) => [ranks, rss > 300 << 20])), [[[4, true]], [[4, true]]]);
+      assert.deepEqual(
+        looks.map((line) => JSON.parse(line).map(({ ranks, rss }) => [ranks, rss > 300 << 20])),
+        [[[4, true]], [[4, true]]],
+      );
     });
 
     if (stack.name !== 'system') return;
@@ -154,7 +177,11 @@ if (stack.name === 'system' || stack.name === 'pmix7') {
     it('lets a rank run on whose tracer is killed', async () => {
       const mark = join(site.folder, 'attached');
       const gdbThatStays = (folder) =>
-        writeFileSync(join(folder, 'gdb'), `#!/bin/sh\nexec /usr/bin/gdb "$@" -ex 'shell touch ${mark}; sleep 2'`, { mode: 0o755 });
+        writeFileSync(
+          join(folder, 'gdb'),
+          `#!/bin/sh\nexec /usr/bin/gdb "$@" -ex 'shell touch ${mark}; sleep 2'`,
+          { mode: 0o755 },
+        );
       const tool = withPath('slow', gdbThatStays, 'stacks', '--rank=2');
       await until(() => existsSync(mark));
       assert.ok(isStopped(job.pids[2]));

@@ -162,7 +162,7 @@ onEachLauncher('a tool', ({ launcher, harness, launch }) => {
     assert.equal((await job.wait()).status, 7);
     assert.deepEqual(await collect(job.output, 'stderr'), { 0: 'error\n' });
     assert.equal((await (await tool.spawn([shell('exit 7')])).wait()).status, 7);
-    await assert.rejects(job.release(), /not spawned with PMIX_DEBUG_STOP_IN_INIT/);
+    await assert.rejects(job.release(), /not started with PMIX_DEBUG_STOP_IN_INIT/);
     await assert.rejects(tool.spawn([{ command: '/no/such/program' }]), /Check that the program exists/);
   });
 

@@ -13,7 +13,8 @@ const read = (path) => {
   }
 };
 
-export const figureOf = (pid, name) => Number(new RegExp(`^${name}:\\s*(\\d+)`, 'm').exec(read(`${pid}/status`))?.[1]);
+export const figureOf = (pid, name) =>
+  Number(new RegExp(`^${name}:\\s*(\\d+)`, 'm').exec(read(`${pid}/status`))?.[1]);
 
 export const isStopped = (pid) => /^State:\s*[Tt]/m.test(read(`${pid}/status`));
 
@@ -41,7 +42,9 @@ export async function jsonOf(command) {
 const stuckStacks = (pmix) =>
   until(async () => {
     const stacks = await jsonOf(pmix('stacks', '--json'));
-    return stacks.every(({ frames }) => /^MPI_|pause/.test(frames[0]) || frames.includes('load_mesh')) && stacks;
+    return (
+      stacks.every(({ frames }) => /^MPI_|pause/.test(frames[0]) || frames.includes('load_mesh')) && stacks
+    );
   });
 
 /** `pmix` runs the command with these arguments. Resolves to the rows of ps. */
@@ -50,7 +53,10 @@ export async function assertShowsDeadlock(pmix, job) {
   assert.deepEqual(
     stacks.map(({ ranks, frames }) => [ranks, frames.slice(-2)]),
     [
-      [[0, 3], ['MPI_Barrier', 'main']],
+      [
+        [0, 3],
+        ['MPI_Barrier', 'main'],
+      ],
       [[1], ['exchange_halo', 'main']],
       [[2], ['load_mesh', 'main']],
     ],
@@ -103,7 +109,10 @@ export async function assertHarmless(site, launcher, where = (command) => comman
   await doomed.ended;
   await until(() => job.pids.every((pid) => pidsRunning(`--pid=${pid}`).length === 0 && !isStopped(pid)));
 
-  assert.ok(figureOf(job.pid, 'VmRSS') - sizeBefore < 16 * 1024, `${sizeBefore} ${figureOf(job.pid, 'VmRSS')}`);
+  assert.ok(
+    figureOf(job.pid, 'VmRSS') - sizeBefore < 16 * 1024,
+    `${sizeBefore} ${figureOf(job.pid, 'VmRSS')}`,
+  );
   await staying[2].printed(/"rss":\d/);
   site.open('end');
   const { status, stdout, stderr } = await job.ended;

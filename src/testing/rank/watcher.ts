@@ -54,7 +54,9 @@ function obeyTest(line: ToTest): void {
   line.onMessage = (message) => {
     if (message.type === 'command') setTimeout(() => (child = run(line, message.command)), message.delay);
     if (message.type === 'trace' && child?.pid)
-      void traceRank(child.pid, new Processes(), { lines: true }).then((trace) => line.send({ type: 'trace', trace }));
+      void traceRank(child.pid, new Processes(), { lines: true }).then((trace) =>
+        line.send({ type: 'trace', trace }),
+      );
     if (message.type !== 'signal') return;
     if (child) child.kill(message.signal);
     else process.kill(process.pid, message.signal);

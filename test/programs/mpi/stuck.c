@@ -1,4 +1,5 @@
-// A job that never ends by itself: rank 1 waits for a message, rank 2 sits on 300 MiB, and the rest wait for both.
+// A job that never ends by itself: rank 1 waits for a message, rank 2 sits on 300 MiB, and the rest wait for
+// both.
 #include <mpi.h>
 #include <stdio.h>
 #include <sys/mman.h>

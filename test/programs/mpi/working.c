@@ -1,4 +1,5 @@
-// A healthy job, whose ranks add up their numbers again and again until the file in the first argument exists.
+// A healthy job, whose ranks add up their numbers again and again until the file in the first argument
+// exists.
 #include <mpi.h>
 #include <stdio.h>
 #include <unistd.h>
