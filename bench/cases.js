@@ -128,6 +128,23 @@ const store = (environment, where, shared) => ({
   ].map((row) => ({ ...row, side: 'node', other: 'shared', unit: 'MB' })),
 });
 
+/** A tool's command for a job of `many` ranks, against one of `few`. */
+function observing(command, many, few) {
+  const side = (ranks) => () => [
+    process.execPath,
+    script('observe.js'),
+    command,
+    ranks,
+    stack.prrte.prterun,
+    ...oversubscribe,
+  ];
+  return {
+    environment: 'pmix5',
+    sides: { many: side(many), few: side(few) },
+    rows: [compared(`\`pmix ${command}\` for each of ${many} ranks; of ${few}`, 'many', 'few', 'time', 'ms')],
+  };
+}
+
 export const cases = {
   get: {
     environment: 'pmix7',
@@ -255,6 +272,8 @@ export const cases = {
       compared('processor time for each second in a recv, UCX; sockets', 'ucx', 'tcp', 'time', 'ms'),
     ],
   },
+  ps: observing('ps', 256, 26),
+  stacks: observing('stacks', 64, 6),
   store4: store('pmix428', 'libpmix 4', 'ds21'),
   store7: store('pmix7', 'libpmix 7', 'shmem3'),
   ranks: {

@@ -19,7 +19,7 @@ export interface Frame {
 export const deepestStack = 1024;
 
 interface Tracer {
-  args(pid: number): string[];
+  args: (pid: number) => string[];
   /** Matches each frame, with the groups of a `Frame`. */
   frame: RegExp;
 }

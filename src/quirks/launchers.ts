@@ -6,6 +6,7 @@ import { commandLineOf, mappedLibrary, programFileOf, statusOf, variableOf } fro
 import { currentServer, launcherHas, serverHas } from './index.js';
 import { isOwnHost } from './prrte.js';
 import { isSlurmStep } from './slurm.js';
+import type { Peer } from './table.js';
 
 /** The reason why there is no server to reach, if the environment shows that there is none. */
 export function missingLauncher(): string | undefined {
@@ -85,6 +86,12 @@ export function kindOfProcess(pid: number): 'server' | 'closed' | undefined {
   // The mpirun of Open MPI 5 is a small program that goes on to be prterun.
   return mappedLibrary(pid, 'libopen-rte') ? 'closed' : 'server';
 }
+
+/** Unlike a DVM or a `LocalHost`, which wait for jobs. */
+export const runsOneJob = (server: Peer): boolean =>
+  isOwnHost(server.nspace)
+    ? kindOfProcess(server.pid ?? 0) === 'server'
+    : launcherHas('endsWithLastJob', server);
 
 export const isUnderOwnHost = (): boolean => isOwnHost(currentServer().nspace);
 

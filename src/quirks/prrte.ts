@@ -72,6 +72,8 @@ export const prrte = new Table({
     symptom: 'A tool is listed like a job of one, but is not among the local processes.' },
   tableLacksEndings: { in: always, see: 'pmix_server_queries.c',
     symptom: 'A process table has no exit codes, and on 3 no state for a process that has exited or closed its output.' },
+  putsProgramsInFolder: { in: always, see: 'pmix_server_queries.c',
+    symptom: "A process table has a program from the PATH as a file in the job's working directory." },
   mapsWholeJobs: { in: before('5'), see: 'pmix_server_dyn.c', symptom: 'A job takes one mapping rule.' },
   listsOnlyLaunchedSets: { in: always, see: 'PRTE_DAEMON_DEFINE_PSET',
     symptom: 'A set that is defined at run time is announced unchecked, and is in the answer to no query.' },

@@ -1,6 +1,8 @@
 // What runs under a server: jobs, processes and groups.
+import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { namesIn } from '../base/collections.js';
+import { basename } from 'node:path';
+import { memoized, namesIn } from '../base/collections.js';
 import type { Deadline } from '../base/deadline.js';
 import { hasCode } from '../base/errors.js';
 import { procStates } from '../base/generated/constants.js';
@@ -90,6 +92,11 @@ export function rowsNamed(
 
 /** The questions of one call to one server. */
 export class Inspection {
+  /** The bare name, where the launcher has made a path up. */
+  readonly #programAt = memoized((path: string) =>
+    launcherHas('putsProgramsInFolder', this.server) && !existsSync(path) ? basename(path) : path,
+  );
+
   constructor(
     readonly asker: Asker,
     readonly server: Peer,
@@ -154,7 +161,15 @@ export class Inspection {
       told === 'launch-underway' && !isHere(host) && launcherHas('laterDaemonLacksStates', server);
     const name = status?.stopped ? 'stopped' : isStale ? 'unknown' : told;
     const code = exitCode || (name === 'terminated' ? 0 : null);
-    return { nspace, rank, pid: pid > 0 ? pid : null, host, state: name, executable, exitCode: code };
+    return {
+      nspace,
+      rank,
+      pid: pid > 0 ? pid : null,
+      host,
+      state: name,
+      executable: executable && this.#programAt(executable),
+      exitCode: code,
+    };
   }
 
   async #isTool(nspace: string, [first, second]: ProcessInfo[]): Promise<boolean> {

@@ -8,7 +8,7 @@ import { queue } from '../binding/queue.js';
 class Waits {
   /** How many stages of each call are waiting. */
   readonly #stages = new Map<Deadline, number>();
-  #nextNotice: NodeJS.Timeout | undefined;
+  #isDue = false;
   #notice: { calls: Set<Deadline>; takeDown: () => void } | undefined;
 
   get calls(): Deadline[] {
@@ -30,9 +30,11 @@ class Waits {
   }
 
   #postSoon(): void {
-    this.#nextNotice ??= after(delays.callNotice, () => {
+    if (this.#isDue) return;
+    this.#isDue = true;
+    after(delays.callNotice, () => {
       const { calls } = this;
-      this.#nextNotice = undefined;
+      this.#isDue = false;
       this.#takeDown();
       if (calls.length > 0 && 'PMIX_RANK' in process.env)
         this.#notice = { calls: new Set(calls), takeDown: postCalls(pendingCalls()) };

@@ -11,7 +11,6 @@ import { shellStatus, trySignal } from '../base/signals.js';
 import { poll } from '../base/timers.js';
 import type { WireInfo } from '../binding/addon.js';
 import { decodeEnv, encodeApps } from '../codec/apps.js';
-import type { Directives } from '../codec/attributes.js';
 import { directive } from '../codec/directives.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
 import type { JobResult } from '../role/job-events.js';

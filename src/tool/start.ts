@@ -10,9 +10,8 @@ import { native, type WireInfo } from '../binding/addon.js';
 import { loadLibrary } from '../binding/loader.js';
 import { start } from '../binding/operations.js';
 import { filledIn, without } from '../codec/directives.js';
-import { launcherHas, libraryHas } from '../quirks/index.js';
-import { kindOfProcess } from '../quirks/launchers.js';
-import { isOwnHost } from '../quirks/prrte.js';
+import { libraryHas } from '../quirks/index.js';
+import { runsOneJob } from '../quirks/launchers.js';
 import type { Inspection, ProcessInfo } from '../role/inspect.js';
 import { acquireRole, latestRuntime, releaseRole } from '../runtime/runtime.js';
 import { waitFor } from '../runtime/waits.js';
@@ -109,9 +108,7 @@ export async function attach(
 export async function untilLaunched(inspection: Inspection): Promise<void> {
   const { server, deadline } = inspection;
   const { pid } = server;
-  const runsOneJob =
-    pid && (isOwnHost(server.nspace) ? kindOfProcess(pid) : launcherHas('endsWithLastJob', server));
-  if (!runsOneJob) return;
+  if (!pid || !runsOneJob(server)) return;
   const hasStarted = ({ state, pid }: ProcessInfo) => pid !== null || state !== 'launch-underway';
   const isLaunched = async () => {
     const rows = await inspection.applicationProcesses();

@@ -8,6 +8,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { PmixError, Proc, typed } from 'pmix';
 import { Harness, JobTimeoutError, RankError } from 'pmix/testing';
 import { onEachLauncher } from '../support/launch.js';
+import { program } from '../support/programs.js';
+import { until } from '../support/tool.js';
 import { blockUntilGone } from '../support/waits.js';
 
 onEachLauncher('pmix/testing', ({ launcher, run, launch, harness }) => {
@@ -157,6 +159,26 @@ onEachLauncher('pmix/testing', ({ launcher, run, launch, harness }) => {
     });
     for (const { pid } of job.ranks) while (existsSync(`/proc/${pid}/cwd`)) await sleep(20);
   });
+
+  for (const direct of [false, true]) {
+    it(`shows the native stack of a ${direct ? 'direct ' : ''}command that runs out of time`, async () => {
+      const flag = join((await harness()).tmpdir, `waiting-${direct}`);
+      const job = await launch({ count: 2, command: program('waiting'), args: [flag] }, { direct });
+      await until(() => existsSync(`${flag}.0`) && existsSync(`${flag}.1`));
+      job.setTimeout(1);
+      await assert.rejects(job.wait(), ({ message, stacks }) => {
+        assert.match(
+          message,
+          /rank 0(, 1)?: is .*\n( {4}.*\n)* {4}wait_for_peer at waiting\.c:\d+\n {4}main /,
+        );
+        assert.deepEqual(
+          stacks.map((frames) => frames.at(-1).split(' ')[0]),
+          ['main', 'main'],
+        );
+        return true;
+      });
+    });
+  }
 
   if (launcher === 'local') {
     it('goes on serving after jobs that were killed in a fence', async () => {

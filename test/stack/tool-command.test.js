@@ -75,6 +75,8 @@ for (const [name, launcher] of Object.entries(oneShotLaunchers)) {
         'state',
         'executable',
         'exitCode',
+        'cpu',
+        'rss',
       ]);
       assert.deepEqual(
         rows.map(({ pid, state, exitCode }) => [pid, state, exitCode]),

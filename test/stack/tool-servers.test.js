@@ -83,9 +83,11 @@ describe('a tool and its servers', () => {
       state: 'running',
       executable: 'a.out',
       exitCode: null,
+      cpu: null,
+      rss: null,
     };
     assert.equal(json.stdout, `${JSON.stringify([row])}\n`, json.stderr);
-    assert.match(table.stdout, /\nfar +0 +- +n9 +running +- +a\.out\n$/);
+    assert.match(table.stdout, /\nfar +0 +- +n9 +running +- +- +- +a\.out\n$/);
     server.child.stdin.end();
     await server.ended;
   });

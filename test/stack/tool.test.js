@@ -40,7 +40,10 @@ onEachLauncher('a tool', ({ launcher, harness, launch }) => {
     await until(async () => (await tool.processes(job))[0].exitCode === 0);
     const rows = await tool.processes();
     assert.deepEqual(
-      rows.map(({ executable, ...row }) => ({ ...row, executable: executable.split('/').pop() })),
+      rows.map(({ executable, ...row }) => ({
+        ...row,
+        executable: executable.replace(/^(\/usr)?\/bin\//, ''),
+      })),
       pids.map((pid, rank) => ({
         nspace: job.nspace,
         rank,
