@@ -30,7 +30,9 @@ export const stopIn = (info: readonly WireInfo[]): Stop | undefined =>
   stops.find((stop) => (directive(info, `PMIX_DEBUG_STOP_${stop}`) ?? false) !== false);
 
 function holdAt(stop: Stop, tool: Controller, job: Proc, isReached = true): Hold {
-  const info = { PMIX_EVENT_CUSTOM_RANGE: job, PMIX_EVENT_NON_DEFAULT: true };
+  // A server keeps an event until it has counted all targets, and counts some twice. One that never comes keeps
+  // the release for ranks that are late.
+  const info = { PMIX_EVENT_CUSTOM_RANGE: [job, new Proc('node.pmix.no-such-job')], PMIX_EVENT_NON_DEFAULT: true };
   return {
     isReached,
     release: (options) =>
@@ -62,12 +64,9 @@ async function findHold(
   job: Proc,
   { operation, signal }: Deadline,
 ): Promise<Hold | undefined> {
-  const allAre = (isSo: (row: ProcessInfo) => boolean) =>
-    poll(
-      async () => (await tool.inspect(tool.begin(operation, [], { signal })).rows([job])).every(isSo),
-      Infinity,
-      false,
-    );
+  let rows: ProcessInfo[] = [];
+  const look = async () => (rows = await tool.inspect(tool.begin(operation, [], { signal })).rows([job]));
+  const allAre = (isSo: (row: ProcessInfo) => boolean) => poll(async () => (await look()).every(isSo), Infinity, false);
   const asks = (stop: Stop) =>
     tool
       .get(job, `PMIX_DEBUG_STOP_${stop}`, { PMIX_TIMEOUT: delays.commandAnswer.optional / 1000 }, { signal })
@@ -81,9 +80,9 @@ async function findHold(
     return holdAt('ON_EXEC', tool, job);
   if (!(await asks('IN_INIT')))
     return (await asks('IN_APP')) ? holdAt('IN_APP', tool, job, false) : undefined;
-  // A later daemon of PRRTE 3 knows only its own ranks. The release is kept for those that come late.
+  // A later daemon of PRRTE 3 knows only its own ranks.
   await allAre(({ state }) => state === 'connected' || state === 'unknown' || state === 'stopped');
-  return holdAt('IN_INIT', tool, job);
+  return holdAt('IN_INIT', tool, job, rows.every(({ state }) => state !== 'unknown'));
 }
 
 export async function controlsOfOthers(

@@ -48,7 +48,7 @@ export class AttachedJob extends Proc {
   async held(options?: CallOptions): Promise<void> {
     if ((await this.#hold('held', options)).isReached) return;
     const detail =
-      'PRRTE tells only the tool that spawned a job when it has stopped in the app. `release` works.';
+      "PRRTE does not tell this tool whether the ranks have stopped: it tells of a stop in the app only the job's spawner, and before 5 a compute node nothing of others. `release` works.";
     throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation: 'held', detail });
   }
 

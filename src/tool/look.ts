@@ -20,15 +20,13 @@ import type { Sighted } from './observer.js';
 import { nameOfRank, type Probes } from './probes.js';
 import { requestSpawn } from './spawn.js';
 
-/** By name and not by PMIX_DEBUG_TARGET: a target that has just ended would fail the launch, and prterun with it. */
-const placement = (hosts: string[]) =>
-  encodeDirectives({
-    PMIX_DEBUGGER_DAEMONS: true,
-    PMIX_HOST: hosts.join(),
-    PMIX_MAPBY: 'ppr:1:node:oversubscribe',
-    PMIX_BINDTO: 'none',
-    PMIX_STDIN_TGT: 'none',
-  });
+/** Nodes are named, in the app: with PMIX_DEBUG_TARGET, a target that has just ended would fail prterun. */
+const placement = {
+  PMIX_DEBUGGER_DAEMONS: true,
+  PMIX_MAPBY: 'ppr:1:node:oversubscribe',
+  PMIX_BINDTO: 'none',
+  PMIX_STDIN_TGT: 'none',
+};
 
 const placeOf = ({ nspace, host }: ProcessInfo) => `${host} ${nspace}`;
 
@@ -43,8 +41,8 @@ async function startDaemons(probes: Probes, inspection: Inspection, rows: Proces
   probes.add(daemons, places);
   try {
     await asker.queryGuard?.()?.hold(deadline);
-    const apps = encodeApps(new Encoder(), [{ ...app, count: hosts.length }]);
-    const nspace = await requestSpawn(asker.runtime, [placement(hosts), apps], deadline);
+    const apps = encodeApps(new Encoder(), [{ ...app, count: hosts.length, directives: { PMIX_HOST: hosts.join() } }]);
+    const nspace = await requestSpawn(asker.runtime, [encodeDirectives(placement), apps], deadline);
     probes.trouble = await daemons.gather(hosts.length, async () =>
       haveAllEnded(await inspection.table(nspace)),
     );

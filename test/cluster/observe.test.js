@@ -4,7 +4,7 @@ import { onNode } from '../support/cluster.js';
 import { assertHarmless, assertShowsDeadlock, jsonOf, startStuck } from '../support/observing.js';
 import { mpiProgram } from '../support/programs.js';
 import { pmixCommand, stack } from '../support/stack.js';
-import { until, useSite } from '../support/tool.js';
+import { gate, until, useSite } from '../support/tool.js';
 
 const mpirun = [stack.mpis[stack.openmpi].mpiexec, '--host', 'n1:2,n2:2', '--bind-to', 'none'];
 const places = { 'the head': (command) => command, 'a compute node': (command) => onNode('n2', command) };
@@ -20,6 +20,16 @@ for (const [place, where] of Object.entries(places)) {
       assert.deepEqual(
         rows.map(({ host }) => host),
         ['n1', 'n1', 'n2', 'n2'],
+      );
+    });
+
+    it('reach the other nodes when the head has a rank too', async () => {
+      const hosts = ['--host', 'head:1,n1:2,n2:1'];
+      const job = await site().launch(mpirun.toSpliced(1, 2, ...hosts), Array(4).fill(gate('end')));
+      const rows = await jsonOf(pmix('ps', '--json'));
+      assert.deepEqual(
+        rows.map(({ host, pid, rss }) => [host, pid, rss > 0]),
+        ['head', 'n1', 'n1', 'n2'].map((host, rank) => [host, job.pids[rank], true]),
       );
     });
 
