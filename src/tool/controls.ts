@@ -32,7 +32,10 @@ export const stopIn = (info: readonly WireInfo[]): Stop | undefined =>
 function holdAt(stop: Stop, tool: Controller, job: Proc, isReached = true): Hold {
   // A server keeps an event until it has counted all targets, and counts some twice. One that never comes keeps
   // the release for ranks that are late.
-  const info = { PMIX_EVENT_CUSTOM_RANGE: [job, new Proc('node.pmix.no-such-job')], PMIX_EVENT_NON_DEFAULT: true };
+  const info = {
+    PMIX_EVENT_CUSTOM_RANGE: [job, new Proc('node.pmix.no-such-job')],
+    PMIX_EVENT_NON_DEFAULT: true,
+  };
   return {
     isReached,
     release: (options) =>
@@ -66,7 +69,8 @@ async function findHold(
 ): Promise<Hold | undefined> {
   let rows: ProcessInfo[] = [];
   const look = async () => (rows = await tool.inspect(tool.begin(operation, [], { signal })).rows([job]));
-  const allAre = (isSo: (row: ProcessInfo) => boolean) => poll(async () => (await look()).every(isSo), Infinity, false);
+  const allAre = (isSo: (row: ProcessInfo) => boolean) =>
+    poll(async () => (await look()).every(isSo), Infinity, false);
   const asks = (stop: Stop) =>
     tool
       .get(job, `PMIX_DEBUG_STOP_${stop}`, { PMIX_TIMEOUT: delays.commandAnswer.optional / 1000 }, { signal })
@@ -82,7 +86,12 @@ async function findHold(
     return (await asks('IN_APP')) ? holdAt('IN_APP', tool, job, false) : undefined;
   // A later daemon of PRRTE 3 knows only its own ranks.
   await allAre(({ state }) => state === 'connected' || state === 'unknown' || state === 'stopped');
-  return holdAt('IN_INIT', tool, job, rows.every(({ state }) => state !== 'unknown'));
+  return holdAt(
+    'IN_INIT',
+    tool,
+    job,
+    rows.every(({ state }) => state !== 'unknown'),
+  );
 }
 
 export async function controlsOfOthers(

@@ -41,7 +41,9 @@ async function startDaemons(probes: Probes, inspection: Inspection, rows: Proces
   probes.add(daemons, places);
   try {
     await asker.queryGuard?.()?.hold(deadline);
-    const apps = encodeApps(new Encoder(), [{ ...app, count: hosts.length, directives: { PMIX_HOST: hosts.join() } }]);
+    const apps = encodeApps(new Encoder(), [
+      { ...app, count: hosts.length, directives: { PMIX_HOST: hosts.join() } },
+    ]);
     const nspace = await requestSpawn(asker.runtime, [encodeDirectives(placement), apps], deadline);
     probes.trouble = await daemons.gather(hosts.length, async () =>
       haveAllEnded(await inspection.table(nspace)),
