@@ -1,7 +1,7 @@
 // What `pmix ps` and `pmix top` share: looking at the ranks again and again, and showing what they use.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '../base/errors.js';
 import { show } from '../base/show.js';
-import { atMost } from '../base/timers.js';
 import { isInEndState } from '../role/inspect.js';
 import { serverGone } from '../tool/connection.js';
 import type { Observer, ProcessUsage } from '../tool/observer.js';
@@ -38,8 +38,9 @@ export async function watchUsage(
   interval: number,
   present: (rows: ProcessUsage[]) => Promise<boolean>,
 ): Promise<void> {
-  const ended = observer instanceof Tool ? observer.wait().then(() => true) : new Promise<boolean>(() => {});
-  ended.catch(() => {});
+  const gone = new AbortController();
+  const ended = observer instanceof Tool ? observer.wait().finally(() => gone.abort()) : undefined;
+  ended?.catch(() => {});
   const endsWithRanks = !observer.server || chosenJob(observer, choice) !== undefined;
   let [isFirst, reported] = [true, undefined as string | undefined];
   do {
@@ -58,5 +59,6 @@ export async function watchUsage(
     }
     if (reported !== (reported = observer.unreached)) reportUnreached(observer);
     isFirst = false;
-  } while (!(await atMost(interval, ended, true)));
+  } while (await sleep(interval, true, { signal: gone.signal }).catch(() => false));
+  await ended;
 }

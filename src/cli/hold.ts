@@ -1,5 +1,6 @@
 // `pmix hold`: the user's own mpirun line, with its job waiting for a debugger.
 import { parseArgs } from 'node:util';
+import { trySignal } from '../base/signals.js';
 import { Tool } from '../tool/tool.js';
 import { inPlainWords, printHelp } from './attach.js';
 import { printable, table } from './print.js';
@@ -19,11 +20,17 @@ Examples:
 const options = { 'on-exec': { type: 'boolean' }, help: { type: 'boolean', short: 'h' } } as const;
 
 async function hold([command, ...args]: string[], onExec: boolean | undefined): Promise<number> {
-  const { tool, job } = await Tool.launch({ command: command!, args }, { PMIX_DEBUG_STOP_ON_EXEC: onExec });
-  const { pid } = tool.server!;
+  const early = new AbortController();
+  let pid: number | undefined = undefined;
   // A terminal signals the launcher by itself.
   process.on('SIGINT', () => {});
-  for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.on(signal, () => process.kill(pid!, signal));
+  for (const signal of ['SIGTERM', 'SIGHUP'] as const)
+    process.on(signal, () =>
+      pid ? trySignal(pid, signal) : early.abort(new Error(`${signal} has ended the launch.`)),
+    );
+  const [launcher, stop] = [{ command: command!, args }, { PMIX_DEBUG_STOP_ON_EXEC: onExec }];
+  const { tool, job } = await Tool.launch(launcher, stop, { signal: early.signal });
+  pid = tool.server!.pid;
   try {
     await job.held();
     const rows = (await tool.processes(job)).map(({ rank, pid, host }) => [rank, pid, host]);

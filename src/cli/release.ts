@@ -21,7 +21,7 @@ export async function main(args: string[]): Promise<number> {
   return withTool(values, async (tool) => {
     const [chosen] = await chosenProcs(tool, values, undefined, false);
     const job = await tool.job(chosen, patience());
-    await job.release();
+    await job.release(patience());
     if (values.json) await printLine(json({ nspace: job.nspace }));
   });
 }

@@ -38,24 +38,26 @@ function endWithRanks(line: ToTool, question: () => Question): void {
   let pids: number[] = [];
   setInterval(() => {
     if (!pids.some(statusOf)) pids = ranksAskedFor(question(), new Processes()).map(({ pid }) => pid);
-    if (pids.length === 0) line.input.destroy();
+    if (pids.length === 0) void line.send({ type: 'vacated' }).then(() => line.input.destroy());
   }, delays.daemonBeat.every);
 }
 
 async function answerQuestions(line: ToTool, jobs: string[] | undefined): Promise<void> {
-  const [probe, gone] = [new Probe(), new AbortController()];
+  const probe = new Probe();
+  let isWanted = false;
   let [latest, answering]: [Question | undefined, unknown] = [undefined, undefined];
   const answer = async (question: Question) => {
     const beat = setInterval(() => void line.send({ type: 'busy' }), delays.daemonBeat.every);
-    const sightings = await probe.answer(question, gone.signal).finally(() => clearInterval(beat));
+    const sightings = await probe.answer(question, () => isWanted).finally(() => clearInterval(beat));
     await line.send({ type: 'answer', sightings });
   };
   line.onMessage = (message) => {
+    isWanted = message.type === 'question';
     if (message.type === 'question') answering = answer((latest = message.question));
   };
   if (jobs) endWithRanks(line, () => ({ ...latest, subject: { jobs } }));
   await new Promise((resolve) => line.input.on('close', resolve));
-  gone.abort();
+  isWanted = false;
   // Slurm would kill the tracers that outlive this process.
   await answering;
 }

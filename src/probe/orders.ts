@@ -26,12 +26,14 @@ export interface Orders extends Task {
 }
 
 export type ToDaemon =
-  { type: 'question'; question: Question } | { type: 'start' } | { type: 'signal'; signal: number };
+  | { type: 'question'; question: Question }
+  | { type: 'start' | 'cancel' }
+  | { type: 'signal'; signal: number };
 
 export type FromDaemon =
   | { type: 'hello'; host: string; rank: number }
   | { type: 'started'; failure?: string }
-  | { type: 'busy' }
+  | { type: 'busy' | 'vacated' }
   | { type: 'answer'; sightings: Sighting[] }
   | { type: 'output'; stream: 'stdout' | 'stderr'; data: Uint8Array }
   | { type: 'exit'; status: number };

@@ -71,8 +71,8 @@ class Look {
 export class Probe {
   #lastMeasured: Look | undefined;
 
-  /** After `signal`, no more ranks are traced. */
-  async answer(question: Question, signal?: AbortSignal): Promise<Sighting[]> {
+  /** Ranks are traced only while `isWanted`. */
+  async answer(question: Question, isWanted: () => boolean): Promise<Sighting[]> {
     const { usage, stacks } = question;
     let look = new Look(question);
     const last = this.#lastMeasured;
@@ -96,7 +96,7 @@ export class Probe {
     if (!stacks) return sightings;
     const chosen = sightings.filter((one) => isChosen(one, stacks.only)).values();
     const work = async () => {
-      for (const one of chosen) if (!signal?.aborted) one.trace = await traceRank(one.pid, processes, stacks);
+      for (const one of chosen) if (isWanted()) one.trace = await traceRank(one.pid, processes, stacks);
     };
     await Promise.all(Array.from({ length: Math.min(availableParallelism(), mostTracers) }, work));
     return sightings;

@@ -31,12 +31,15 @@ interface Choice {
   subjects: Subject[];
   /** Which of their jobs. */
   includes: (nspace: string) => boolean;
+  /** False for all steps of a Slurm job. */
+  isOfSteps: boolean;
 }
 
 /** `id` is JOB or JOB.STEP. */
 const slurmChoice = (id: string): Choice => ({
   subjects: [{ allocation: id.split('.')[0]! }],
   includes: (nspace) => !id.includes('.') || nspace === `slurm.${id}` || nspace === `slurm.pmix.${id}`,
+  isOfSteps: id.includes('.'),
 });
 
 function choiceHere({ pid, nspace }: AttachTarget): Choice | undefined {
@@ -54,6 +57,7 @@ function choiceHere({ pid, nspace }: AttachTarget): Choice | undefined {
       ...Array.from(allocations, (allocation) => ({ allocation })),
     ],
     includes: (job) => named?.includes(job) ?? true,
+    isOfSteps: named !== undefined,
   };
 }
 
@@ -174,13 +178,17 @@ export class ClosedJobs implements Observer {
     const askAll = Array.from(this.#probes, ([subject, probes]) =>
       probes.inTurn(async () => {
         const ask = async (more = {}) => {
-          const { sightings } = await probes.ask({ subject, ...more });
+          const { sightings } = await probes.ask({ subject, ...more }, deadline.signal);
           return [...sightings.values()].filter(({ nspace }) => this.choice.includes(nspace));
         };
-        if ('allocation' in subject && probes.uncovered([subject.allocation]).length > 0) {
+        const place = 'allocation' in subject && { nspace: subject.allocation };
+        if (place && probes.needsDaemon(place)) {
           const here = await ask();
-          if (!isWhole(here))
-            await reachAllocation(probes, subject.allocation, here.length > 0, deadline.operation);
+          // Only a daemon can tell of a step that has no rank on this node.
+          if (!this.choice.isOfSteps || !isWhole(here))
+            await probes.start([place], (daemons) =>
+              reachAllocation(daemons, place.nspace, here.length > 0, deadline.operation),
+            );
         }
         return ask(about);
       }),

@@ -9,7 +9,7 @@ import { Proc } from '../base/proc.js';
 import { poll } from '../base/timers.js';
 import type { WireInfo } from '../binding/addon.js';
 import { directive } from '../codec/directives.js';
-import type { ProcessInfo } from '../role/inspect.js';
+import { isInEndState, type ProcessInfo } from '../role/inspect.js';
 import { JobEvents } from '../role/job-events.js';
 import { waitFor } from '../runtime/waits.js';
 import type { Attachment } from './attachment.js';
@@ -29,7 +29,12 @@ export type Stop = (typeof stops)[number];
 export const stopIn = (info: readonly WireInfo[]): Stop | undefined =>
   stops.find((stop) => (directive(info, `PMIX_DEBUG_STOP_${stop}`) ?? false) !== false);
 
-function holdAt(stop: Stop, tool: Controller, job: Proc, isReached = true): Hold {
+function holdAt(
+  stop: Stop,
+  tool: Controller,
+  job: Proc,
+  reached: Hold['reached'] = () => Promise.resolve(true),
+): Hold {
   // A server keeps an event until it has counted all targets, and counts some twice. One that never comes keeps
   // the release for ranks that are late.
   const info = {
@@ -37,7 +42,7 @@ function holdAt(stop: Stop, tool: Controller, job: Proc, isReached = true): Hold
     PMIX_EVENT_NON_DEFAULT: true,
   };
   return {
-    isReached,
+    reached,
     release: (options) =>
       stop === 'ON_EXEC'
         ? tool.signal([job], 'SIGCONT', options)
@@ -61,37 +66,51 @@ export function controlsOfOwn(tool: Controller, nspace: string, info: readonly W
   return controlsOf(tool, job, async () => stop && (await held.of(nspace)) && holdAt(stop, tool, job));
 }
 
-/** PRRTE tells only a job's spawner that it is held, so any other tool goes by the ranks and the job's data. */
-async function findHold(
+/** Resolves to the job's table once `isSo` holds of it. */
+async function untilTable(
   tool: Controller,
   job: Proc,
   { operation, signal }: Deadline,
-): Promise<Hold | undefined> {
+  isSo: (rows: ProcessInfo[]) => boolean,
+): Promise<ProcessInfo[]> {
   let rows: ProcessInfo[] = [];
-  const look = async () => (rows = await tool.inspect(tool.begin(operation, [], { signal })).rows([job]));
-  const allAre = (isSo: (row: ProcessInfo) => boolean) =>
-    poll(async () => (await look()).every(isSo), Infinity, false);
+  const look = async () =>
+    isSo((rows = await tool.inspect(tool.begin(operation, [], { signal })).rows([job])));
+  await poll(look, Infinity, false).catch(async (error: unknown) => {
+    // The news of the job's end says more.
+    if (hasCode(error, 'PMIX_ERR_NOT_FOUND', ...serverGone))
+      await sleep(delays.serverExit, undefined, { ref: false });
+    throw error;
+  });
+  return rows;
+}
+
+/** A later daemon of PRRTE 3 knows only its own ranks. */
+async function reachedInit(tool: Controller, job: Proc, deadline: Deadline): Promise<boolean> {
+  const rows = await untilTable(tool, job, deadline, (table) => {
+    const live = table.filter((row) => !isInEndState(row));
+    return live.length > 0 && live.every(({ state }) => state !== 'running');
+  });
+  return rows.every(({ state }) => state !== 'unknown');
+}
+
+/** PRRTE tells only a job's spawner that it is held, so any other tool goes by the ranks and the job's data. */
+async function findHold(tool: Controller, job: Proc, deadline: Deadline): Promise<Hold | undefined> {
+  const [options, limit] = [
+    { signal: deadline.signal },
+    { PMIX_TIMEOUT: delays.commandAnswer.optional / 1000 },
+  ];
   const asks = (stop: Stop) =>
-    tool
-      .get(job, `PMIX_DEBUG_STOP_${stop}`, { PMIX_TIMEOUT: delays.commandAnswer.optional / 1000 }, { signal })
-      .then(
-        (value) => value !== false,
-        () => false,
-      );
-  await allAre(({ state }) => state !== 'launch-underway');
-  // A stop on exec is not in the job's data.
-  if ((await tool.usage(job.nspace, { signal })).every(({ state }) => state === 'stopped'))
-    return holdAt('ON_EXEC', tool, job);
-  if (!(await asks('IN_INIT')))
-    return (await asks('IN_APP')) ? holdAt('IN_APP', tool, job, false) : undefined;
-  // A later daemon of PRRTE 3 knows only its own ranks.
-  await allAre(({ state }) => state === 'connected' || state === 'unknown' || state === 'stopped');
-  return holdAt(
-    'IN_INIT',
-    tool,
-    job,
-    rows.every(({ state }) => state !== 'unknown'),
-  );
+    tool.get(job, `PMIX_DEBUG_STOP_${stop}`, limit, options).then(
+      (value) => value !== false,
+      () => false,
+    );
+  await untilTable(tool, job, deadline, (rows) => rows.every(({ state }) => state !== 'launch-underway'));
+  if (await asks('IN_INIT')) return holdAt('IN_INIT', tool, job, (call) => reachedInit(tool, job, call));
+  if (await asks('IN_APP')) return holdAt('IN_APP', tool, job, () => Promise.resolve(false));
+  // A stop on exec is not in the job's data. It comes last, since a debugger stops ranks too.
+  const isStopped = (await tool.usage(job.nspace, options)).some(({ state }) => state === 'stopped');
+  return isStopped ? holdAt('ON_EXEC', tool, job) : undefined;
 }
 
 export async function controlsOfOthers(
@@ -102,17 +121,7 @@ export async function controlsOfOthers(
   await waitFor(tool.runtime.part(JobEvents).listen(), deadline);
   const job = new Proc(nspace);
   let hold: Hold | undefined;
-  const failAfterEnd = async (error: unknown) => {
-    // The news of the job's end says more.
-    if (hasCode(error, 'PMIX_ERR_NOT_FOUND', ...serverGone))
-      await sleep(delays.serverExit, undefined, { ref: false });
-    throw error;
-  };
-  return controlsOf(
-    tool,
-    job,
-    async (call) => (hold ??= await findHold(tool, job, call).catch(failAfterEnd)),
-  );
+  return controlsOf(tool, job, async (call) => (hold ??= await findHold(tool, job, call)));
 }
 
 /** The input that these directives connect. */

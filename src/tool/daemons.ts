@@ -4,6 +4,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { deferred } from '../base/deferred.js';
 import { delays } from '../base/delays.js';
+import { PmixError } from '../base/errors.js';
 import { chooseHosts } from '../base/interfaces.js';
 import { atMost } from '../base/timers.js';
 import type { FromDaemon, Orders, Task, ToDaemon } from '../probe/orders.js';
@@ -26,6 +27,9 @@ export interface Daemon {
   rank: number;
   line: Line<FromDaemon, ToDaemon>;
   closed: Promise<unknown>;
+  /** Whether it has said that its node has no ranks left. */
+  isVacated: boolean;
+  onMessage?: (message: FromDaemon) => void;
 }
 
 export class Daemons {
@@ -37,13 +41,17 @@ export class Daemons {
     key === this.#key ? (line) => this.#take(line) : undefined,
   );
   #onCall = () => {};
-  #port = 0;
+  #isClosed = false;
 
   /** Starts to take calls, and returns the program that makes one. */
   async listen(task: Task, operation: string) {
     const { listenOn, hosts } = await chooseHosts(() => Promise.resolve([]), operation);
-    this.#port = ((await this.#switchboard.listen({ port: 0, host: listenOn })) as AddressInfo).port;
-    const orders: Orders = { ...task, key: this.#key, port: this.#port, node: hostname(), hosts };
+    const { port } = (await this.#switchboard.listen({ port: 0, host: listenOn })) as AddressInfo;
+    if (this.#isClosed) {
+      this.close();
+      throw new PmixError('PMIX_ERR_INIT', { operation, detail: 'The tool has been detached.' });
+    }
+    const orders: Orders = { ...task, key: this.#key, port, node: hostname(), hosts };
     const program = join(import.meta.dirname, '../probe/daemon.cjs');
     return {
       command: daemonShell,
@@ -61,7 +69,7 @@ export class Daemons {
     this.#onCall();
     for (let waited = 0; waited < delays.daemon.call; waited += delays.daemon.check) {
       if (await atMost(delays.daemon.check, complete)) return undefined;
-      if (await haveEnded()) break;
+      if (this.#isClosed || (await haveEnded())) break;
     }
     if (this.all.length >= count) return undefined;
     return (
@@ -70,18 +78,27 @@ export class Daemons {
     );
   }
 
-  close(): void {
+  stopListening(): void {
     this.#switchboard.close();
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.stopListening();
     for (const line of this.#lines) line.input.destroy();
   }
 
   #take(line: Daemon['line']): void {
     this.#lines.add(line);
     const closed = new Promise((resolve) => line.input.on('close', resolve));
-    line.onMessage = (hello) => {
-      if (hello.type !== 'hello') return;
-      this.all.push({ host: hello.host, rank: hello.rank, line, closed });
-      this.#onCall();
+    let daemon: Daemon | undefined;
+    line.onMessage = (message) => {
+      if (message.type === 'hello') {
+        this.all.push((daemon = { host: message.host, rank: message.rank, line, closed, isVacated: false }));
+        this.#onCall();
+      } else if (message.type === 'vacated') daemon!.isVacated = true;
+      else daemon?.onMessage?.(message);
     };
+    if (this.#isClosed) line.input.destroy();
   }
 }

@@ -1,6 +1,5 @@
 import type { Writable } from 'node:stream';
 import { Deadline, type CallOptions } from '../base/deadline.js';
-import { PmixError } from '../base/errors.js';
 import { Proc } from '../base/proc.js';
 import type { JobResult } from '../role/job-events.js';
 import { waitFor } from '../runtime/waits.js';
@@ -9,7 +8,7 @@ import type { OutputStream } from './output.js';
 /** @internal A stop at which a job waits for a debugger. */
 export interface Hold {
   /** False where the launcher does not say whether the ranks have got there. */
-  isReached: boolean;
+  reached(deadline: Deadline): Promise<boolean>;
   release(options: CallOptions | undefined): Promise<void>;
 }
 
@@ -46,15 +45,16 @@ export class AttachedJob extends Proc {
 
   /** Resolves when every process has stopped where the job was told to wait for a debugger. */
   async held(options?: CallOptions): Promise<void> {
-    if ((await this.#hold('held', options)).isReached) return;
+    const deadline = new Deadline('held', options, this.nspace);
+    if (await this.#unlessEnded((await this.#hold(deadline)).reached(deadline), deadline)) return;
     const detail =
       "PRRTE does not tell this tool whether the ranks have stopped: it tells of a stop in the app only the job's spawner, and before 5 a compute node nothing of others. `release` works.";
-    throw new PmixError('PMIX_ERR_NOT_SUPPORTED', { operation: 'held', detail });
+    throw deadline.error('PMIX_ERR_NOT_SUPPORTED', detail);
   }
 
-  /** Lets a held job go on, once it has stopped. */
+  /** Lets a held job go on. */
   async release(options?: CallOptions): Promise<void> {
-    await (await this.#hold('release', options)).release(options);
+    await (await this.#hold(new Deadline('release', options, this.nspace))).release(options);
   }
 
   /** @internal As `wait`, without keeping Node alive. */
@@ -62,13 +62,16 @@ export class AttachedJob extends Proc {
     return this.#controls.ended('wait');
   }
 
-  async #hold(operation: string, options: CallOptions | undefined): Promise<Hold> {
-    const deadline = new Deadline(operation, options, this.nspace);
-    const ended = this.#controls.ended(operation).then(({ status }) => {
+  #unlessEnded<T>(work: Promise<T>, deadline: Deadline): Promise<T> {
+    const ended = this.#controls.ended(deadline.operation).then(({ status }) => {
       const detail = `The job ended with status ${status} before it was held. Only a program that uses PMIx or MPI stops in init.`;
       throw deadline.error('PMIX_ERR_JOB_ABORTED', detail);
     });
-    const hold = await waitFor(Promise.race([this.#controls.hold(deadline), ended]), deadline);
+    return waitFor(Promise.race([work, ended]), deadline);
+  }
+
+  async #hold(deadline: Deadline): Promise<Hold> {
+    const hold = await this.#unlessEnded(this.#controls.hold(deadline), deadline);
     if (hold) return hold;
     const detail =
       'The job was not started with PMIX_DEBUG_STOP_IN_INIT, PMIX_DEBUG_STOP_ON_EXEC or PMIX_DEBUG_STOP_IN_APP.';

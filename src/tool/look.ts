@@ -15,7 +15,6 @@ import {
 } from '../role/inspect.js';
 import { waitFor } from '../runtime/waits.js';
 import { serverGone } from './connection.js';
-import { Daemons } from './daemons.js';
 import type { Sighted } from './observer.js';
 import { nameOfRank, type Probes } from './probes.js';
 import { requestSpawn } from './spawn.js';
@@ -28,30 +27,25 @@ const placement = {
   PMIX_STDIN_TGT: 'none',
 };
 
-const placeOf = ({ nspace, host }: ProcessInfo) => `${host} ${nspace}`;
-
 async function startDaemons(probes: Probes, inspection: Inspection, rows: ProcessInfo[]): Promise<void> {
-  const places = probes.uncovered([...new Set(rows.map(placeOf))]);
+  const places = rows.filter((row) => probes.needsDaemon(row));
   if (places.length === 0) return;
   const { asker, deadline } = inspection;
-  const wanted = new Set(places);
-  const hosts = [...new Set(rows.filter((row) => wanted.has(placeOf(row))).map(({ host }) => host!))];
-  const daemons = new Daemons();
-  const app = await daemons.listen({ jobs: jobsOf(rows) }, deadline.operation);
-  probes.add(daemons, places);
-  try {
-    await asker.queryGuard?.()?.hold(deadline);
+  const hosts = [...new Set(places.map(({ host }) => host!))];
+  await probes.start(places, async (daemons) => {
+    const app = await daemons.listen({ jobs: jobsOf(places) }, deadline.operation);
     const apps = encodeApps(new Encoder(), [
       { ...app, count: hosts.length, directives: { PMIX_HOST: hosts.join() } },
     ]);
-    const nspace = await requestSpawn(asker.runtime, [encodeDirectives(placement), apps], deadline);
-    probes.trouble = await daemons.gather(hosts.length, async () =>
-      haveAllEnded(await inspection.table(nspace)),
-    );
-  } catch (error) {
-    if (!(error instanceof PmixError) || serverGone.includes(error.code)) throw error;
-    probes.trouble = `The launcher did not start daemons on other nodes (${error.code}).`;
-  }
+    try {
+      await asker.queryGuard?.()?.hold(deadline);
+      const nspace = await requestSpawn(asker.runtime, [encodeDirectives(placement), apps], deadline);
+      return await daemons.gather(hosts.length, async () => haveAllEnded(await inspection.table(nspace)));
+    } catch (error) {
+      if (!(error instanceof PmixError) || serverGone.includes(error.code)) throw error;
+      return `The launcher did not start daemons on other nodes (${error.code}).`;
+    }
+  });
 }
 
 /** A daemon of PRRTE 3 knows nothing of other nodes, and the first hears of a node's ends only all together. */
@@ -78,6 +72,7 @@ export function lookAtRanks(
     await startDaemons(probes, inspection, far);
     const { sightings, reached } = await probes.ask(
       { subject: { jobs: jobsOf(live) }, ...about },
+      inspection.deadline.signal,
       live,
       here,
     );

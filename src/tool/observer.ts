@@ -32,10 +32,15 @@ export interface Observer extends AsyncDisposable {
   readonly server: ServerInfo | undefined;
   /** Why the last `usage` or `stacks` could not reach all nodes; undefined if it could. */
   readonly unreached: string | undefined;
+  /** The jobs with their processes. */
   jobs(options?: CallOptions): Promise<JobInfo[]>;
+  /** The process table of one job, or of all applications, by rank. */
   processes(job?: string | ProcLike | null, options?: CallOptions): Promise<ProcessInfo[]>;
+  /** The same table, with each rank's use of CPU and memory. */
   usage(job?: string | ProcLike | null, options?: CallOptions): Promise<ProcessUsage[]>;
+  /** Where these ranks are now, or those of all applications: one entry for each distinct stack. */
   stacks(procs?: readonly ProcLike[] | null, options?: StackOptions): Promise<Stack[]>;
+  /** Ends the daemons, and leaves the server if there is one. The jobs go on. */
   detach(options?: CallOptions): Promise<void>;
 }
 

@@ -6,8 +6,7 @@ import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { delays } from '../base/delays.js';
 import { shortName } from '../role/inspect.js';
-import { Daemons } from './daemons.js';
-import type { Probes } from './probes.js';
+import type { Daemons } from './daemons.js';
 
 /** Those of a job that this process runs in, and the user's defaults, would count as options. */
 const withoutSlurmOptions = () =>
@@ -42,19 +41,16 @@ export async function stepOfSrun(pid: number): Promise<string | undefined> {
   return undefined;
 }
 
-/** Starts a daemon on each node of a job, in a step that takes nothing from the others. */
+/** Starts a daemon on each node of a job, in a step that takes nothing from the others. Resolves to what went wrong. */
 export async function reachAllocation(
-  probes: Probes,
+  daemons: Daemons,
   allocation: string,
   isOnNode: boolean,
   operation: string,
-): Promise<void> {
-  if (probes.uncovered([allocation]).length === 0) return;
-  const daemons = new Daemons();
-  probes.add(daemons, [allocation]);
+): Promise<string | undefined> {
   const [nodes = 0] = (await squeue(`--jobs=${allocation}`, '--format=%D')).map(Number);
-  if (nodes === 0) probes.trouble = `squeue does not show the job ${allocation} as running.`;
-  if (nodes <= Number(isOnNode)) return;
+  if (nodes === 0) return `squeue does not show the job ${allocation} as running.`;
+  if (nodes === 1 && isOnNode) return undefined;
   const { command, args, env, cwd } = await daemons.listen({}, operation);
   const options = [
     ...['--overlap', `--jobid=${allocation}`, `--nodes=${nodes}`, `--ntasks=${nodes}`, '--ntasks-per-node=1'],
@@ -81,5 +77,5 @@ export async function reachAllocation(
   );
   const failure = await daemons.gather(nodes, () => complaint !== undefined);
   srun.stderr.destroy();
-  probes.trouble = failure && (complaint || failure);
+  return failure && (complaint || failure);
 }

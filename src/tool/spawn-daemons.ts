@@ -19,15 +19,11 @@ import { limitOf, PulledOutput, type OutputOptions } from './output.js';
 import { requestSpawn } from './spawn.js';
 
 /** Has a daemon start its program, and resolves to the reason if it cannot. */
-function start(
-  { line, closed, host, rank }: Daemon,
-  nspace: string,
-  output: PulledOutput,
-  failures: JobResult[],
-) {
+function start(daemon: Daemon, nspace: string, output: PulledOutput, failures: JobResult[]) {
+  const { line, closed, host, rank } = daemon;
   const started = deferred<string | undefined>();
   let status: number = statusTable.PMIX_ERR_PROC_ABORTED;
-  line.onMessage = (message) => {
+  daemon.onMessage = (message) => {
     if (message.type === 'started') started.resolve(message.failure && `On ${host}, ${message.failure}.`);
     else if (message.type === 'output')
       output.push({ nspace, rank, stream: message.stream, data: message.data });
@@ -87,6 +83,7 @@ export async function spawnDaemons(
     const size = Math.max(1, (await inspection.table(nspace)).length);
     const launch = async () => {
       const absent = await daemons.gather(size, async () => haveAllEnded(await inspection.table(nspace)));
+      daemons.stopListening();
       return (
         absent ??
         (await Promise.all(daemons.all.map((one) => start(one, nspace, output, failures)))).find(Boolean)

@@ -1,7 +1,15 @@
 // ps, top and stacks for a job on two nodes, from the head and from one of those nodes.
 import assert from 'node:assert/strict';
+import { Tool } from 'pmix';
 import { onNode } from '../support/cluster.js';
-import { assertHarmless, assertShowsDeadlock, jsonOf, startStuck } from '../support/observing.js';
+import { onEachLauncher } from '../support/launch.js';
+import {
+  assertHarmless,
+  assertShowsDeadlock,
+  jsonOf,
+  pidsRunning,
+  startStuck,
+} from '../support/observing.js';
 import { mpiProgram } from '../support/programs.js';
 import { pmixCommand, stack } from '../support/stack.js';
 import { gate, until, useSite } from '../support/tool.js';
@@ -47,3 +55,30 @@ for (const [place, where] of Object.entries(places)) {
     }
   });
 }
+
+onEachLauncher("a tool's daemons", ({ harness }) => {
+  const site = useSite();
+
+  it('are one for each node however many jobs come, and are replaced if they die', async () => {
+    const { pid, tmpdir } = await harness();
+    const tool = await Tool.attach({ pid });
+    const daemons = () =>
+      pidsRunning('probe/daemon.cjs', { folder: tmpdir }).filter(
+        (one) => !pidsRunning('pmix-daemon').includes(one),
+      );
+    const waiting = { command: 'sh', args: ['-c', `TMPDIR='${site().folder}'; ${gate('end')}`] };
+    const measured = async () => (await tool.usage()).filter(({ rss }) => rss > 0).length;
+    const jobs = [];
+    for (let count = 1; count <= 2; count++) {
+      jobs.push(await tool.spawn([waiting]));
+      assert.deepEqual([await measured(), daemons().length], [count, 1]);
+    }
+    process.kill(daemons()[0], 'SIGKILL');
+    assert.deepEqual([await measured(), tool.unreached], [0, 'The daemon on n1 has stopped answering.']);
+    assert.deepEqual([await measured(), tool.unreached], [2, undefined]);
+    site().open('end');
+    for (const job of jobs) assert.equal((await job.wait()).status, 0);
+    await until(() => daemons().length === 0);
+    await tool.detach();
+  });
+});

@@ -48,6 +48,23 @@ describe('a tool and srun', () => {
     );
   });
 
+  it('finds a step that has no rank on this node', async () => {
+    const step = (node) => `srun --mpi=none -N1 -n1 -w ${node} sh -c 'echo "on ${node}"; ${gate('end')}' &`;
+    const job = site().start([
+      'salloc',
+      '-p',
+      'pair',
+      '-N',
+      '2',
+      'sh',
+      '-c',
+      `${step('head')} ${step('second')} wait`,
+    ]);
+    for (const node of [/on head/, /on second/]) await job.printed(node);
+    const rows = await jsonOf(pmix('ps', '--json'));
+    assert.deepEqual(rows.map(({ host }) => host).sort(), ['head', 'second']);
+  });
+
   it('leaves a job without PMIx as it is, whether the tool is killed or stays', async () => {
     const srun = ['srun', '--mpi=none', '-p', 'pair', '-N', '2', '-n', '2'];
     const script = `echo "rank $SLURM_PROCID is pid $$"; ${gate('end')}`;

@@ -106,6 +106,16 @@ if (stack.prrte && stack.openmpi) {
       assert.deepEqual([status, (await job.ended).status, sorted(job.stdout)], [0, 0, greetings(pids)]);
     });
 
+    it('is released while a debugger has stopped the ranks', async () => {
+      const hold = site().pmix('hold', ...line());
+      await until(() => /is held/.test(hold.stderr));
+      const pids = Array.from(hold.stderr.matchAll(/^\d +(\d+) /gm), ([, one]) => Number(one));
+      for (const pid of pids) process.kill(pid, 'SIGSTOP');
+      await jsonOf(site().pmix('release', '--json'));
+      for (const pid of pids) process.kill(pid, 'SIGCONT');
+      assert.equal((await hold.ended).status, 0);
+    });
+
     it('says why a line cannot be held', async () => {
       const [missing, plain, other] = await Promise.all(
         [

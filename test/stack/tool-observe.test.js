@@ -107,10 +107,10 @@ if (stack.name === 'system' || stack.name === 'pmix7') {
         await printed('stacks', '--rank=0,1,3', '--lines'),
         [
           'JOB [0-1,3]',
-          '├─ [0,3] main at stuck.c:28',
+          '├─ [0,3] main at stuck.c:29',
           '│        MPI_Barrier',
-          '└─ [1] main at stuck.c:26',
-          '       exchange_halo at stuck.c:9',
+          '└─ [1] main at stuck.c:27',
+          '       exchange_halo at stuck.c:10',
           '       MPI_Recv\n',
         ].join('\n'),
       );
