@@ -104,7 +104,10 @@ export class Processes {
       const name = `${identity.rank} ${identity.nspace}`;
       if (!found.has(name) || isChildOf(pid, found.get(name))) found.set(name, { ...identity, pid });
     }
-    return [...found.values()];
+    // A rank's child that was not given the variables of PMIx still has those of Slurm.
+    const isHelper = ({ rank, nspace }: FoundRank) =>
+      /^slurm\.\d/.test(nspace) && found.has(`${rank} ${nspace.replace('.', '.pmix.')}`);
+    return [...found.values()].filter((one) => !isHelper(one));
   }
 
   /** Without those that are launchers or daemons of other ranks, as under an mpirun that uses srun. */

@@ -24,6 +24,16 @@ async function invite(pmix, barrier) {
   return pmix.groupJoin('invited', pmix.peers[0]);
 }
 
+/** Runs a command of `pmix` on this rank's launcher, as a child without the variables of PMIx. */
+async function askLauncher(command) {
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('PMIX_')));
+  const server = /^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${process.ppid}/status`, 'utf8'))[1];
+  const [node, ...args] = [...pmixCommand, command, '--json', '--pid', server];
+  const { stdout, stderr } = await promisify(execFile)(node, args, { env }).catch((error) => error);
+  if (stdout) return JSON.parse(stdout);
+  throw Object.assign(new Error(stderr), { code: /PMIX_ERR_\w+/.exec(stderr)?.[0] });
+}
+
 /** Each runs on both ranks of a job. It may return a word to use in place of "yes". */
 const probes = {
   async 'Put, fence, get and allgather'(pmix, [peer]) {
@@ -73,16 +83,12 @@ const probes = {
   async 'Leaving a group'(pmix) {
     await (await pmix.groupConstruct('left', [pmix.job], { PMIX_GROUP_ASSIGN_CONTEXT_ID: true })).leave();
   },
-  async 'Tools, such as `pmix ps`'(pmix) {
-    const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('PMIX_')));
-    const server = /^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${process.ppid}/status`, 'utf8'))[1];
-    const [node, ...args] = [...pmixCommand, 'ps', '--json', '--pid', server];
-    const { stdout, stderr } = await promisify(execFile)(node, args, { env }).catch((error) => error);
-    if (stderr.includes('PMIX_ERR_NOT_SUPPORTED')) return 'no';
-    assert.equal(
-      JSON.parse(stdout || assert.fail(stderr)).filter(({ nspace }) => nspace === pmix.job.nspace).length,
-      2,
-    );
+  async '`pmix ps`'(pmix) {
+    const rows = await askLauncher('ps');
+    assert.equal(rows.filter(({ nspace }) => nspace === pmix.job.nspace).length, 2);
+  },
+  async 'Tools that attach'() {
+    assert.ok(Array.isArray(await askLauncher('psets')));
   },
   async Spawn(pmix) {
     if (pmix.self.rank === 1) await pmix.fence();
