@@ -59,6 +59,8 @@ list(REMOVE_ITEM sources ${ucx_sources})
 add_addon(pmix .node ${sources})
 target_include_directories(pmix SYSTEM PRIVATE ${PMIX_HEADERS})
 target_link_options(pmix PRIVATE ${PMIX_LDFLAGS})
+# Reading these takes most of each file's time.
+target_precompile_headers(pmix PRIVATE <napi.h> <functional> <map> <mutex> <thread>)
 
 # cmake-js brings only the headers of Node-API, and this addon needs libuv's too.
 if(UCX_HEADERS AND EXISTS ${NODE_HEADERS}/uv.h)

@@ -27,7 +27,8 @@ const { values: flags, positionals } = parseArgs({
   options: {
     stack: { type: 'string', multiple: true },
     grep: { type: 'string' },
-    jobs: { type: 'string', default: '2' },
+    // Many tests mostly wait, so this suits two cores.
+    jobs: { type: 'string', default: '3' },
   },
   allowPositionals: true,
 });
