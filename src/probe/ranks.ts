@@ -101,13 +101,11 @@ export class Processes {
     for (const [pid, status] of [...this.#statuses].sort(([, a], [, b]) => a.startedAt - b.startedAt)) {
       const identity = identify(pid, status);
       if (!identity || networkOf(pid) !== network) continue;
-      const name = `${identity.rank} ${identity.nspace}`;
+      // A Slurm task's child is of the same rank, also if it was not given the variables of PMIx.
+      const name = `${identity.rank} ${identity.nspace.replace(/^slurm\.pmix\./, 'slurm.')}`;
       if (!found.has(name) || isChildOf(pid, found.get(name))) found.set(name, { ...identity, pid });
     }
-    // A rank's child that was not given the variables of PMIx still has those of Slurm.
-    const isHelper = ({ rank, nspace }: FoundRank) =>
-      /^slurm\.\d/.test(nspace) && found.has(`${rank} ${nspace.replace('.', '.pmix.')}`);
-    return [...found.values()].filter((one) => !isHelper(one));
+    return [...found.values()];
   }
 
   /** Without those that are launchers or daemons of other ranks, as under an mpirun that uses srun. */
