@@ -79,7 +79,7 @@ function groups(environment, where, launch) {
   };
 }
 
-const pmixRun = (ranks, ...command) => [...pmixCommand, 'run', '-n', ranks, ...command];
+const pmixRun = (ranks, ...command) => [pmixCommand[1], 'run', '-n', ranks, ...command];
 
 /** Ranks that have a core each are bound to it. */
 const placed = (ranks, ...command) =>

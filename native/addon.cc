@@ -1,5 +1,6 @@
 // The addon's entry point. src/binding/addon.ts describes what it exports.
 #include <linux/sockios.h>
+#include <malloc.h>
 #include <napi.h>
 #include <poll.h>
 #include <sys/ioctl.h>
@@ -11,12 +12,15 @@
 #include "calls/cached.h"
 #include "calls/notes.h"
 #include "calls/shared.h"
+#include "children.h"
 #include "library.h"
 #include "operation.h"
 #include "progress.h"
 #include "requests.h"
 #include "role.h"
+#include "server/admission.h"
 #include "sockets.h"
+#include "threads.h"
 #include "types.h"
 
 namespace {
@@ -106,6 +110,27 @@ Napi::Value unsentBytes(const Napi::CallbackInfo& call) {
 
 void giveBackLoop(const Napi::CallbackInfo&) { progress::giveBack(); }
 
+Napi::Value trafficTo(const Napi::CallbackInfo& call) {
+  auto traffic = admission::trafficTo(call[0].As<Napi::String>());
+  if (!traffic) return call.Env().Null();
+  return Datum::list(Datum::number(static_cast<double>(traffic->taken)), Datum::number(traffic->waiting))
+      .toJs(call.Env());
+}
+
+Napi::Value hangUpOn(const Napi::CallbackInfo& call) {
+  return Napi::Boolean::New(call.Env(), admission::hangUpOn(call[0].As<Napi::String>(), std::nullopt));
+}
+
+Napi::Value canStartThreads(const Napi::CallbackInfo& call) {
+  return Napi::Boolean::New(call.Env(), threads::canStart(call[0].As<Napi::Number>().Uint32Value()));
+}
+
+void shareOneHeap(const Napi::CallbackInfo&) {
+#ifdef M_ARENA_MAX
+  mallopt(M_ARENA_MAX, 1);
+#endif
+}
+
 void finalizeNow(const Napi::CallbackInfo&) { role::releaseAll(nullptr); }
 
 Napi::Object initialise(Napi::Env env, Napi::Object exports) {
@@ -128,6 +153,13 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports.Set("makeNote", Napi::Function::New<makeNote>(env));
   exports.Set("readNotes", Napi::Function::New<readNotes>(env));
   exports.Set("unsentBytes", Napi::Function::New<unsentBytes>(env));
+  exports.Set("openPipe", Napi::Function::New<children::openPipe>(env));
+  exports.Set("startChild", Napi::Function::New<children::start>(env));
+  exports.Set("reapChild", Napi::Function::New<children::reap>(env));
+  exports.Set("canStartThreads", Napi::Function::New<canStartThreads>(env));
+  exports.Set("shareOneHeap", Napi::Function::New<shareOneHeap>(env));
+  exports.Set("trafficTo", Napi::Function::New<trafficTo>(env));
+  exports.Set("hangUpOn", Napi::Function::New<hangUpOn>(env));
   exports.Set("finalizeNow", Napi::Function::New<finalizeNow>(env));
   exports.Set("operations", exportOperations(env));
   return exports;

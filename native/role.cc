@@ -5,6 +5,7 @@
 #include <future>
 #include <mutex>
 #include <set>
+#include <system_error>
 
 #include "requests.h"
 #include "sockets.h"
@@ -149,7 +150,7 @@ Datum describe() {
 void releaseAll(const Channel* channel) {
   auto done = std::make_shared<std::promise<void>>();
   auto finished = done->get_future();
-  threads::runInOrder([channel, done] {
+  auto release = [channel, done] {
     bool mayStay = false;
     if (channel) {
       // Only the end of the connection takes back a collective that the worker has left open.
@@ -160,7 +161,13 @@ void releaseAll(const Channel* channel) {
     }
     endIfUnheld(mayStay);
     done->set_value();
-  });
+  };
+  try {
+    threads::runInOrder(release);
+  } catch (const std::system_error&) {
+    // Without that thread no role has begun.
+    return;
+  }
   constexpr std::chrono::milliseconds step(50);
   auto patience = kFinalizePatience;
   while (patience.count() > 0 && finished.wait_for(step) != std::future_status::ready) {

@@ -1,9 +1,11 @@
 #include "sockets.h"
 
 #include <fcntl.h>
+#include <linux/sockios.h>
+#include <linux/tcp.h>
 #include <netdb.h>
 #include <netinet/in.h>
-#include <netinet/tcp.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -106,6 +108,16 @@ bool hangUpOnClient(int descriptor) {
   if (isOpen && isGreeted(copy)) shutdown(copy, SHUT_RDWR);
   close(copy);
   return isOpen;
+}
+
+std::optional<Traffic> trafficToClient(int descriptor) {
+  tcp_info info{};
+  socklen_t size = sizeof info;
+  int waiting = 0;
+  if (!isFromClient(descriptor) || getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &info, &size) != 0 ||
+      ioctl(descriptor, SIOCOUTQNSD, &waiting) != 0)
+    return std::nullopt;
+  return Traffic{info.tcpi_bytes_acked, waiting};
 }
 
 int ofServer() { return toServer; }

@@ -3,6 +3,8 @@
 // ms.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 
 namespace sockets {
@@ -19,6 +21,15 @@ bool isFromClient(int descriptor);
 
 // Ends a client's connection, unless libpmix is still greeting it. False once libpmix has closed it.
 bool hangUpOnClient(int descriptor);
+
+struct Traffic {
+  // The bytes that the client's socket has taken so far, and those that wait in this one.
+  uint64_t taken;
+  int waiting;
+};
+
+// Nothing once libpmix has closed the connection.
+std::optional<Traffic> trafficToClient(int descriptor);
 
 // The latest connection to a server, or -1.
 int ofServer();

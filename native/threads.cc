@@ -1,10 +1,15 @@
 #include "threads.h"
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
 #include <mutex>
+#include <system_error>
 #include <thread>
+#include <vector>
 
 namespace threads {
 namespace {
@@ -67,5 +72,27 @@ void runInOrder(Task task) { ordered.run(std::move(task)); }
 void runAlone(Task task) { lone.run(std::move(task)); }
 void runComputing(Task task) { computing.run(std::move(task)); }
 void awaitLoneTasks(std::chrono::milliseconds patience) { lone.awaitIdle(patience); }
+
+bool canStart(size_t count) {
+  std::mutex gate;
+  std::vector<long> ids(count);
+  std::vector<std::thread> started;
+  try {
+    std::lock_guard closed(gate);
+    for (long& id : ids) {
+      started.emplace_back([&gate, &id] {
+        id = syscall(SYS_gettid);
+        std::lock_guard passing(gate);
+      });
+    }
+  } catch (const std::system_error&) {
+  }
+  for (size_t index = 0; index < started.size(); index++) {
+    started[index].join();
+    // A thread counts against the limit for a moment after that.
+    while (syscall(SYS_tgkill, getpid(), ids[index], 0) == 0) std::this_thread::yield();
+  }
+  return started.size() == count;
+}
 
 }  // namespace threads

@@ -8,6 +8,8 @@ namespace threads {
 
 using Task = std::function<void()>;
 
+// Each throws std::system_error if it needs a thread and gets none.
+
 // One after another, on one thread. For calls that wait only for libpmix's thread or the local server.
 void runInOrder(Task task);
 
@@ -19,5 +21,8 @@ void runComputing(Task task);
 
 // Returns when no task from runAlone is running, or after `patience`.
 void awaitLoneTasks(std::chrono::milliseconds patience);
+
+// Tries out whether the limits allow `count` more threads.
+bool canStart(size_t count);
 
 }  // namespace threads

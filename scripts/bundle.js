@@ -1,6 +1,6 @@
 // Turns tsc's modules in build/lib into a few files in dist/, since every rank of a job pays for what it loads.
 // They are CommonJS, so that each can be loaded on the spot when one of its names is first used.
-import { readFileSync } from 'node:fs';
+import { chmodSync, readFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { rollup } from 'rollup';
@@ -26,7 +26,7 @@ const sourceOf = (name) => join(modules, `${name}.js`);
 const chunks = Object.entries({
   // The classes that `pmix` exports, and what it takes to begin an init.
   core: [
-    /^(base|binding|codec)\//,
+    /^(base|binding|codec)\/(?!child)/,
     /^quirks\/(?!features|installed)/,
     /^(index|runtime\/(runtime|waits)|role\/(role|services|requester)|server\/server|client\/(client|startup)|tool\/(attachment|tool))$/,
   ],
@@ -53,6 +53,13 @@ const requireOnDemand = `require = (id) => {
   }));
   return lazy;
 };`;
+
+/** The command's file starts as a shell script. To Node each of those lines is a string and a comment. */
+function shellStart() {
+  const [first, ...rest] = readFileSync(join(checkout, 'src/cli/start.sh'), 'utf8').trim().split('\n');
+  const commands = rest.map((line) => line.trim()).filter((line) => !line.startsWith('#'));
+  return [first, ...commands.map((line) => `':' //; ${line}`)].join('\n');
+}
 
 const plugin = {
   name: 'pmix',
@@ -112,6 +119,7 @@ export async function bundle() {
   await build.write({
     dir: join(checkout, 'dist'),
     format: 'cjs',
+    banner: ({ name }) => (name === command ? shellStart() : ''),
     intro: requireOnDemand,
     manualChunks: chunkOf,
     entryFileNames: ({ name }) => (name === command ? '[name].js' : '[name].cjs'),
@@ -120,4 +128,5 @@ export async function bundle() {
     hoistTransitiveImports: false,
     minifyInternalExports: false,
   });
+  chmodSync(join(checkout, 'dist', `${command}.js`), 0o755);
 }

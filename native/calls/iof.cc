@@ -1,6 +1,8 @@
 // Receiving other processes' output, and sending them input.
+#include <atomic>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "../role.h"
 
@@ -18,6 +20,25 @@ const role::AfterFinalize forgetListeners([] {
   early.clear();
 });
 
+// The output that JS has not taken yet, as while a terminal holds its thread up. Streams have their own
+// limits.
+std::atomic<size_t> untaken = 0;
+constexpr size_t kMostUntaken = 256 << 20, kChunkOverhead = 512;
+// The handlers that have been told of a loss since their last output.
+auto& overrun = *new std::set<size_t>;
+
+void post(size_t handlerId, const Listener& listener, Datum chunk, size_t size) {
+  if (untaken > kMostUntaken) {
+    if (overrun.insert(handlerId).second) listener.post(PMIX_ERR_OUT_OF_RESOURCE, {});
+    return;
+  }
+  overrun.erase(handlerId);
+  auto receipt = std::make_shared<Arena>();
+  untaken += size + kChunkOverhead;
+  receipt->defer([size] { untaken -= size + kChunkOverhead; });
+  listener.channel->post({listener.target, PMIX_SUCCESS, std::move(chunk), std::move(receipt)});
+}
+
 void onOutput(size_t handlerId, pmix_iof_channel_t channel, pmix_proc_t* source, pmix_byte_object_t* data,
               pmix_info_t*, size_t) {
   if (!data || !data->size) return;
@@ -28,7 +49,7 @@ void onOutput(size_t handlerId, pmix_iof_channel_t channel, pmix_proc_t* source,
   if (entry == listeners.end()) {
     early.emplace(handlerId, std::move(chunk));
   } else {
-    entry->second.post(PMIX_SUCCESS, std::move(chunk));
+    post(handlerId, entry->second, std::move(chunk), data->size);
   }
 }
 
@@ -65,6 +86,7 @@ OPERATION(iofPull, kInOrder) {
     if (status == PMIX_SUCCESS) {
       std::lock_guard lock(mutex);
       listeners[handlerId] = listener;
+      overrun.erase(handlerId);
       while (auto chunk = early.extract(handlerId)) listener.post(PMIX_SUCCESS, std::move(chunk.mapped()));
     }
     complete(ticket, {status, Datum::number(static_cast<double>(handlerId))});

@@ -1,5 +1,6 @@
 #include "admission.h"
 
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/socket.h>
@@ -7,10 +8,13 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <map>
 #include <mutex>
 #include <set>
+#include <utility>
 
+#include "../descriptors.h"
 #include "../imports.h"
 #include "../library.h"
 #include "../role.h"
@@ -38,6 +42,9 @@ struct State {
   std::map<std::string, Ranks> names;
   std::map<int, User> usersByConnection;
   std::map<int, std::pair<std::string, pmix_rank_t>> namesByConnection;
+  // A descriptor to give up when there is no other. These two are for the thread that listens.
+  int spare = -1;
+  bool hasTurnedAway = false;
 };
 
 // Never destroyed: libpmix's thread can outlive static destructors.
@@ -51,6 +58,8 @@ const role::AfterFinalize forgetAll([] {
   state.names.clear();
   state.usersByConnection.clear();
   state.namesByConnection.clear();
+  if (int spare = std::exchange(state.spare, -1); spare >= 0) close(spare);
+  state.hasTurnedAway = false;
 });
 
 bool hasClientOf(uid_t user) {
@@ -116,22 +125,41 @@ bool admit(int connection) {
   return true;
 }
 
+int openSpare() { return open("/dev/null", O_RDONLY | O_CLOEXEC); }
+
 int listenAndAdopt(int descriptor, int backlog) {
   // A connection stays with the kernel until it has something to say, so a silent one holds nobody up.
   int seconds = 600;
   setsockopt(descriptor, IPPROTO_TCP, TCP_DEFER_ACCEPT, &seconds, sizeof seconds);
   sockets::adopt(descriptor, sockets::kListening);
+  if (state.spare < 0) state.spare = openSpare();
   return listen(descriptor, backlog);
+}
+
+// libpmix would stop listening for good, and leave the caller waiting.
+void turnAway(int listener, int connection) {
+  if (state.spare >= 0) close(state.spare);
+  if (connection < 0) connection = accept4(listener, nullptr, nullptr, SOCK_CLOEXEC);
+  if (connection >= 0) close(connection);
+  state.spare = openSpare();
+  if (std::exchange(state.hasTurnedAway, true)) return;
+  fputs(
+      "pmix: the server has no descriptor left for a process that wants to connect. "
+      "Raise the hard limit on open files, ulimit -Hn.\n",
+      stderr);
 }
 
 int acceptIfAdmitted(int listener, sockaddr* address, socklen_t* size) {
   int connection = accept4(listener, address, size, SOCK_CLOEXEC);
-  if (connection < 0) return connection;
-  if (admit(connection)) {
+  if (connection < 0 && errno != EMFILE && errno != ENFILE) return connection;
+  if (connection < 0 || descriptors::isReserved(connection)) {
+    turnAway(listener, connection);
+  } else if (admit(connection)) {
     sockets::adopt(connection, sockets::kFromClient);
     return connection;
+  } else {
+    close(connection);
   }
-  close(connection);
   errno = EAGAIN;
   return -1;
 }
@@ -163,9 +191,12 @@ bool reserveForClient(const pmix_proc_t& proc, Account account) {
   return true;
 }
 
-bool reserveForTool(const pmix_proc_t& proc, User user) {
+bool reserveForTool(const pmix_proc_t& proc, Caller caller) {
   std::lock_guard lock(state.mutex);
-  return state.names[proc.nspace].emplace(proc.rank, Holder{user, {}}).first->second.user == user;
+  if (state.names[proc.nspace].emplace(proc.rank, Holder{caller.user, {}}).first->second.user != caller.user)
+    return false;
+  state.namesByConnection[caller.connection] = {proc.nspace, proc.rank};
+  return true;
 }
 
 void reserveForHost(const char* nspace) {
@@ -206,6 +237,15 @@ bool hangUpOn(const std::string& nspace, std::optional<pmix_rank_t> rank) {
     if (isNamed && sockets::hangUpOnClient(connection)) found = true;
   }
   return found;
+}
+
+std::optional<sockets::Traffic> trafficTo(const std::string& nspace) {
+  std::lock_guard lock(state.mutex);
+  for (const auto& [connection, name] : state.namesByConnection) {
+    if (name.first != nspace) continue;
+    if (auto traffic = sockets::trafficToClient(connection)) return traffic;
+  }
+  return std::nullopt;
 }
 
 User userOf(const pmix_proc_t& proc) {

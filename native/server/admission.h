@@ -6,12 +6,18 @@
 #include <vector>
 
 #include "../abi.h"
+#include "../sockets.h"
 #include "greeting.h"
 
 namespace admission {
 
 // Nothing for a tool on another node.
 using User = std::optional<uid_t>;
+
+struct Caller {
+  int connection;
+  User user;
+};
 
 // Who is admitted beside this process's user and the users of registered clients.
 struct Policy {
@@ -24,18 +30,13 @@ struct Policy {
 
 // A name is only for its user, until it is released. False if it is another's.
 [[nodiscard]] bool reserveForClient(const pmix_proc_t& proc, Account account);
-[[nodiscard]] bool reserveForTool(const pmix_proc_t& proc, User user);
+[[nodiscard]] bool reserveForTool(const pmix_proc_t& proc, Caller caller);
 // Keeps other users' tools from naming themselves into a namespace.
 void reserveForHost(const char* nspace);
 void release(const pmix_proc_t& proc);
 void release(const char* nspace);
 
 User userOf(const pmix_proc_t& proc);
-
-struct Caller {
-  int connection;
-  User user;
-};
 
 // Whose greeting libpmix has just read. For the upcall that this leads to, on the same thread.
 Caller latestCaller();
@@ -45,5 +46,8 @@ std::vector<pmix_proc_t> connectedClients();
 
 // Ends the connections of a process, or without a rank of a job. False once libpmix has closed them all.
 bool hangUpOn(const std::string& nspace, std::optional<pmix_rank_t> rank);
+
+// Of the first open connection of a namespace.
+std::optional<sockets::Traffic> trafficTo(const std::string& nspace);
 
 }  // namespace admission

@@ -16,9 +16,9 @@ bool hasHungUp(int connection) {
 }
 
 // The host may give a name that another user has, whose requests would then be taken for this one's.
-pmix_proc_t* nameFrom(Args* results, admission::User user) {
+pmix_proc_t* nameFrom(Args* results, admission::Caller caller) {
   pmix_proc_t* proc = results ? answers::present(results->proc()) : nullptr;
-  return proc && admission::reserveForTool(*proc, user) ? proc : nullptr;
+  return proc && admission::reserveForTool(*proc, caller) ? proc : nullptr;
 }
 
 void askHost(const pmix_info_t* info, size_t count, admission::User user, answers::Answer answer) {
@@ -29,9 +29,9 @@ void askHost(const pmix_info_t* info, size_t count, admission::User user, answer
 
 void upcalls::toolConnected(pmix_info_t* info, size_t count, pmix_tool_connection_cbfunc_t callback,
                             void* data) {
-  admission::User user = admission::latestCaller().user;
-  askHost(info, count, user, [=](pmix_status_t status, Args* results) -> answers::Deliver {
-    pmix_proc_t* proc = nameFrom(results, user);
+  admission::Caller caller = admission::latestCaller();
+  askHost(info, count, caller.user, [=](pmix_status_t status, Args* results) -> answers::Deliver {
+    pmix_proc_t* proc = nameFrom(results, caller);
     return [=](Ticket ticket) {
       static pmix_proc_t none;
       callback(status == PMIX_SUCCESS && !proc ? PMIX_ERR_NO_PERMISSIONS : status, proc ? proc : &none, data);
@@ -44,7 +44,7 @@ void upcalls::toolConnectedGuarded(pmix_info_t* info, size_t count, pmix_tool_co
                                    void* data) {
   admission::Caller caller = admission::latestCaller();
   askHost(info, count, caller.user, [=](pmix_status_t status, Args* results) -> answers::Deliver {
-    pmix_proc_t* proc = nameFrom(results, caller.user);
+    pmix_proc_t* proc = nameFrom(results, caller);
     return [=](Ticket ticket) {
       if (status == PMIX_SUCCESS && proc && !hasHungUp(caller.connection)) {
         callback(status, proc, data);

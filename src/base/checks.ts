@@ -1,4 +1,5 @@
 // Checks on what users give. Each returns its value, or throws an error that starts with `what`.
+import { withoutStrayBytes } from './bytes.js';
 import { limits } from './generated/constants.js';
 import { show } from './show.js';
 
@@ -16,6 +17,14 @@ export function checkText(value: unknown, what: string, maxBytes = Infinity): st
   }
   return value;
 }
+
+/** For what the system takes as bytes, such as a path. See bytes.ts. */
+export function checkBytes(value: unknown, what: string): string {
+  checkText(typeof value === 'string' ? withoutStrayBytes(value) : value, what);
+  return value as string;
+}
+
+type TextCheck = (value: unknown, what: string) => string;
 
 function checkName(value: unknown, what: string, maxBytes: number): string {
   if (value === '') throw new TypeError(`${what} cannot be empty`);
@@ -64,20 +73,25 @@ export function checkWhole(value: unknown, what: string, least: number, most = 2
   throw new RangeError(`${what} takes a whole number from ${least} to ${most}; got ${show(value)}`);
 }
 
-export const checkWords = (words: unknown, what: string): string[] =>
-  Array.from(checkList(words, what, 'strings'), (word, index) => checkText(word, `${what}[${index}]`));
+export const checkWords = (words: unknown, what: string, check: TextCheck = checkText): string[] =>
+  Array.from(checkList(words, what, 'strings'), (word, index) => check(word, `${what}[${index}]`));
 
 /** With `mayRemove`, a value can be undefined. */
-export function checkEnvironment<Env>(env: Env, what: string, mayRemove = false): Env {
+export function checkEnvironment<Env>(
+  env: Env,
+  what: string,
+  mayRemove = false,
+  check: TextCheck = checkText,
+): Env {
   if (typeof env !== 'object' || env === null || Symbol.iterator in env) {
     throw new TypeError(`${what} takes an object of strings; got ${show(env)}`);
   }
   const entries: Array<[string, unknown]> = Object.entries(env);
   for (const [name, value] of entries) {
-    if (checkText(name, what) === '' || name.includes('=')) {
+    if (check(name, what) === '' || name.includes('=')) {
       throw new TypeError(`${what} cannot have a variable named ${show(name)}`);
     }
-    if (value !== undefined || !mayRemove) checkText(value, `${what}.${name}`);
+    if (value !== undefined || !mayRemove) check(value, `${what}.${name}`);
   }
   return Object.fromEntries(entries) as Env;
 }

@@ -117,6 +117,10 @@ export const delays = {
   absentPeer: 2000,
   /** How long a rank's children may go on writing after it has gone, under the host or the harness. */
   lateOutput: 1000,
+  /** How much longer those get that read from a pipe, such as `tee` or `sort`. */
+  lateFilter: 10_000,
+  /** How long the host waits for a tool that is far behind the output, or that is behind at the host's end. */
+  slowTool: 1000,
   /** A client can leave libpmix unable to finalize, and the host's process is about to end anyway. */
   hostFinalize: 3000,
   /** How long a LocalHost's process may take to stop before it is killed. */

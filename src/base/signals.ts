@@ -12,9 +12,15 @@ export function signalNumber(signal: unknown): number {
 /** The status that a shell gives a process that `signal` has ended. */
 export const statusOfSignal = (signal: NodeJS.Signals | number): number => 128 + signalNumber(signal);
 
-/** The status that a shell gives a child, from the arguments of its 'exit' event. */
-export const shellStatus = (code: number | null, signal: NodeJS.Signals | null): number =>
-  code ?? statusOfSignal(signal!);
+/** Node has no names for the real-time signals. */
+export const nameOfSignal = (signal: number): NodeJS.Signals | undefined =>
+  (Object.keys(constants.signals) as NodeJS.Signals[]).find((name) => constants.signals[name] === signal);
+
+export const describeSignal = (signal: number): string => nameOfSignal(signal) ?? `signal ${signal}`;
+
+/** For a child of Node's that has ended unasked. Node reports a real-time signal as status 0. */
+export const describeUnaskedEnd = (status: number | null, signal: NodeJS.Signals | null): string =>
+  signal ?? (status ? `status ${status}` : 'a real-time signal, or status 0');
 
 /** An exit status has eight bits, and a failure must not come out as 0. */
 export const exitStatusOf = (code: number): number => code & 0xff || Number(code !== 0);

@@ -75,6 +75,30 @@ interface Addon {
   unsentBytes(descriptor: number): number;
   /** Whether every connection that libpmix made to a server has been closed since. */
   connectionsAreClosed(): boolean;
+  /** The read end and the write end, or -errno. */
+  openPipe(isTwoWay: boolean): [number, number] | number;
+  /**
+   * The pid, or -errno. Each string ends in a NUL, and `words` starts with the file and the folder. `descriptors` has
+   * pairs of the child's number and this process's.
+   */
+  startChild(
+    words: Buffer,
+    env: Buffer,
+    descriptors: Int32Array,
+    leadsSession: boolean,
+    cpus: Int32Array,
+    ignoredSignals: Int32Array,
+    openFiles: number,
+  ): number;
+  /** The status of waitpid, or -errno. Null while the child runs. */
+  reapChild(pid: number): number | null;
+  canStartThreads(count: number): boolean;
+  /** Keeps glibc from reserving 64 MiB of address space for each further thread. */
+  shareOneHeap(): void;
+  /** Of a server's connection to a tool: the bytes that the tool's socket has taken, and those that wait for it. */
+  trafficTo(nspace: string): [taken: number, waiting: number] | null;
+  /** Ends a server's connections to a namespace. */
+  hangUpOn(nspace: string): boolean;
   /** Each starts a libpmix call, whose result is queued for `target`. operations.ts has their types. */
   operations: Record<string, (target: number, ...args: readonly unknown[]) => void>;
 }

@@ -60,7 +60,6 @@ export const operations = {
   catchUp: takes<[]>(),
   /** Sleeps while a cell of shared memory has this value, until `announceChange` or the time is up. */
   awaitChange: takes<[cells: Int32Array, index: number, value: number, milliseconds: number]>(),
-  pipe: takes<[], [readEnd: number, writeEnd: number] | number>(),
 
   put: takes<[scope: number, key: string, WireValue]>({ quick }),
   commit: takes<[]>({ quick, succeedsOnLoss: true }),

@@ -4,6 +4,7 @@ import { trySignal } from '../base/signals.js';
 import { Tool } from '../tool/tool.js';
 import { inPlainWords, printHelp } from './attach.js';
 import { printable, table } from './print.js';
+import { onSignal } from './signals.js';
 import { UsageError } from './usage.js';
 
 const usage = `Usage: pmix hold [--on-exec] mpirun ARGUMENTS...
@@ -25,7 +26,7 @@ async function hold([command, ...args]: string[], onExec: boolean | undefined): 
   // A terminal signals the launcher by itself.
   process.on('SIGINT', () => {});
   for (const signal of ['SIGTERM', 'SIGHUP'] as const)
-    process.on(signal, () =>
+    onSignal(signal, () =>
       pid ? trySignal(pid, signal) : early.abort(new Error(`${signal} has ended the launch.`)),
     );
   const [launcher, stop] = [{ command: command!, args }, { PMIX_DEBUG_STOP_ON_EXEC: onExec }];

@@ -1,8 +1,10 @@
-#!/usr/bin/env node
 // The command `pmix`. A subcommand is loaded only when it runs, and gets its arguments unparsed.
-import { createRequire } from 'node:module';
+import { exactArguments } from '../base/inherited.js';
+import { describeShortage } from '../base/limits.js';
 import { printableLines } from './print.js';
+import { keepIgnoring } from './signals.js';
 import { UsageError } from './usage.js';
+import { packageVersion } from './version.js';
 
 interface Command {
   summary: string;
@@ -30,7 +32,7 @@ const usage = [
   '',
   ...Object.entries(commands).map(([name, { summary }]) => `  ${name.padEnd(8)} ${summary}`),
   '',
-  '`pmix COMMAND --help` describes a command.',
+  '`pmix COMMAND --help` describes a command. Options first mean `run`, as in `pmix -n 4 ./a.out`.',
 ].join('\n');
 
 async function main([name, ...args]: string[]): Promise<number> {
@@ -39,9 +41,10 @@ async function main([name, ...args]: string[]): Promise<number> {
     return 0;
   }
   if (name === '--version') {
-    console.log((createRequire(import.meta.filename)('../../package.json') as { version: string }).version);
+    console.log(packageVersion());
     return 0;
   }
+  if (name?.startsWith('-')) return main(['run', name, ...args]);
   if (name === undefined || !Object.hasOwn(commands, name)) {
     console.error(
       name === undefined ? usage : `pmix: there is no command ${JSON.stringify(name)}.\n${usage}`,
@@ -51,13 +54,14 @@ async function main([name, ...args]: string[]): Promise<number> {
   try {
     return await (await commands[name]!.load()).main(args);
   } catch (error) {
-    const { message, code } = error as NodeJS.ErrnoException;
+    const { code } = error as NodeJS.ErrnoException;
     const misused = error instanceof UsageError || String(code).startsWith('ERR_PARSE_ARGS');
     console.error(
-      `pmix ${name}: ${printableLines(message)}${misused ? `\nSee \`pmix ${name} --help\`.` : ''}`,
+      `pmix ${name}: ${printableLines(describeShortage(error))}${misused ? `\nSee \`pmix ${name} --help\`.` : ''}`,
     );
     return misused ? 2 : 1;
   }
 }
 
-void main(process.argv.slice(2)).then((status) => (process.exitCode = status));
+keepIgnoring();
+void main(exactArguments()).then((status) => (process.exitCode = status));

@@ -8,6 +8,8 @@ const newline = 0x0a;
 /** A line without its end is held back up to this size. */
 const holdBytes = 2 ** 16;
 
+export const jobNumberOf = (nspace: string): string => nspace.slice(nspace.lastIndexOf('@') + 1);
+
 export class MergedOutput {
   readonly #held = new Map<string, { data: Buffer; timer: NodeJS.Timeout }>();
   /** Whose line the target is in the middle of. */
@@ -21,7 +23,7 @@ export class MergedOutput {
 
   /** Resolves once the target has taken everything so far. */
   write({ nspace, rank, data }: Omit<LocalOutputChunk, 'stream'>): Promise<unknown> {
-    const jobNumber = nspace.slice(nspace.lastIndexOf('@') + 1);
+    const jobNumber = jobNumberOf(nspace);
     const writer = jobNumber === '1' ? `${rank}` : `${jobNumber}:${rank}`;
     const held = this.#held.get(writer);
     const all = held ? Buffer.concat([held.data, data]) : data;

@@ -1,17 +1,21 @@
 // `pmix run`: this process becomes the host of one job.
 import { constants } from 'node:os';
-import { isatty } from 'node:tty';
 import { delays } from '../base/delays.js';
 import { hasCode } from '../base/errors.js';
-import { statusOf } from '../base/procfs.js';
+import { describeShortage } from '../base/limits.js';
 import { statusOfSignal } from '../base/signals.js';
-import { after, poll } from '../base/timers.js';
+import { nodeName } from '../base/this-node.js';
+import { after } from '../base/timers.js';
 import { Host } from '../host/host.js';
 import { defaultGraceSeconds, type HostJob } from '../host/job.js';
 import type { LocalOutputChunk } from '../host/types.js';
 import { exitSoon } from './exit.js';
+import { printableLines } from './print.js';
 import { parseRunArguments, usage } from './run-arguments.js';
-import { MergedOutput } from './run-output.js';
+import { passInputOn } from './run-input.js';
+import { OutputTargets } from './run-targets.js';
+import { onSignal } from './signals.js';
+import { packageVersion } from './version.js';
 
 const { signals } = constants;
 const endingSignals = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
@@ -24,37 +28,18 @@ function passSignalsOn(jobs: ReadonlyMap<string, HostJob>, grace = defaultGraceS
   };
   for (const name of otherSignals) process.on(name, () => pass(signals[name]));
   for (const name of endingSignals) {
-    process.on(name, () => {
+    onSignal(name, () => {
       // Whoever presses Ctrl-C twice does not want to wait.
       pass(name === 'SIGINT' && isEnding ? signals.SIGKILL : signals[name]);
       isEnding = true;
       after(grace * 1000 + delays.stalledReader, () => process.exit(statusOfSignal(name))).unref();
     });
   }
-  process.on('SIGTSTP', () => {
+  onSignal('SIGTSTP', () => {
     // The ranks have no terminal, and for such processes the kernel discards SIGTSTP.
     pass(signals.SIGSTOP);
     process.kill(process.pid, 'SIGSTOP');
   });
-}
-
-/** Reading a terminal from the background would stop this process. */
-function mayReadInput(): boolean {
-  const { group, foreground } = statusOf(process.pid) ?? {};
-  return !isatty(0) || foreground === group || foreground === -1;
-}
-
-async function passInputOn(input: NodeJS.ReadStream, job: HostJob): Promise<void> {
-  await poll(mayReadInput, Infinity, false);
-  try {
-    for await (const data of input) {
-      await job.writeInput(data as Buffer);
-      if (!job.ranks.some(({ stdin }) => stdin?.writable)) break;
-    }
-  } catch {
-    // An input that cannot be read has ended.
-  }
-  await job.writeInput(new Uint8Array());
 }
 
 /** Gives the statuses that a shell would. */
@@ -63,44 +48,46 @@ function statusOfLaunchError(error: unknown): number {
   return hasCode(error, 'PMIX_ERR_JOB_APP_NOT_EXECUTABLE') ? 126 : 1;
 }
 
+const describeBinding = (cpus: readonly number[] | undefined) =>
+  cpus ? `is bound to ${cpus.length > 1 ? 'processors' : 'processor'} ${cpus.join(',')}` : 'is not bound';
+
 export async function main(args: string[]): Promise<number> {
   const request = parseRunArguments(args);
-  if (!request) {
-    console.log(usage);
+  if (typeof request === 'string') {
+    console.log(request === 'help' ? usage : packageVersion());
     return 0;
   }
-  const starting = Host.start(request.options.recoverable ?? false, request.apps);
+  const { apps, launch, size, cpus } = request;
+  Object.assign(process.env, request.libraryEnv);
+  const starting = Host.start(launch.recoverable ?? false, apps);
   // Node opens its standard streams at their first use, which so happens while libpmix finds the topology.
-  const input = request.options.stdin === 'none' ? undefined : process.stdin;
-  const merged = {
-    stdout: new MergedOutput(process.stdout, request.tagOutput),
-    stderr: new MergedOutput(process.stderr, request.tagOutput),
-  };
+  const input = launch.stdin === 'none' ? undefined : process.stdin;
+  const endJobs = () => starting.then(({ table }) => table.jobs.forEach((job) => job.end()));
+  const targets = new OutputTargets(request.output, nodeName(), () => void endJobs());
   const host = await starting;
-  passSignalsOn(host.table.jobs, request.options.grace);
-  let lostOutput: NodeJS.ErrnoException | undefined;
-  for (const stream of [process.stdout, process.stderr]) {
-    stream.on('error', (error: Error) => {
-      if (!lostOutput) for (const job of host.table.jobs.values()) job.end();
-      lostOutput ??= error;
-    });
-  }
+  passSignalsOn(host.table.jobs, launch.grace);
+  const say = (line: string) => targets.own.stderr.say(`pmix run: ${printableLines(line)}`);
 
   let status: number;
   let report: string[];
   try {
-    const output = (chunk: LocalOutputChunk) => merged[chunk.stream].write(chunk);
-    const job = await host.launch(request.apps, request.options, { output });
-    if (input) void passInputOn(input, job);
+    targets.prepare(host.nextNspace, size);
+    if (request.binding.isReported)
+      for (let rank = 0; rank < size; rank++) void say(`rank ${rank} ${describeBinding(cpus?.[rank])}`);
+    const output = (chunk: LocalOutputChunk) =>
+      targets.write(chunk, host.table.jobs.get(chunk.nspace)!.ranks.length);
+    const job = await host.launch(apps, launch, { output, cpus });
+    if (input) passInputOn(input, job);
     const result = await job.finished;
     [status, report] = [result.status, result.failures.map(({ message }) => message)];
   } catch (error) {
-    [status, report] = [statusOfLaunchError(error), [(error as Error).message]];
+    [status, report] = [statusOfLaunchError(error), [describeShortage(error)]];
   }
-  await Promise.all([host.stop(), merged.stdout.flush(), merged.stderr.flush()]);
-  if (lostOutput?.code === 'EPIPE') [status, report] = [statusOfSignal('SIGPIPE'), []];
-  else if (lostOutput) [status, report] = [1, [`the output could not be written: ${lostOutput.message}`]];
-  for (const line of report) await merged.stderr.say(`pmix run: ${line}`);
+  await Promise.all([host.stop(), targets.end()]);
+  const { failure } = targets;
+  if (failure?.code === 'EPIPE') [status, report] = [statusOfSignal('SIGPIPE'), []];
+  else if (failure) [status, report] = [1, [`the output could not be written: ${failure.message}`]];
+  for (const line of report) await say(line);
   // A read of standard input may still be waiting.
   input?.destroy();
   return exitSoon(status);

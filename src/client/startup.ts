@@ -1,12 +1,13 @@
 // Why a client could not start, in words that name the fix. libpmix itself gives little more than a status.
 import { statusTable } from '../base/generated/statuses.js';
 import { library } from '../binding/loader.js';
+import { explainComponents } from '../quirks/components.js';
 import { versionGap } from '../quirks/support.js';
 
 export function explainInit(status: number): string {
   const { path, version, passedOver } = library();
   const { env } = process;
-  const hints: string[] = [];
+  const hints = [explainComponents() ?? []].flat();
   const modes = env['PMIX_SECURITY_MODE']?.split(',') ?? [];
   if (modes[0] === 'munge') {
     hints.push(

@@ -1,14 +1,15 @@
 // Checks what users give the host, before anything is started.
-import { resolve } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import {
+  checkBytes,
   checkEnvironment,
   checkFields,
   checkList,
   checkListedName,
-  checkText,
   checkWhole,
   checkWords,
 } from '../base/checks.js';
+import { exactFolder } from '../base/inherited.js';
 import { maxRanks } from '../base/programs.js';
 import { show } from '../base/show.js';
 import type { Environment, HostApp, LocalLaunchOptions } from './types.js';
@@ -27,15 +28,15 @@ export interface CheckedApp extends HostApp {
 function checkApp(app: HostApp, what: string): CheckedApp {
   checkFields(app, ['command', 'args', 'count', 'pset', 'env', 'cwd'], what);
   const { command, args = [], count = 1, pset = [], env = {}, cwd = '.' } = app;
-  if (checkText(command, `${what}.command`) === '') throw new TypeError(`${what}.command cannot be empty`);
+  if (checkBytes(command, `${what}.command`) === '') throw new TypeError(`${what}.command cannot be empty`);
   const names = typeof pset === 'string' ? [pset] : checkList(pset, `${what}.pset`, 'names');
   return {
     command,
-    args: checkWords(args, `${what}.args`),
+    args: checkWords(args, `${what}.args`, checkBytes),
     count: checkWhole(count, `${what}.count`, 1),
     pset: [...new Set(Array.from(names, (name) => checkListedName(name)))],
-    env: checkEnvironment(env, `${what}.env`, true),
-    cwd: resolve(checkText(cwd, `${what}.cwd`)),
+    env: checkEnvironment(env, `${what}.env`, true, checkBytes),
+    cwd: isAbsolute(checkBytes(cwd, `${what}.cwd`)) ? resolve(cwd) : resolve(exactFolder(), cwd),
   };
 }
 

@@ -1,7 +1,11 @@
 // The host itself, in the process that has the server role: `pmix run`, or the child of a LocalHost.
+import { rmdirSync } from 'node:fs';
 import { constants, tmpdir } from 'node:os';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { PmixError } from '../base/errors.js';
 import { procStates } from '../base/generated/constants.js';
+import { exactEnvironment } from '../base/inherited.js';
+import { describeShortage } from '../base/limits.js';
 import { Proc } from '../base/proc.js';
 import { libraryHas } from '../quirks/index.js';
 import { toolPrefix } from '../role/inspect.js';
@@ -21,6 +25,7 @@ import { PublishedValues } from './published.js';
 import { answerQueries } from './queries.js';
 import type { HostRank } from './rank.js';
 import { JobRegistry } from './registry.js';
+import { secureResources } from './resources.js';
 import { HostServer, tuneServer } from './server.js';
 import { Spawner } from './spawn.js';
 import { ProcessTable } from './table.js';
@@ -51,10 +56,11 @@ export class Host {
    * It runs the libpmix that `apps` link.
    */
   static async start(survivesRanks: boolean, apps: readonly HostApp[], folder = tmpdir()): Promise<Host> {
-    loadHostLibrary(apps);
-    tuneServer(survivesRanks);
-    const host = new Host(new HostNode(folder));
+    const host = Host.#in(folder);
     try {
+      secureResources();
+      loadHostLibrary(apps);
+      tuneServer(survivesRanks);
       await host.server.start(host.#handlers(), host.node);
       await host.server.pmix.on('PMIX_ERR_LOST_CONNECTION', ({ source, info }) => {
         for (const proc of [source, info.PMIX_PROCID]) if (proc) host.#lost(proc);
@@ -66,6 +72,21 @@ export class Host {
     return host;
   }
 
+  static #in(folder: string): Host {
+    let node: HostNode | undefined;
+    try {
+      return new Host((node = new HostNode(folder)));
+    } catch (error) {
+      if (node) rmdirSync(node.directory);
+      const detail = `The host could not be set up: ${describeShortage(error)}`;
+      throw new PmixError('PMIX_ERR_INIT', { operation: 'start', detail, cause: error });
+    }
+  }
+
+  get nextNspace(): string {
+    return `${this.node.name}@${this.#jobsLaunched + 1}`;
+  }
+
   /** Resolves once every rank has been started. `origin` is for what only the host's own code may say. */
   async launch(apps: readonly HostApp[], given: LocalLaunchOptions, origin: JobOrigin): Promise<HostJob> {
     const checked = checkLaunch(apps, given);
@@ -73,10 +94,11 @@ export class Host {
     if (this.#stopping || origin.parent?.isEnding) {
       throw new PmixError('PMIX_ERR_JOB_CANCELED', { operation: 'launch', detail: 'The host is stopping.' });
     }
-    const inherited = (origin.spawner && this.table.rank(origin.spawner)?.program.env) ?? process.env;
+    const inherited = (origin.spawner && this.table.rank(origin.spawner)?.program.env) ?? exactEnvironment();
     const programs = checked.apps.map((app) => findProgram(app, inherited));
     for (const name of programs.flatMap(({ pset }) => pset)) this.psets.checkFree(name, 'launch');
-    const proc = new Proc(`${this.node.name}@${++this.#jobsLaunched}`);
+    const proc = new Proc(this.nextNspace);
+    this.#jobsLaunched++;
     const job = new HostJob(proc, programs, this.table.freeNodeRanks(checked.size), options);
     this.table.jobs.set(job.nspace, job);
     await this.#start(job);
@@ -90,15 +112,16 @@ export class Host {
 
   async #stop(): Promise<void> {
     const jobs = [...this.table.jobs.values()];
-    for (const job of jobs) job.end(constants.signals.SIGKILL);
+    for (const job of jobs) job.kill(constants.signals.SIGKILL);
     await Promise.all(jobs.map((job) => job.finished));
+    await this.#outputs.backlogs.drain();
     for (const part of [this.#groups, this.#published, this.#registry]) part.close();
     await this.server.stop().finally(() => this.#janitor.dismiss());
   }
 
   /** If the registration or any rank fails, no rank is left. */
   async #start(job: HostJob): Promise<void> {
-    const { stdin, pmi } = job.options;
+    const { stdin, pmi, cpus } = job.options;
     const write = (chunk: LocalOutputChunk) => this.#outputs.write(job, chunk);
     const lives: Promise<void>[] = [];
     try {
@@ -114,11 +137,20 @@ export class Host {
       for (const rank of job.ranks) {
         if (job.isEnding) break;
         const env = { ...job.environmentOf(rank), ...forks[rank.proc.rank] };
-        const readsInput = stdin === 'all' || stdin === rank.proc.rank;
-        const line = await rank.start(pmi1?.environment(env, rank) ?? env, readsInput, Boolean(pmi1), write);
+        const input = stdin === 'all' || stdin === rank.proc.rank ? 'pipe' : 'none';
+        const { line } = rank.start(
+          {
+            env: pmi1?.environment(env, rank) ?? env,
+            input,
+            hasLine: Boolean(pmi1),
+            cpus: cpus?.[rank.proc.rank],
+          },
+          write,
+        );
         this.#janitor.watch(rank.pid);
         lives.push(this.#follow(job, rank, pmi1?.serve(rank, line!)));
-        if (job.endingSignal !== undefined) rank.signal(job.endingSignal);
+        // Those that have started may already need the host.
+        if (rank !== job.ranks.at(-1)) await nextTurn();
       }
       this.server.announceJob(job, 'PMIX_EVENT_JOB_START');
       this.server.announceJob(job, 'PMIX_LAUNCH_COMPLETE');
@@ -126,9 +158,7 @@ export class Host {
     } catch (error) {
       job.failedToStart();
       if (error instanceof PmixError) throw error;
-      const { message, code } = error as NodeJS.ErrnoException;
-      const hint = code === 'EMFILE' ? ' Raise the limit on open files, ulimit -n.' : '';
-      const detail = `A process could not be started: ${message}.${hint}`;
+      const detail = `A process could not be started: ${describeShortage(error)}`;
       throw new PmixError('PMIX_ERR_JOB_FAILED_TO_LAUNCH', { operation: 'launch', detail, cause: error });
     } finally {
       void this.#conclude(job, lives);
@@ -140,19 +170,18 @@ export class Host {
     job.judge(rank);
     this.#processGone(rank.proc);
     await closePmi1?.(rank.status);
-    await rank.cleanUp();
+    await rank.cleanUp(() => job.isCancelled);
     this.#janitor.forget(rank.pid);
     this.server.announceRank(job, rank);
   }
 
   async #conclude(job: HostJob, lives: Promise<void>[]): Promise<void> {
-    const unstarted = job.ranks.filter(({ pid }) => pid === 0);
-    for (const rank of unstarted) {
+    for (const rank of job.ranks.filter(({ pid }) => pid === 0)) {
       rank.status = 1;
       rank.state = procStates.PMIX_PROC_STATE_FAILED_TO_START;
       this.#processGone(rank.proc);
     }
-    await Promise.all([...lives, ...unstarted.map((rank) => rank.cleanUp())]);
+    await Promise.all(lives);
     job.allRanksGone();
     this.psets.jobEnded(job);
     this.#published.publisherGone(job.proc);
@@ -178,7 +207,7 @@ export class Host {
     const tool = this.table.tools.get(proc.nspace);
     if (!tool) return;
     this.table.tools.delete(tool.nspace);
-    this.#outputs.toolGone();
+    this.#outputs.toolGone(tool);
     this.#processGone(tool);
     this.#registry.releaseIfUnread();
   }

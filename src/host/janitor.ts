@@ -1,10 +1,10 @@
 // A host that is killed outright cannot clean up, so a small process waits to do that for it.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { delays } from '../base/delays.js';
+import { Child } from '../binding/child.js';
 
 // Each line of input lists the ranks' process groups.
 const script = `
+exec >/dev/null 2>&1
 while read -r line; do groups=$line; done
 tenths=${delays.orphanedRanks / 100}
 while [ $((tenths -= 1)) -ge 0 ]; do
@@ -15,23 +15,22 @@ while [ $((tenths -= 1)) -ge 0 ]; do
   sleep 0.1
 done
 for group in $groups; do kill -s KILL -- "-$group"; done
-rm -rf -- "$1"`;
+exec rm -rf -- "$1"`;
 
 export class Janitor {
   readonly #groups = new Set<number>();
-  readonly #child;
-  readonly #ended: Promise<unknown>;
+  readonly #child: Child;
   #update: NodeJS.Timeout | undefined;
 
   constructor(directory: string) {
-    this.#child = spawn('/bin/sh', ['-c', script, 'pmix-janitor', directory], {
+    this.#child = new Child({
+      command: '/bin/sh',
+      args: ['-c', script, 'pmix-janitor', directory],
       detached: true,
       cwd: '/',
       env: { PATH: `/usr/bin:/bin:${process.env['PATH'] ?? ''}` },
-      stdio: ['pipe', 'ignore', 'ignore'],
+      input: 'pipe',
     });
-    this.#child.stdin.on('error', () => {});
-    this.#ended = once(this.#child, 'exit').catch(() => {});
   }
 
   watch(group: number): void {
@@ -48,8 +47,8 @@ export class Janitor {
 
   async dismiss(): Promise<void> {
     this.#tell();
-    this.#child.stdin.end();
-    await this.#ended;
+    this.#child.endInput();
+    await this.#child.exited;
   }
 
   #tellSoon(): void {
@@ -59,6 +58,6 @@ export class Janitor {
   #tell(): void {
     clearTimeout(this.#update);
     this.#update = undefined;
-    this.#child.stdin.write(`${[...this.#groups].join(' ')}\n`);
+    this.#child.stdin!.write(`${[...this.#groups].join(' ')}\n`);
   }
 }

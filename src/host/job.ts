@@ -32,6 +32,8 @@ export interface JobOrigin {
   outlivesParent?: boolean;
   /** The streams that the spawner gets from the start. */
   forwarded?: ReadonlyArray<LocalOutputChunk['stream']>;
+  /** The processors that each rank is bound to. */
+  cpus?: ReadonlyArray<readonly number[]> | undefined;
   /** For a job that was spawned through PMI-1: what its store starts with. */
   pmi1Values?: Readonly<Record<string, string>>;
 }
@@ -46,6 +48,8 @@ export class HostJob {
   isOver = false;
   /** The last signal that was sent to end it. */
   endingSignal: number | undefined;
+  /** Whether its user wants it gone, so that a slow reader is no reason to wait for what its ranks have left. */
+  isCancelled = false;
   readonly #result = deferred<LocalJobResult>();
   /** Settles once the jobs that it spawned have ended too, and all output has been delivered. */
   readonly finished = this.#result.promise;
@@ -81,10 +85,23 @@ export class HostJob {
     return this.endingSignal !== undefined;
   }
 
-  environmentOf({ program }: HostRank): Record<string, string> {
+  environmentOf({ proc, program, nodeRank }: HostRank): Record<string, string> {
     // Ranks that spin while they wait would starve those that have work.
-    const yields = this.ranks.length > availableParallelism() && { OMPI_MCA_mpi_yield_when_idle: '1' };
-    return { ...forOpenMpi4, ...yields, ...program.env };
+    const { cpus } = this.options;
+    const processors = cpus ? new Set(cpus.flat()).size : availableParallelism();
+    const yields = this.ranks.length > processors && { OMPI_MCA_mpi_yield_when_idle: '1' };
+    const [rank, size] = [String(proc.rank), String(this.ranks.length)];
+    // Wrapper scripts read these, such as to choose a GPU.
+    const place = {
+      OMPI_COMM_WORLD_RANK: rank,
+      OMPI_COMM_WORLD_SIZE: size,
+      OMPI_COMM_WORLD_LOCAL_RANK: rank,
+      OMPI_COMM_WORLD_LOCAL_SIZE: size,
+      OMPI_COMM_WORLD_NODE_RANK: String(nodeRank),
+      MPI_LOCALRANKID: rank,
+      MPI_LOCALNRANKS: size,
+    };
+    return { ...forOpenMpi4, ...yields, ...program.env, ...place };
   }
 
   started(): void {
@@ -97,6 +114,7 @@ export class HostJob {
   }
 
   failedToStart(): void {
+    this.isCancelled = true;
     // The spawner gets the error, and decides what it means.
     this.options.failsParent = false;
     this.#record(this.proc, 1, 'PMIX_ERR_JOB_FAILED_TO_LAUNCH', 'the job could not be started');
@@ -105,7 +123,9 @@ export class HostJob {
 
   /** Passes a signal on to every rank, those of spawned jobs too. One that asks for an end is followed up. */
   kill(signal: number): void {
-    if ([SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM].some((ending) => ending === signal)) this.end(signal);
+    const ends = [SIGHUP, SIGINT, SIGQUIT, SIGKILL, SIGTERM].some((ending) => ending === signal);
+    this.isCancelled ||= ends;
+    if (ends) this.end(signal);
     else for (const rank of this.ranks) rank.signal(signal);
     for (const child of this.children) child.kill(signal);
   }
@@ -172,6 +192,7 @@ export class HostJob {
 
   /** Also those that were spawned to outlive their parent. */
   #endDescendants(): void {
+    this.isCancelled = true;
     for (const child of this.children) {
       if (!child.isEnding) child.end();
       child.#endDescendants();

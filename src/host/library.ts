@@ -1,5 +1,6 @@
 // A host has to run the libpmix of its programs: group messages differ even between 4.2.2 and 4.2.8.
 import { basename } from 'node:path';
+import { exactEnvironment } from '../base/inherited.js';
 import { attempt, family, statusOf } from '../base/procfs.js';
 import { show } from '../base/show.js';
 import { libraryOfProcess } from '../binding/candidates.js';
@@ -53,7 +54,7 @@ function wrappedProgram(program: Program): Program {
 }
 
 export const programBehind = (app: HostApp): Program =>
-  wrappedProgram(findProgram(checkLaunch([app], {}).apps[0]!, process.env));
+  wrappedProgram(findProgram(checkLaunch([app], {}).apps[0]!, exactEnvironment()));
 
 /**
  * Warns of ranks whose libpmix the host could not know of when it started. They are not refused, since put, get

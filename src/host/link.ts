@@ -3,6 +3,8 @@ import { fork, type ChildProcess } from 'node:child_process';
 import { join } from 'node:path';
 import { delays } from '../base/delays.js';
 import { PmixError } from '../base/errors.js';
+import { describeShortage } from '../base/limits.js';
+import { describeUnaskedEnd } from '../base/signals.js';
 import { hostTransfer, type HostCalls, type HostReply } from './protocol.js';
 import type { Environment, LocalOutputChunk } from './types.js';
 
@@ -38,8 +40,8 @@ export class Link {
         for (const settle of this.#pending.values()) settle(undefined);
         resolve();
       };
-      child.on('error', (error) => close(`could not be started: ${error.message}`));
-      child.on('close', (code, signal) => close(`has ended with ${signal ?? `status ${code}`}`));
+      child.on('error', (error) => close(`could not be started: ${describeShortage(error)}`));
+      child.on('close', (code, signal) => close(`has ended with ${describeUnaskedEnd(code, signal)}.`));
     });
   }
 
@@ -68,7 +70,7 @@ export class Link {
     this.#pending.delete(id);
     if (reply && 'value' in reply) return hostTransfer.unpack(reply.value) as Answer<Name>;
     if (reply && 'error' in reply) throw hostTransfer.unpack(reply.error);
-    throw new PmixError('PMIX_ERR_UNREACH', { operation: name, detail: `The host's process ${this.#fate}.` });
+    throw new PmixError('PMIX_ERR_UNREACH', { operation: name, detail: `The host's process ${this.#fate}` });
   }
 
   /** Keeps Node alive until `work` has settled. */
@@ -88,7 +90,7 @@ export class Link {
 
   async stop(): Promise<void> {
     if (!this.#fate) this.#child.send('stop', () => {});
-    this.#fate ??= 'has been stopped';
+    this.#fate ??= 'has been stopped.';
     const deadline = setTimeout(() => this.#child.kill('SIGKILL'), delays.hostStop);
     await this.hold(this.#closed);
     clearTimeout(deadline);

@@ -1,6 +1,8 @@
 import { PmixError } from '../base/errors.js';
+import { Mutex } from '../base/mutex.js';
 import { Proc } from '../base/proc.js';
 import type { IofChannel, IofPullRequest, LogRequest } from '../server/handlers.js';
+import { Backlogs } from './backlogs.js';
 import type { HostJob } from './job.js';
 import type { HostServer } from './server.js';
 import type { ProcessTable } from './table.js';
@@ -10,23 +12,31 @@ const streams = ['stdout', 'stderr'] as const;
 
 /** Hands what ranks write or log to their job's reader, and to the tools that want it. */
 export class HostOutputs {
-  /** libpmix does not say whose a pull is, so these go only when the last tool has. */
-  readonly #pulls = new Map<string, { source: Proc; channel: IofChannel }>();
+  /** libpmix does not say whose a pull is. Unless the tool does, it goes only when the last tool has. */
+  readonly #pulls = new Map<string, { source: Proc; channel: IofChannel; tool: string | undefined }>();
+  /** In each turn libpmix takes all pieces that are ready, and sends only one. */
+  readonly #deliveries = new Mutex();
+  readonly backlogs: Backlogs;
 
   constructor(
     private readonly table: ProcessTable,
     private readonly server: HostServer,
-  ) {}
+  ) {
+    this.backlogs = new Backlogs(table.tools);
+  }
 
   pull({ sources, channels, directives }: IofPullRequest): void {
     if (directives.PMIX_IOF_STOP) return;
+    const tool = directives['node-pmix.reader'] as string | undefined;
     for (const source of sources) {
-      for (const channel of channels) this.#pulls.set(`${channel} ${String(source)}`, { source, channel });
+      for (const channel of channels)
+        this.#pulls.set(`${tool} ${channel} ${String(source)}`, { source, channel, tool });
     }
   }
 
-  toolGone(): void {
-    if (this.table.tools.size === 0) this.#pulls.clear();
+  toolGone({ nspace }: Proc): void {
+    for (const [key, { tool }] of this.#pulls)
+      if (tool === nspace || this.table.tools.size === 0) this.#pulls.delete(key);
   }
 
   async write(job: HostJob, chunk: LocalOutputChunk): Promise<void> {
@@ -61,7 +71,10 @@ export class HostOutputs {
     if (!isPulled && !(spawner && this.table.tools.has(spawner.nspace) && forwarded?.includes(stream)))
       return;
     const directives = { PMIX_IOF_LOCAL_OUTPUT: false, PMIX_IOF_COMPLETE: data.length === 0 || undefined };
-    // A tool that has just gone is no reason to stop the job.
-    await this.server.pmix.iofDeliver(source, stream, data, directives).catch(() => {});
+    await this.#deliveries.run(async () => {
+      // A tool that has just gone is no reason to stop the job.
+      await this.server.pmix.iofDeliver(source, stream, data, directives).catch(() => {});
+      await this.backlogs.add(data.length);
+    });
   }
 }

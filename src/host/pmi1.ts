@@ -1,6 +1,7 @@
 // PMI-1 for the ranks of a job, beside PMIx and with the same published names.
 import type { Duplex } from 'node:stream';
 import { procStates } from '../base/generated/constants.js';
+import { lineDescriptor } from '../binding/child.js';
 import { typed } from '../codec/values.js';
 import { pmi1Environment } from '../pmi1/environment.js';
 import type { Pmi1Abort } from '../pmi1/options.js';
@@ -58,7 +59,7 @@ export class Pmi1Service {
   environment(env: Record<string, string>, { proc }: HostRank): Record<string, string> {
     const { ranks, options } = this.job;
     const spawned = options.pmi1Values !== undefined;
-    return pmi1Environment(env, { fd: 3, rank: proc.rank, size: ranks.length, spawned });
+    return pmi1Environment(env, { fd: lineDescriptor(), rank: proc.rank, size: ranks.length, spawned });
   }
 
   serve({ proc }: HostRank, line: Duplex): (status?: number) => Promise<void> {

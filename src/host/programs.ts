@@ -1,6 +1,8 @@
 // Finds each program of a job and settles its environment, so that a job starts whole or not at all.
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
+import { bytesOf } from '../base/bytes.js';
 import { PmixError } from '../base/errors.js';
+import { attempt } from '../base/procfs.js';
 import { mayExecute, pathsToTry } from '../base/programs.js';
 import { show } from '../base/show.js';
 import type { StatusName } from '../base/statuses.js';
@@ -28,6 +30,8 @@ function mergeEnvironments(...layers: Environment[]): Record<string, string> {
   ) as Record<string, string>;
 }
 
+const realFolder = (path: string) => attempt(() => realpathSync.native(bytesOf(path), 'latin1'));
+
 const refuse = (status: StatusName, detail: string) => new PmixError(status, { operation: 'launch', detail });
 
 export function findProgram(app: CheckedApp, base: Environment): Program {
@@ -35,11 +39,13 @@ export function findProgram(app: CheckedApp, base: Environment): Program {
   if (!mayExecute(cwd, 'isDirectory')) {
     throw refuse('PMIX_ERR_JOB_WDIR_NOT_FOUND', `The working directory ${show(cwd)} cannot be entered.`);
   }
-  const env = withHome(mergeEnvironments(base, { PWD: cwd }, app.env));
+  // A shell's PWD keeps the links by which the user came there.
+  const moves = realFolder(base['PWD'] ?? '') !== realFolder(cwd);
+  const env = withHome(mergeEnvironments(base, moves ? { PWD: cwd } : {}, app.env));
   const candidates = pathsToTry(command, cwd, env['PATH'] ?? '/usr/bin:/bin');
   const executable = candidates.find((path) => mayExecute(path));
   if (executable) return { ...app, env, executable };
-  const present = candidates.find((path) => existsSync(path));
+  const present = candidates.find((path) => existsSync(bytesOf(path)));
   if (present) throw refuse('PMIX_ERR_JOB_APP_NOT_EXECUTABLE', `${show(present)} is not an executable file.`);
   const where = command.includes('/') ? '' : ' in PATH or in the working directory';
   throw refuse('PMIX_ERR_JOB_EXE_NOT_FOUND', `There is no program ${show(command)}${where}.`);

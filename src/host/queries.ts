@@ -30,7 +30,7 @@ function procTable({ node, job }: Question) {
   return job?.ranks.map(({ proc, program, pid, status, state }) => ({
     proc,
     hostname: node.hostname,
-    executable: program.executable,
+    executable: program.executable.toWellFormed(),
     pid,
     exitCode: status ?? 0,
     state,
@@ -41,7 +41,7 @@ function namespaceInfo({ table, qualifiers, job }: Question): DirectivePairs | u
   const jobs = qualifiers.PMIX_NSPACE === undefined ? table.runningJobs() : job && [job];
   return jobs?.map(({ nspace, programs }) => {
     const line = programs.map(({ command, args }) => [command, ...args].join(' ')).join(' : ');
-    return ['PMIX_QUERY_NAMESPACE_INFO', { PMIX_NSPACE: nspace, PMIX_CMD_LINE: line }];
+    return ['PMIX_QUERY_NAMESPACE_INFO', { PMIX_NSPACE: nspace, PMIX_CMD_LINE: line.toWellFormed() }];
   });
 }
 

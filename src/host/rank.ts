@@ -1,21 +1,15 @@
 // One process of a job, with its clones and other children. It leads their process group.
-import { spawn, type ChildProcess } from 'node:child_process';
-import { once } from 'node:events';
-import { closeSync } from 'node:fs';
-import { Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import { delays } from '../base/delays.js';
 import { procStates } from '../base/generated/constants.js';
 import type { Proc } from '../base/proc.js';
-import { allPids, statusOf } from '../base/procfs.js';
-import { shellStatus, trySignal } from '../base/signals.js';
-import { afterReadyInput, atMost, poll } from '../base/timers.js';
-import { openPipes, PipeReader } from './pipes.js';
+import { show } from '../base/show.js';
+import { describeSignal, trySignal } from '../base/signals.js';
+import { afterReadyInput, poll } from '../base/timers.js';
+import { Child, type ChildSettings } from '../binding/child.js';
+import { endLeftovers, membersOf } from './leftovers.js';
 import type { Program } from './programs.js';
 import type { LocalOutputChunk } from './types.js';
-
-/** Zombies do not count: in a container there may be nobody to reap them. */
-const groupIsAlive = (leader: number): boolean =>
-  trySignal(-leader, 0) && allPids().some((pid) => statusOf(pid)?.group === leader);
 
 export class HostRank {
   /** 0 until it has started. */
@@ -29,11 +23,8 @@ export class HostRank {
   /** How many of its processes have initialised and not yet finalized. */
   connections = 0;
   hasConnected = false;
-  stdin: Socket | undefined;
-  /** Resolves when the process that was started has exited. */
-  exited: Promise<unknown> | undefined;
-  #readers: PipeReader[] = [];
-  #child: ChildProcess | undefined;
+  #child: Child | undefined;
+  #sink: ((stream: LocalOutputChunk['stream'], data: Buffer) => Promise<unknown>) | undefined;
   #groupMayExist = false;
 
   constructor(
@@ -48,39 +39,26 @@ export class HostRank {
     return this.status !== undefined;
   }
 
-  /** With `hasLine`, resolves to a socket whose other end is the rank's descriptor 3. */
-  async start(
-    env: Record<string, string>,
-    readsInput: boolean,
-    hasLine: boolean,
+  get stdin(): Socket | undefined {
+    return this.#child?.stdin;
+  }
+
+  /** Resolves when the process that was started has exited. */
+  get exited(): Promise<unknown> | undefined {
+    return this.#child?.exited;
+  }
+
+  start(
+    settings: Pick<ChildSettings, 'env' | 'input' | 'hasLine' | 'cpus'>,
     sink: (chunk: LocalOutputChunk) => Promise<unknown>,
-  ): Promise<Socket | undefined> {
-    const [output, errors, input] = await openPipes(readsInput ? 3 : 2);
-    const { executable, command, args, cwd } = this.program;
-    this.#readers = (['stdout', 'stderr'] as const).map(
-      (stream, index) =>
-        new PipeReader([output!, errors!][index]![0], (data) => sink({ ...this.proc, stream, data })),
-    );
-    // A rank need not read its input, and what is written after it has closed it is dropped.
-    if (input) this.stdin = new Socket({ fd: input[1], readable: false }).on('error', () => {});
-    const stdio = [input?.[0] ?? ('ignore' as const), output![1], errors![1]];
-    try {
-      this.#child = spawn(executable, args, {
-        argv0: command,
-        cwd,
-        env,
-        stdio: hasLine ? [...stdio, 'pipe'] : stdio,
-        detached: true,
-      });
-    } finally {
-      for (const end of stdio) if (end !== 'ignore') closeSync(end);
-    }
-    if (this.#child.pid === undefined) throw (await once(this.#child, 'error'))[0];
+  ): Child {
+    const { executable: file, command, args, cwd } = this.program;
+    const output = (this.#sink = (stream, data) => sink({ ...this.proc, stream, data }));
+    this.#child = new Child({ ...settings, file, command, args, cwd, output, detached: true });
     this.pid = this.#child.pid;
     this.#groupMayExist = true;
-    this.exited = once(this.#child, 'exit');
     this.state = procStates.PMIX_PROC_STATE_RUNNING;
-    return this.#child.stdio[3] as Socket | undefined;
+    return this.#child;
   }
 
   finalized(): void {
@@ -91,7 +69,7 @@ export class HostRank {
   async writeInput(data: Uint8Array): Promise<void> {
     const { stdin } = this;
     if (!stdin?.writable) return;
-    if (data.length === 0) stdin.end(() => stdin.destroy());
+    if (data.length === 0) this.#child!.endInput();
     else await new Promise((resolve) => stdin.write(data, resolve));
   }
 
@@ -101,24 +79,25 @@ export class HostRank {
 
   /** Resolves once the process that was started has exited, and its clones have finalized or exited too. */
   async waitUntilGone(): Promise<void> {
-    await this.exited;
+    const { status, signal } = await this.#child!.exited;
     // Lets requests that came before the exit be handled first.
     await afterReadyInput();
-    const { exitCode, signalCode } = this.#child!;
-    if (exitCode === 0) await poll(() => this.connections === 0 || !groupIsAlive(this.pid));
-    this.killedBy = signalCode ?? undefined;
-    this.status = shellStatus(exitCode, signalCode);
+    if (status === 0) await poll(() => this.connections === 0 || membersOf(this.pid).length === 0);
+    this.killedBy = signal === undefined ? undefined : describeSignal(signal);
+    this.status = status;
   }
 
   /** Ends what the rank has left running, and delivers the last of its output. */
-  async cleanUp(): Promise<void> {
-    this.stdin?.destroy();
-    this.#groupMayExist &&= trySignal(-this.pid, 0);
-    if (this.#groupMayExist) {
-      await atMost(delays.lateOutput, Promise.all(this.#readers.map((reader) => reader.closed)));
-      this.signal('SIGKILL');
-      this.#groupMayExist = false;
-    }
-    await Promise.all(this.#readers.map((reader) => reader.finish()));
+  async cleanUp(isHurried: () => boolean): Promise<void> {
+    const { stdin, inputPipe: input, output } = this.#child!;
+    stdin?.destroy();
+    const cut = trySignal(-this.pid, 0)
+      ? await endLeftovers({ group: this.pid, output: output!, input, isHurried })
+      : [];
+    this.#groupMayExist = false;
+    await output!.finish();
+    if (cut.length === 0) return;
+    const late = `still read from a pipe ${delays.lateFilter / 1000} s after rank ${this.proc.rank} had ended`;
+    await this.#sink!('stderr', Buffer.from(`pmix: ${cut.map(show).join(', ')} ${late}, and was killed\n`));
   }
 }

@@ -2,7 +2,6 @@ import { mkdirSync, rm } from 'node:fs';
 import { availableParallelism, totalmem } from 'node:os';
 import { promisify } from 'node:util';
 import type { DirectiveObject, DirectivePairs } from '../codec/attributes.js';
-import { typed } from '../codec/values.js';
 import { encodeProcessMapping } from '../pmi1/mapping.js';
 import type { HostJob } from './job.js';
 import type { HostNode } from './node.js';
@@ -19,8 +18,8 @@ function appData(job: HostJob, appNumber: number): DirectiveObject {
     PMIX_APPNUM: appNumber,
     PMIX_APP_SIZE: count,
     PMIX_APPLDR: job.ranks.findIndex((rank) => rank.appNumber === appNumber),
-    PMIX_WDIR: cwd,
-    PMIX_APP_ARGV: [command, ...args].join(' '),
+    PMIX_WDIR: cwd.toWellFormed(),
+    PMIX_APP_ARGV: [command, ...args].join(' ').toWellFormed(),
     PMIX_PSET_NAME: pset[0],
   };
 }
@@ -39,7 +38,8 @@ function rankData(node: HostNode, job: HostJob, rank: HostRank, offset: number):
     PMIX_HOSTNAME: node.hostname,
     PMIX_REINCARNATION: 0,
     PMIX_PROCDIR: node.directoryOf(proc),
-    PMIX_PSET_NAMES: program.pset.length > 0 ? typed('string[]', program.pset) : undefined,
+    // The Standard has an array, but libpmix answers with commas under PRRTE, and C programs read it so.
+    PMIX_PSET_NAMES: program.pset.join(',') || undefined,
     PMIX_SPAWNED: Boolean(spawner),
     // An MPI library that finds a parent waits to connect to it, which a tool never does.
     PMIX_PARENT_ID: job.options.parent && spawner,
@@ -134,6 +134,7 @@ export class JobRegistry {
       PMIX_ANL_MAP: encodeProcessMapping(job.ranks.map(() => 0)),
       PMIX_PROC_MAP: await pmix.generatePpn(peers),
     };
+    const bindings = await Promise.all(job.options.cpus?.map((cpus) => this.#bindingData(cpus)) ?? []);
     return [
       ['PMIX_SESSION_INFO_ARRAY', session],
       // Programs ask their job for the session's values too.
@@ -141,8 +142,23 @@ export class JobRegistry {
       ['PMIX_NODE_INFO_ARRAY', nodeData],
       ...Object.entries(own),
       ...job.programs.map((_, appNumber) => ['PMIX_APP_INFO_ARRAY', appData(job, appNumber)] as const),
-      ...job.ranks.map((rank) => ['PMIX_PROC_INFO_ARRAY', rankData(node, job, rank, offset)] as const),
+      ...job.ranks.map(
+        (rank) =>
+          [
+            'PMIX_PROC_INFO_ARRAY',
+            { ...rankData(node, job, rank, offset), ...bindings[rank.proc.rank] },
+          ] as const,
+      ),
     ];
+  }
+
+  /** Open MPI tells by these which ranks share a core, a cache or a package. */
+  async #bindingData(cpus: readonly number[]): Promise<DirectiveObject> {
+    const cpuset = { source: 'hwloc', cpus: cpus.join(',') };
+    return {
+      PMIX_CPUSET: await this.server.pmix.generateCpusetString(cpuset),
+      PMIX_LOCALITY_STRING: (await this.server.pmix.generateLocalityString(cpuset)) ?? undefined,
+    };
   }
 
   #release(job: HostJob): void {

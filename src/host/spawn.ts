@@ -1,5 +1,6 @@
 // Jobs that clients and tools ask for.
 import { PmixError } from '../base/errors.js';
+import { exactEnvironment } from '../base/inherited.js';
 import type { AttributeName } from '../codec/attributes.js';
 import type { Envar } from '../codec/structs.js';
 import { resolveApp, type Pmi1Spawn } from '../pmi1/spawn.js';
@@ -95,7 +96,7 @@ export class Spawner {
       args: app.args,
       count: app.count || 1,
       pset: [request, app].flatMap((part) => valuesOf(part, 'PMIX_PSET_NAME')),
-      env: environmentOf(app, request, program?.env ?? process.env),
+      env: environmentOf(app, request, program?.env ?? exactEnvironment()),
       cwd: app.directives.PMIX_WDIR ?? directives.PMIX_WDIR ?? (app.cwd || program?.cwd),
     }));
     const options = {

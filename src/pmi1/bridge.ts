@@ -1,11 +1,12 @@
 // `pmix pmi1`: a PMIx client towards the launcher, and a PMI-1 server for one child.
-import { spawn, type ChildProcess } from 'node:child_process';
-import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { deferred } from '../base/deferred.js';
 import { delays } from '../base/delays.js';
-import { statusOfSignal } from '../base/signals.js';
+import { exactEnvironment, exactFolder } from '../base/inherited.js';
+import { describeShortage } from '../base/limits.js';
+import { describeSignal } from '../base/signals.js';
 import { atMost } from '../base/timers.js';
+import { Child, lineDescriptor, type ChildSettings } from '../binding/child.js';
 import { Client } from '../client/client.js';
 import { pmi1Environment } from './environment.js';
 import { describeJob, readSpawnedValues, servicesOf, spawnedVariable } from './launcher.js';
@@ -26,22 +27,22 @@ export interface BridgeOptions {
 }
 
 /** The child's status as a shell gives it, and what to say about it. */
-function endOf(child: ChildProcess, command: string): Promise<{ status: number; remark?: string }> {
-  const name = quote(command);
-  return new Promise((resolve) => {
-    child.on('error', ({ code }: NodeJS.ErrnoException) => {
-      if (child.pid !== undefined) return;
-      const missing = code === 'ENOENT';
-      resolve({ status: missing ? 127 : 126, remark: `cannot run ${name}: ${missing ? 'not found' : code}` });
-    });
-    child.on('exit', (code, signal) => {
-      if (!signal) return resolve({ status: code! });
-      const status = statusOfSignal(signal);
+type End = { status: number; remark?: string };
+
+function startChild(settings: ChildSettings): { child?: Child; ended: Promise<End> } {
+  try {
+    const child = new Child(settings);
+    const ended = child.exited.then(({ status, signal }): End => {
+      const name = signal && describeSignal(signal);
       // These are how a job is ended on purpose, and every rank would say so.
-      const isOrderly = ['SIGHUP', 'SIGINT', 'SIGTERM'].includes(signal);
-      resolve(isOrderly ? { status } : { status, remark: `${name} was killed by ${signal}` });
+      if (!name || ['SIGHUP', 'SIGINT', 'SIGTERM'].includes(name)) return { status };
+      return { status, remark: `${quote(settings.command)} was killed by ${name}` };
     });
-  });
+    return { child, ended };
+  } catch (error) {
+    const status = (error as NodeJS.ErrnoException).code === 'ENOENT' ? 127 : 126;
+    return { ended: Promise.resolve({ status, remark: describeShortage(error) }) };
+  }
 }
 
 /** The server for this rank alone. `aborted` resolves when the job has to end. */
@@ -93,7 +94,7 @@ async function startServer(client: Client, peers: Peers, given: Partial<Pmi1Serv
 /** Runs the program as this rank, and resolves to the status to exit with. */
 export async function runBridge({ command, args, bridge, report, trace }: BridgeOptions): Promise<number> {
   // Taken first, because libpmix changes the environment.
-  const { [spawnedVariable]: fromParent, ...env } = process.env;
+  const { [spawnedVariable]: fromParent, ...env } = exactEnvironment();
   const values = readSpawnedValues(fromParent);
   const client = await Client.init();
   const { rank } = client.self;
@@ -105,14 +106,21 @@ export async function runBridge({ command, args, bridge, report, trace }: Bridge
   });
 
   // The child stays in this process group, so that the launcher's SIGKILL and SIGSTOP reach it.
-  const child = spawn(resolveApp({ command, info: {} }, { cwd: '.', env }).command, args, {
-    argv0: command,
-    env: pmi1Environment(env, { fd: 3, rank, size: client.size, spawned: fromParent !== undefined }),
-    stdio: ['inherit', 'inherit', 'inherit', 'pipe'],
+  const { child, ended: exited } = startChild({
+    command,
+    args,
+    file: resolveApp({ command, info: {} }, { cwd: exactFolder(), env }).command,
+    env: pmi1Environment(env, {
+      fd: lineDescriptor(),
+      rank,
+      size: client.size,
+      spawned: fromParent !== undefined,
+    }),
+    hasLine: true,
   });
-  const stopRelaying = relaySignals(child);
-  const closeLine = serveStream(server, rank, child.stdio[3] as Duplex);
-  const ended = endOf(child, command).then(async (end) => (await closeLine(end.status), end));
+  const stopRelaying = relaySignals((signal) => child?.kill(signal));
+  const closeLine = child && serveStream(server, rank, child.line!);
+  const ended = exited.then(async (end) => (await closeLine?.(end.status), end));
   const outcome = await Promise.race([aborted, ended]);
   const relayStopped = stopRelaying();
   // PRRTE 3 crashes or hangs when a job fails while one of its ranks is connecting.
@@ -121,14 +129,14 @@ export async function runBridge({ command, args, bridge, report, trace }: Bridge
   if ('message' in outcome) {
     const { status, message } = outcome;
     // MPICH 5 returns from MPI_Abort and runs on. Its death, before the launcher knows why, could fail its peers.
-    child.kill('SIGSTOP');
+    child?.kill('SIGSTOP');
     report(message);
     await letPeersConnect();
     // Whatever the launcher answers, or if it never does, the exit tells it the same.
     await client
       .abort(status, message, null, { signal: AbortSignal.timeout(delays.bridgeFailure) })
       .catch(() => {});
-    child.kill('SIGKILL');
+    child?.kill('SIGKILL');
     await Promise.all([ended, relayStopped]);
     return status;
   }

@@ -1,5 +1,5 @@
 // Passes signals on to a child in this process group, so that it gets each exactly once.
-import { spawn, type ChildProcess } from 'node:child_process';
+import { spawn } from 'node:child_process';
 
 const relayed = [
   'SIGHUP',
@@ -42,13 +42,13 @@ function startProbe() {
  * Returns the function that stops relaying. The signals are then ignored: the child's end has settled this
  * rank's status, and SIGUSR1 would open Node's debugger.
  */
-export function relaySignals(child: ChildProcess): () => Promise<unknown> {
+export function relaySignals(pass: (signal: NodeJS.Signals) => void): () => Promise<unknown> {
   let probe: ReturnType<typeof startProbe> | undefined = startProbe();
   const relay = (signal: NodeJS.Signals) => {
     const asked = probe;
     probe &&= startProbe();
     void asked?.fatalSignal().then((seen) => {
-      if (seen !== signal) child.kill(signal);
+      if (seen !== signal) pass(signal);
       return asked.stop();
     });
   };

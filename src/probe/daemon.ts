@@ -1,13 +1,14 @@
 // The program that a tool has started on a job's nodes. It ends when its line to the tool does.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { hostname, networkInterfaces } from 'node:os';
 import { delays } from '../base/delays.js';
+import { exactEnvironment } from '../base/inherited.js';
 import { family, statusOf } from '../base/procfs.js';
 import { mayExecute, pathsToTry } from '../base/programs.js';
 import { show } from '../base/show.js';
-import { shellStatus, trySignal } from '../base/signals.js';
+import { trySignal } from '../base/signals.js';
 import { atMost, poll } from '../base/timers.js';
+import { Child } from '../binding/child.js';
+import type { OutputSink } from '../binding/child-output.js';
 import { connected, dial, fromVariable, type Line } from '../remote/line.js';
 import type { DaemonProgram, FromDaemon, Orders, ToDaemon } from './orders.js';
 import { Probe, ranksAskedFor, type Question } from './probe.js';
@@ -66,42 +67,26 @@ async function keep(line: ToTool, { command, args, env, cwd }: DaemonProgram): P
   const toolGone = new Promise<false>((resolve) => line.input.on('close', () => resolve(false)));
   const start = new Promise((resolve) => (line.onMessage = resolve));
   if (!(await Promise.race([start, toolGone]))) return;
-  const variables = { ...process.env, ...env, [daemonVariable]: '' };
+  const variables = { ...exactEnvironment(), ...env, [daemonVariable]: '' };
   const file = pathsToTry(command, cwd, env['PATH'] ?? process.env['PATH']).find((path) => mayExecute(path));
-  const child = spawn(file ?? command, args, {
-    argv0: command,
-    cwd,
-    env: variables,
-    stdio: ['inherit', 'pipe', 'pipe'],
-  });
+  let child: Child;
   try {
-    await once(child, 'spawn');
+    const output: OutputSink = (stream, data) => line.send({ type: 'output', stream, data });
+    child = new Child({ command, args, file, cwd, env: variables, output });
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    return line.send({
-      type: 'started',
-      failure: `${show(command)} cannot be run in ${show(cwd)} (${code})`,
-    });
+    return line.send({ type: 'started', failure: `In ${show(cwd)}, ${(error as Error).message}` });
   }
   void line.send({ type: 'started' });
-  for (const stream of ['stdout', 'stderr'] as const) {
-    child[stream].on('data', (data: Buffer) => {
-      child[stream].pause();
-      void line.send({ type: 'output', stream, data }).then(() => child[stream].resume());
-    });
-  }
   const signalAll = (signal: number | NodeJS.Signals) =>
-    [...family(child.pid!)].filter((pid) => trySignal(pid, signal));
+    [...family(child.pid)].filter((pid) => trySignal(pid, signal));
   line.onMessage = (message) => void (message.type === 'signal' && signalAll(message.signal));
-  const closed = once(child, 'close');
-  const exited = once(child, 'exit') as Promise<[number | null, NodeJS.Signals | null]>;
-  if (await Promise.race([exited.then(() => true), toolGone])) {
-    await atMost(delays.lateOutput, closed, true);
-    return line.send({ type: 'exit', status: shellStatus(...(await exited)) });
+  if (await Promise.race([child.exited, toolGone])) {
+    const exit = await Promise.race([child.ended(), toolGone]);
+    return exit ? line.send({ type: 'exit', status: exit.status }) : undefined;
   }
   const pids = signalAll('SIGTERM');
   if (await poll(() => !pids.some(statusOf), delays.daemonGrace)) return;
-  for (const pid of [...pids, ...family(child.pid!)]) trySignal(pid, 'SIGKILL');
+  for (const pid of [...pids, ...family(child.pid)]) trySignal(pid, 'SIGKILL');
 }
 
 async function main(orders: Orders): Promise<void> {

@@ -80,7 +80,7 @@ export function closedToTools(program: string, isOurs: boolean): string | undefi
 /** Whether a process is a launcher that has a server for tools, or will once it has started, or one that takes none. */
 export function kindOfProcess(pid: number): 'server' | 'closed' | undefined {
   const program = statusOf(pid)?.program ?? '';
-  if (/(^|\/)(pmix|cli\/main\.js) run /.test(commandLineOf(pid).slice(0, 4).join(' '))) return 'server';
+  if (/(^|\/)(pmix|cli\/main\.js) (run |-)/.test(commandLineOf(pid).slice(0, 4).join(' '))) return 'server';
   if (/^(srun|orte)|hydra/.test(program) || programFileOf(pid)?.includes('hydra')) return 'closed';
   if (!/^(prte|mpirun|mpiexec)/.test(program)) return undefined;
   // The mpirun of Open MPI 5 is a small program that goes on to be prterun.
@@ -92,6 +92,11 @@ export const runsOneJob = (server: Peer): boolean =>
   isOwnHost(server.nspace)
     ? kindOfProcess(server.pid ?? 0) === 'server'
     : launcherHas('endsWithLastJob', server);
+
+/** PRRTE may exit without telling a tool that its last job has ended. */
+export const announcesEveryEnd = (server: Peer): boolean => isOwnHost(server.nspace);
+
+export const readsPullSignature = (server: ProcLike): boolean => isOwnHost(server.nspace);
 
 export const isUnderOwnHost = (): boolean => isOwnHost(currentServer().nspace);
 

@@ -8,7 +8,7 @@ import { always, before, between, since, Table } from './table.js';
 export const isPrrte = ({ nspace }: ProcLike): boolean => !isOwnHost(nspace) && /-\d+@0$/.test(nspace);
 
 /** `pmix run` names its jobs as PRRTE does, after this. */
-export const isOwnHost = (nspace: string): boolean => nspace.startsWith('pmix-');
+export const isOwnHost = (nspace: string): boolean => nspace.startsWith('node-pmix-');
 
 const isDvm = ({ nspace }: ProcLike) => nspace.startsWith('prte-');
 const isPrterun = (server: ProcLike) => !isDvm(server);

@@ -61,7 +61,7 @@ export const haveAllEnded = (table: readonly ProcessInfo[]): boolean =>
   table.every((row) => hasExited(row) || (isInEndState(row) && row.state !== 'migrating'));
 
 /** What the namespaces of this package's tools start with. */
-export const toolPrefix = 'pmix-tool-';
+export const toolPrefix = 'node-pmix-tool-';
 
 /** The program of this package's daemons, spelt so that a process table tells them from a job of shells. */
 export const daemonShell = '/bin/./sh';

@@ -3,9 +3,11 @@ import { isMainThread } from 'node:worker_threads';
 import { entryFor } from '../base/collections.js';
 import type { Deadline } from '../base/deadline.js';
 import { statusTable } from '../base/generated/statuses.js';
+import { describeLackOfThreads } from '../base/limits.js';
 import { decodeProc, type Proc } from '../base/proc.js';
 import { native, type RoleName } from '../binding/addon.js';
 import { start, type Initialised, type Outcome } from '../binding/operations.js';
+import { explainComponents } from '../quirks/components.js';
 import { goByServer, libraryHas, noServer } from '../quirks/index.js';
 import { missingLauncher } from '../quirks/launchers.js';
 import { checkRestart } from '../quirks/support.js';
@@ -62,6 +64,9 @@ export class Runtime {
   }
 }
 
+/** The addon's own, and libpmix's for progress and for listening. */
+const serverThreads = 3;
+
 let latest: Runtime | undefined;
 
 /** That of this thread's last init, which may have been finalized since. */
@@ -78,6 +83,9 @@ export async function acquireRole(
   explain?: (status: number) => string | undefined,
 ): Promise<Runtime> {
   checkRestart(role, deadline.operation);
+  // libpmix hangs if a server gets only some of its threads.
+  if (role === 'server' && !native.roleStatus()[0] && !native.canStartThreads(serverThreads))
+    throw deadline.error(statusTable.PMIX_ERR_OUT_OF_RESOURCE, describeLackOfThreads());
   const started = init();
   // In the bundle this loads the rest of the code, while libpmix works on its own thread.
   void Calls;
@@ -90,7 +98,8 @@ export async function acquireRole(
     const detail = `This process is already a PMIx ${active}, and has one role at a time. Finalize that first.`;
     throw deadline.error(status, detail);
   }
-  if (status !== 0) throw deadline.error(status, explain?.(status));
+  if (status !== 0 && !native.canStartThreads(1)) throw deadline.error(status, describeLackOfThreads());
+  if (status !== 0) throw deadline.error(status, explain?.(status) ?? explainComponents());
   const [self, generation] = payload;
   if (latest?.generation === generation) return latest;
   latest?.events.discardAll();

@@ -6,17 +6,20 @@ import type { WireCpuset } from '../binding/addon.js';
 import { Encoder } from '../codec/encode.js';
 import { encodeNamed } from '../codec/scalars.js';
 import type { Cpuset } from '../codec/structs.js';
+import { explainComponents } from '../quirks/components.js';
 import { explainUnguarded } from './admission.js';
 import type { Handlers } from './handlers.js';
 import { upcalls } from './upcalls.js';
+
+const usualCauses =
+  'Check that its temporary folder exists, has room and can be written to, and that the loopback interface is up.';
 
 export function explainStart(status: number): string {
   const unguarded = explainUnguarded(status);
   if (unguarded) return unguarded;
   return status === statusTable.PMIX_ERR_EXISTS
     ? 'This process has a server already, and libpmix allows one. Finalize that first, or use another process.'
-    : 'libpmix could not start a server. Check that its temporary folder exists and can be written to, ' +
-        'and that the loopback interface is up.';
+    : `libpmix could not start a server. ${explainComponents() ?? usualCauses}`;
 }
 
 export function someOf<T>(items: T[], what: string): T[] {

@@ -88,7 +88,10 @@ export interface JobOptions {
 /** How a rank ended. */
 export interface RankOutcome<Result = unknown> {
   rank: number;
-  /** The exit status. Null after a signal, or when the launcher killed the watching process too. */
+  /**
+   * The exit status. Null after a signal, or when the launcher killed the watching process too. A real-time signal has
+   * no name in Node, and shows here as 128 plus its number.
+   */
   status: number | null;
   signal: NodeJS.Signals | null;
   stdout: string;

@@ -76,7 +76,8 @@ export abstract class Attachment extends Requester {
     const deadline = new Deadline('wait', options);
     const connection = this.#last ?? this.#connections.primary;
     const ended = connection?.race(new Promise<Ending>(() => {}), (ending): Ending => ending);
-    if (ended && (await waitFor(ended, deadline)) === 'died') throw connection!.error('wait');
+    const ending = ended && (await waitFor(ended, deadline));
+    if (ending === 'died' || ending === 'dropped') throw connection!.error('wait');
   }
 
   /** Attaches to one more server. Calls go to it if the tool had none, or after `setServer`. */

@@ -13,8 +13,15 @@ import type { QueryGuard } from '../role/queries.js';
 import { waitFor } from '../runtime/waits.js';
 import type { ServerInfo } from './discover.js';
 
-/** `finished` is a server that ended in good order. */
-export type Ending = 'finished' | 'died' | 'detached';
+/** `finished` is a server that ended in good order, and `dropped` one that has hung up and goes on. */
+export type Ending = 'finished' | 'died' | 'dropped' | 'detached';
+
+const fates = {
+  finished: 'has ended, with its jobs',
+  died: 'died while the tool was attached',
+  dropped:
+    'has cut this tool off, as it does with one that falls behind the output. Its jobs are not affected',
+};
 
 const firstJobOf = ({ nspace }: Peer) => nspace.replace(/@0$/, '@1');
 
@@ -68,13 +75,12 @@ export class Connection implements QueryGuard {
   }
 
   /** Why a call cannot be made any more. */
-  error(operation: string): PmixError {
-    if (this.ending === 'detached') {
+  error(operation: string, ending = this.ending ?? 'died'): PmixError {
+    if (ending === 'detached') {
       return new PmixError('PMIX_ERR_UNREACH', { operation, detail: 'The tool has left that server.' });
     }
     const { pid, nspace } = this.server;
-    const fate = this.ending === 'finished' ? 'has ended, with its jobs' : 'died while the tool was attached';
-    const detail = `The server ${show(nspace)}${pid ? ` (pid ${pid})` : ''} ${fate}.`;
+    const detail = `The server ${show(nspace)}${pid ? ` (pid ${pid})` : ''} ${fates[ending]}.`;
     return new PmixError('PMIX_ERR_LOST_CONNECTION', { operation, detail });
   }
 

@@ -1,15 +1,16 @@
 // Starting the user's own launcher line with its job held. libpmix can fork a launcher too, but then reaps every
 // child of this process, Node's among them.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { basename } from 'node:path';
 import type { Deadline } from '../base/deadline.js';
 import { delays } from '../base/delays.js';
+import { exactEnvironment } from '../base/inherited.js';
+import { describeShortage } from '../base/limits.js';
 import { family } from '../base/procfs.js';
 import { show } from '../base/show.js';
-import { shellStatus, trySignal } from '../base/signals.js';
+import { trySignal } from '../base/signals.js';
 import { poll } from '../base/timers.js';
 import type { WireInfo } from '../binding/addon.js';
+import { Child } from '../binding/child.js';
 import { decodeEnv, encodeApps } from '../codec/apps.js';
 import { directive } from '../codec/directives.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
@@ -60,19 +61,16 @@ export async function launchHeld<T extends Controller>(
   const [, words, variables, cwd, count] = app!;
   if (second || count > 1) throw new TypeError('A launcher is one app, with a count of 1');
   const [command, ...args] = withStop(words, info, deadline);
-  const env = { ...process.env, ...decodeEnv(variables) };
-  const child = spawn(command!, args, { cwd: cwd ?? undefined, env, stdio: 'inherit' });
+  const env = { ...exactEnvironment(), ...decodeEnv(variables) };
+  let child: Child;
+  try {
+    child = new Child({ command: command!, args, cwd: cwd ?? undefined, env });
+  } catch (error) {
+    throw deadline.error('PMIX_ERR_JOB_EXE_NOT_FOUND', `In ${show(cwd)}, ${describeShortage(error)}`);
+  }
   child.unref();
-  await waitFor(once(child, 'spawn'), deadline.lifted()).catch(({ code }: NodeJS.ErrnoException) => {
-    throw deadline.error(
-      'PMIX_ERR_JOB_EXE_NOT_FOUND',
-      `${show(command)} cannot be run in ${show(cwd)} (${code}).`,
-    );
-  });
   let result: JobResult | undefined;
-  const ended = (once(child, 'exit') as Promise<[number | null, NodeJS.Signals | null]>).then(
-    (exit) => (result = { status: shellStatus(...exit), message: undefined }),
-  );
+  const ended = child.exited.then(({ status }) => (result = { status, message: undefined }));
   let isOver = false;
   /** A launcher that fails first closes its connections. */
   const until = async <Found>(look: () => Promise<Found | undefined>) => {
@@ -89,7 +87,7 @@ export async function launchHeld<T extends Controller>(
   let attached: T | undefined;
   try {
     const server = await until(async () =>
-      (await Promise.all([...family(child.pid!)].map(serverWithPid))).find(Boolean),
+      (await Promise.all([...family(child.pid)].map(serverWithPid))).find(Boolean),
     );
     const tool = (attached = await until(() => attach(server)));
     const { nspace } = await until(async () =>
@@ -100,7 +98,7 @@ export async function launchHeld<T extends Controller>(
   } catch (error) {
     // Nobody could release the job.
     isOver = true;
-    if (!result) for (const pid of [...family(child.pid!)]) trySignal(pid, 'SIGTERM');
+    if (!result) for (const pid of [...family(child.pid)]) trySignal(pid, 'SIGTERM');
     if (ownsTool) await attached?.detach().catch(() => {});
     throw error;
   }

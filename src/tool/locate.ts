@@ -1,5 +1,4 @@
 // From what the user names to one server, or to the reason why there is none. Nothing here connects.
-import { networkInterfaces } from 'node:os';
 import { checkNspace, checkText } from '../base/checks.js';
 import { Deadline } from '../base/deadline.js';
 import { delays } from '../base/delays.js';
@@ -15,6 +14,7 @@ import {
   variableOf,
 } from '../base/procfs.js';
 import { show } from '../base/show.js';
+import { isThisNode } from '../base/this-node.js';
 import { poll } from '../base/timers.js';
 import { closedToTools, kindOfProcess } from '../quirks/launchers.js';
 import { waitFor } from '../runtime/waits.js';
@@ -126,11 +126,6 @@ async function byPid(call: Deadline, pid: number): Promise<ServerInfo> {
   const job = variableOf(pid, 'PMIX_NAMESPACE');
   const hint = job ? `It belongs to the job ${show(job)}: name its launcher, or that namespace.` : whatWorks;
   throw call.error('PMIX_ERR_NOT_FOUND', `${name} is not a PMIx server that takes tools. ${hint}`);
-}
-
-function isThisNode(host: string): boolean {
-  const own = Object.values(networkInterfaces()).flatMap((addresses) => addresses ?? []);
-  return host.startsWith('127.') || own.some(({ address }) => address === host.replace(/^\[|\]$/g, ''));
 }
 
 async function byUri(call: Deadline, uri: string, version?: string): Promise<ServerInfo> {

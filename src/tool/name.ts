@@ -1,12 +1,12 @@
 // The name under which a tool attaches. Without one, a tool that is run inside a job takes the rank's own.
-import { execFile, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { promisify } from 'node:util';
 import type { Deadline } from '../base/deadline.js';
 import { delays } from '../base/delays.js';
 import type { ProcLike } from '../base/proc.js';
+import { Child } from '../binding/child.js';
 import { library } from '../binding/loader.js';
 import { launcherHas, serverHas } from '../quirks/index.js';
 import type { Peer } from '../quirks/table.js';
@@ -77,16 +77,10 @@ export async function introduce(
 ): Promise<boolean> {
   if (name.nspace !== server.nspace || !serverHas('keepsToolsFromNamespaces', server)) return true;
   const { args, env } = visitAs({ nspace: name.nspace, rank: name.rank && name.rank + 2 ** 29 }, server.uri);
-  const running = promisify(execFile)(process.execPath, args, { env });
+  const visitor = new Child({ command: process.execPath, args, env, input: 'none', output() {} });
   try {
-    return await waitFor(
-      running.then(
-        () => true,
-        () => false,
-      ),
-      deadline,
-    );
+    return (await waitFor(visitor.ended(), deadline)).status === 0;
   } finally {
-    running.child.kill('SIGKILL');
+    visitor.kill('SIGKILL');
   }
 }

@@ -2,6 +2,7 @@
 import { memoized } from '../base/collections.js';
 import { Deadline, type CallOptions } from '../base/deadline.js';
 import { delays } from '../base/delays.js';
+import { PmixError } from '../base/errors.js';
 import { encodeProc, type ProcLike, type WireProc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { Stream } from '../base/stream.js';
@@ -9,6 +10,8 @@ import { atMost } from '../base/timers.js';
 import type { WireInfo } from '../binding/addon.js';
 import { payloadOf } from '../binding/operations.js';
 import { queue } from '../binding/queue.js';
+import { encodeDirectives } from '../codec/encode.js';
+import { announcesEveryEnd, readsPullSignature } from '../quirks/launchers.js';
 import type { Role } from '../role/role.js';
 import type { Runtime } from '../runtime/runtime.js';
 import { waitFor } from '../runtime/waits.js';
@@ -50,9 +53,18 @@ export function limitOf(options: OutputOptions | undefined): number {
   throw new RangeError(`The option limit takes a number of bytes, at least 1; got ${show(limit)}`);
 }
 
+/** Tells this package's host whose a pull is, which libpmix does not. */
+export const signatureOnPull = (tool: ProcLike, server: ProcLike | undefined): WireInfo[] =>
+  server && readsPullSignature(server) ? encodeDirectives({ 'node-pmix.reader': tool.nspace }) : [];
+
 /** Returns the target to which the addon sends the output for `receive`. */
-const listenForOutput = (receive: (chunk: OutputChunk) => void) =>
-  queue.listen((_, [[nspace, rank], mask, data]: [WireProc, number, Uint8Array]) => {
+const listenForOutput = (receive: (chunk: OutputChunk) => void, lose: (error: PmixError) => void) =>
+  queue.listen((status, chunk: [WireProc, number, Uint8Array]) => {
+    if (status !== 0) {
+      const detail = 'More than 256 MiB came while this thread was held up, and later output is lost.';
+      return lose(new PmixError(status, { operation: 'output', detail }));
+    }
+    const [[nspace, rank], mask, data] = chunk;
     const stream = channelsOf(mask).find((name) => name !== 'stdin') ?? 'stddiag';
     receive({ nspace, rank, stream, data });
   });
@@ -69,12 +81,13 @@ export class PulledOutput extends Stream<OutputChunk> implements OutputStream {
     return super.next().finally(() => queue.hold(false));
   }
 
-  /** Ends with `jobsEnded`, or with the connection. Only a server that dies is a failure. */
+  /** Ends with `jobsEnded`, or with the connection. That is a failure if it may have cost output. */
   endWith(jobsEnded: Promise<unknown>, connection: Connection): void {
-    const ended = connection.race(
-      jobsEnded,
-      (how) => how === 'died' && this.fail(connection.error('output')),
-    );
+    const ended = connection.race(jobsEnded, (how) => {
+      const isCut = how === 'finished' && announcesEveryEnd(connection.server);
+      if (isCut || how === 'died' || how === 'dropped')
+        this.fail(connection.error('output', isCut ? 'dropped' : how));
+    });
     void ended.then(() => this.end());
   }
 }
@@ -131,7 +144,10 @@ export class Outputs {
         new Deadline('iofDeregister'),
       );
     };
-    const target = listenForOutput((chunk) => output.push(chunk));
+    const target = listenForOutput(
+      (chunk) => output.push(chunk),
+      (error) => output.fail(error),
+    );
     const onEnd = () => {
       queue.forget(target);
       disown();
@@ -164,7 +180,7 @@ export class Outputs {
   readonly #claimDefaultHandler = memoized(() => {
     const { calls, self } = this.runtime;
     return calls.start('iofPull', [
-      listenForOutput(this.#receiveSpawned),
+      listenForOutput(this.#receiveSpawned, (error) => this.#spawned.forEach((output) => output.fail(error))),
       [encodeProc(self)],
       encodeChannel('stddiag'),
       [],

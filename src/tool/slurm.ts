@@ -1,10 +1,13 @@
 // Slurm takes no tools, so its commands find the user's jobs, and start daemons on their nodes.
-import { execFile, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { hostname } from 'node:os';
 import { text } from 'node:stream/consumers';
-import { promisify } from 'node:util';
 import { delays } from '../base/delays.js';
+import { attempt } from '../base/procfs.js';
+import { atMost } from '../base/timers.js';
+import type { OutputSink } from '../binding/child-output.js';
+import { Child } from '../binding/child.js';
 import { shortName } from '../role/inspect.js';
 import type { Daemons } from './daemons.js';
 
@@ -16,14 +19,14 @@ const withoutSlurmOptions = () =>
 
 /** The lines that a command of Slurm prints; none where there is no Slurm. */
 async function linesOf(command: string, ...args: string[]): Promise<string[]> {
-  const settings = {
-    env: withoutSlurmOptions(),
-    timeout: delays.shortCommand,
-    killSignal: 'SIGKILL',
-    maxBuffer: 2 ** 28,
-  } as const;
-  const { stdout } = await promisify(execFile)(command, args, settings).catch(() => ({ stdout: '' }));
-  return stdout.split('\n').filter(Boolean);
+  const chunks: Buffer[] = [];
+  const output: OutputSink = (stream, data) => stream === 'stdout' && chunks.push(data);
+  const child = attempt(
+    () => new Child({ command, args, env: withoutSlurmOptions(), input: 'none', output }),
+  );
+  const exit = child && (await atMost(delays.shortCommand, child.ended()));
+  child?.kill('SIGKILL');
+  return exit?.status === 0 ? Buffer.concat(chunks).toString().split('\n').filter(Boolean) : [];
 }
 
 const squeue = (...args: string[]) =>

@@ -44,6 +44,7 @@ import {
   type OutputChannel,
   type OutputOptions,
   type OutputStream,
+  signatureOnPull,
 } from './output.js';
 import { Probes } from './probes.js';
 import { spawnDaemons } from './spawn-daemons.js';
@@ -213,7 +214,7 @@ export class Tool extends Attachment implements Observer {
     options?: OutputOptions,
   ): Promise<OutputStream> {
     const [sources, mask, limit] = [someProcs(procs, 'iofPull'), encodeChannels(channels), limitOf(options)];
-    const info = encodeDirectives(directives);
+    const info = [...encodeDirectives(directives), ...signatureOnPull(this.self, this.server)];
     const [connection, deadline] = [this.connection('iofPull'), this.begin('iofPull', info, options)];
     const [jobEvents, outputs] = [this.runtime.part(JobEvents), this.runtime.part(Outputs)];
     await waitFor(jobEvents.listen(), deadline);

@@ -69,9 +69,9 @@ onEachLauncher(
       );
       const shared = { job: [3, 2, 2, '0,1,2'], node: [hostname().split('.')[0], 5, 3] };
       assert.deepEqual(await job.results(), [
-        { ranks: [2, 0, 0, 2], app: [0, 1, 0, '/usr'], sets: ['ocean'], ...shared },
-        { ranks: [3, 0, 1, 3], app: [1, 2, 1, '/'], sets: ['ice'], ...shared },
-        { ranks: [4, 1, 2, 4], app: [1, 2, 1, '/'], sets: ['ice'], ...shared },
+        { ranks: [2, 0, 0, 2], app: [0, 1, 0, '/usr'], sets: 'ocean', ...shared },
+        { ranks: [3, 0, 1, 3], app: [1, 2, 1, '/'], sets: 'ice', ...shared },
+        { ranks: [4, 1, 2, 4], app: [1, 2, 1, '/'], sets: 'ice', ...shared },
       ]);
       earlier.send();
       await earlier.results();

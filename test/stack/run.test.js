@@ -25,6 +25,17 @@ describe('pmix run', () => {
     assert.deepEqual(lines, members.map((member, rank) => `${member}: rank ${rank} ${rest}`).sort());
   });
 
+  it('gives namespaces that keys can be made from', async () => {
+    const rank = client(async (pmix) => {
+      const key = `${pmix.self.nspace}-${pmix.self.rank}`;
+      await pmix.put(key, 7);
+      await pmix.commit();
+      console.log(await pmix.get(pmix.self, key));
+      await pmix.finalize();
+    });
+    assert.deepEqual(await runLines(rank), ['7']);
+  });
+
   const waiter = client(async (pmix) => {
     await pmix.fence().catch(() => {});
     setInterval(() => {}, 1000);
@@ -139,6 +150,11 @@ describe('pmix run', () => {
       const { status, stderr } = await run(['-n', 2, layout, 1, 42]);
       assert.match(stderr, /pmix run: rank 1 \(layout, pid \d+\) aborted with status 42/);
       assert.equal(status, 42);
+    });
+
+    it(`tells bound ${stack.openmpi} ranks which of them share a core`, async () => {
+      const shared = await runLines(['-n', 2, '--bind-to', 'core', '--cpu-set', 0, mpiProgram('cores')]);
+      assert.deepEqual(shared, ['2 on this core', '2 on this core']);
     });
 
     it(`lets ${stack.openmpi} programs spawn and publish names`, async () => {

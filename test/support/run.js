@@ -38,10 +38,11 @@ export function stateOf(pid) {
 }
 
 /** Starts the launcher in a TMPDIR of its own. `ended()` gives its output, and checks that no file is left. */
-export function startRun(args, { env, paused = false, stdout = 'pipe' } = {}) {
+export function startRun(args, { env, cwd = checkout, paused = false, stdout = 'pipe', command } = {}) {
   const directory = mkdtempSync(join(tmpdir(), 'run-'));
-  const child = spawn(pmixCommand[0], [pmixCommand[1], 'run', ...args.map(String)], {
-    cwd: checkout,
+  const [file, ...words] = [...(command ?? [...pmixCommand, 'run']), ...args.map(String)];
+  const child = spawn(file, words, {
+    cwd,
     env: { ...process.env, TMPDIR: directory, ...env },
     stdio: ['pipe', stdout, 'pipe'],
     timeout: 50_000,
@@ -80,6 +81,13 @@ export function run(args, { input, ...options } = {}) {
   launcher.child.stdin.end(input);
   return launcher.ended();
 }
+
+/** Runs a bash script, in which `pmix` and `$pmix` are the command as npm installs it. */
+export const runScript = (script, args = [], options) =>
+  run([script, pmixCommand[1], ...args], {
+    ...options,
+    command: ['bash', '-c', 'pmix=$1; script=$0; shift; pmix() { "$pmix" "$@"; }; eval "$script"'],
+  });
 
 /** The sorted lines of a run that has to succeed. */
 export async function runLines(args, options) {

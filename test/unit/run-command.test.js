@@ -40,7 +40,7 @@ describe('pmix run', () => {
         [['true', ':'], 2, /Name a program/],
         [['-n', '0', 'true'], 2, /-n takes a whole number of at least 1; got '0'/],
         [['-n', '99999999', 'true'], 2, /at most 4096 processes/],
-        [['--nope', 'true'], 2, /Unknown option '--nope'/],
+        [['--nope', 'true'], 2, /the option '--nope' is not supported/],
         [['--stdin', '1', 'true'], 2, /a rank from 0 to 0/],
         [['--pset', 'a,b', 'true'], 2, /cannot hold a comma/],
         [['--cwd', '/nowhere', 'true'], 1, /working directory '\/nowhere'/],
@@ -59,7 +59,7 @@ describe('pmix run', () => {
       const script = join(scratch, 'script');
       writeFileSync(script, '#!/no/such/interpreter\n', { mode: 0o755 });
       const { status, stderr } = await run(['sleep', 100, ':', script]);
-      assert.match(stderr, /A process could not be started: .*script ENOENT/);
+      assert.match(stderr, /A process could not be started: .*script' cannot be run: .*ENOENT/);
       assert.equal(status, 1);
     });
   });

@@ -1,6 +1,4 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { shellStatus } from '../../base/signals.js';
+import { Child } from '../../binding/child.js';
 
 export interface LauncherSettings {
   tmpdir: string;
@@ -51,18 +49,7 @@ export interface TestLauncher {
 }
 
 /** Runs a command such as `prun`, which lasts as long as its job. */
-export async function launchWith(
-  { command, args, env, cwd }: Command,
-  request: LaunchRequest,
-): Promise<Launch> {
-  const child = spawn(command, args, { env, cwd, stdio: ['ignore', 'pipe', 'pipe'] });
-  await once(child, 'spawn');
-  for (const stream of ['stdout', 'stderr'] as const) {
-    child[stream].on('data', (data: Buffer) => request.onOutput(stream, data));
-  }
-  const closed = once(child, 'close') as Promise<[number | null, NodeJS.Signals]>;
-  return {
-    ended: closed.then(([status, signal]) => shellStatus(status, signal)),
-    cancel: () => void child.kill('SIGTERM'),
-  };
+export function launchWith(command: Command, { onOutput }: LaunchRequest): Launch {
+  const child = new Child({ ...command, input: 'none', output: onOutput });
+  return { ended: child.ended().then(({ status }) => status), cancel: () => child.kill('SIGTERM') };
 }

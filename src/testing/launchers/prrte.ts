@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { closeSync, existsSync, openSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { PmixError } from '../../base/errors.js';
+import { describeUnaskedEnd } from '../../base/signals.js';
 import { poll } from '../../base/timers.js';
 import { launchWith, type LauncherSettings, type LaunchProgram, type TestLauncher } from './launcher.js';
 
@@ -66,7 +67,7 @@ export async function startPrrte(settings: LauncherSettings): Promise<TestLaunch
   closeSync(output);
   let failure: string | undefined;
   dvm.on('error', ({ message }) => (failure = message));
-  dvm.on('exit', (status, signal) => (failure = `it ended with ${signal ?? `status ${status}`}`));
+  dvm.on('exit', (status, signal) => (failure = `it ended with ${describeUnaskedEnd(status, signal)}`));
   dvm.unref();
 
   const isReady = () => log().includes('DVM ready');

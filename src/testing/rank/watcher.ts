@@ -1,7 +1,8 @@
 // The program that a launcher starts for a rank. It runs the real one and reports its output and its end.
-import { spawn, type ChildProcess } from 'node:child_process';
-import { delays } from '../../base/delays.js';
-import { shellStatus } from '../../base/signals.js';
+import { exactEnvironment } from '../../base/inherited.js';
+import { nameOfSignal } from '../../base/signals.js';
+import { Child, type Exit } from '../../binding/child.js';
+import type { OutputSink } from '../../binding/child-output.js';
 import { traceRank } from '../../probe/frames.js';
 import { Processes } from '../../probe/ranks.js';
 import type { Line } from '../../remote/line.js';
@@ -12,48 +13,42 @@ import { connectToTest, type FromRank, type ToRank } from '../wire.js';
 const ignored = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGUSR1', 'SIGUSR2', 'SIGALRM'] as const;
 
 type ToTest = Line<ToRank, FromRank>;
-type Exit = [status: number | null, signal: NodeJS.Signals | null];
 
-async function exitLikeRank(line: ToTest, [status, signal]: Exit): Promise<void> {
-  await line.send({ type: 'exit', status, signal });
+async function exitLikeRank(line: ToTest, { status, signal }: Exit): Promise<void> {
+  const name = (signal && nameOfSignal(signal)) || null;
+  await line.send({ type: 'exit', status: name ? null : status, signal: name });
   for (const stream of [process.stdout, process.stderr]) await new Promise((done) => stream.write('', done));
-  if (signal) process.removeAllListeners(signal).kill(process.pid, signal);
-  process.exit(shellStatus(status, signal));
+  if (name) process.removeAllListeners(name);
+  if (signal) process.kill(process.pid, signal);
+  process.exit(status);
 }
 
-function run(line: ToTest, { command, args, env, cwd }: Command): ChildProcess {
-  const stdio: Array<'inherit' | 'pipe' | 'ignore'> = ['inherit', 'pipe', 'pipe'];
-  const pmiSocket = Number(process.env['PMI_FD'] ?? 0);
-  while (stdio.length <= pmiSocket) stdio.push(stdio.length === pmiSocket ? 'inherit' : 'ignore');
+function run(line: ToTest, command: Command): Child | undefined {
   for (const signal of ignored) process.on(signal, () => {});
-
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  const output: OutputSink = (stream, data) => {
+    void line.send({ type: 'output', stream, data });
+    process[stream].write(data);
+  };
   // The rank ends with the child.
-  const variables = { ...process.env, ...env, NODE_PMIX_WRAPPER: String(process.pid) };
-  const child = spawn(command, args, { cwd, env: variables, stdio });
-  if (child.pid) void line.send({ type: 'started', pid: child.pid });
-  for (const stream of ['stdout', 'stderr'] as const) {
-    process[stream].on('error', () => {});
-    child[stream]?.on('data', (data: Buffer) => {
-      void line.send({ type: 'output', stream, data });
-      process[stream].write(data);
-    });
+  const env = { ...exactEnvironment(), ...command.env, NODE_PMIX_WRAPPER: String(process.pid) };
+  try {
+    const child = new Child({ ...command, env, output, descriptors: [Number(process.env['PMI_FD'] ?? 0)] });
+    void line.send({ type: 'started', pid: child.pid });
+    void child.ended().then((exit) => exitLikeRank(line, exit));
+    return child;
+  } catch (error) {
+    void line.send({ type: 'output', stream: 'stderr', data: Buffer.from(`${(error as Error).message}\n`) });
+    void exitLikeRank(line, { status: 127, signal: undefined });
+    return undefined;
   }
-  void new Promise<Exit>((resolve) => {
-    child.on('error', ({ message }) => {
-      void line.send({ type: 'output', stream: 'stderr', data: Buffer.from(`${message}\n`) });
-      resolve([127, null]);
-    });
-    child.on('exit', (...exit) => setTimeout(resolve, delays.lateOutput, exit));
-    child.on('close', (...exit) => resolve(exit));
-  }).then((exit) => exitLikeRank(line, exit));
-  return child;
 }
 
 function obeyTest(line: ToTest): void {
-  let child: ChildProcess | undefined;
+  let child: Child | undefined;
   line.onMessage = (message) => {
     if (message.type === 'command') setTimeout(() => (child = run(line, message.command)), message.delay);
-    if (message.type === 'trace' && child?.pid)
+    if (message.type === 'trace' && child)
       void traceRank(child.pid, new Processes(), { lines: true }).then((trace) =>
         line.send({ type: 'trace', trace }),
       );
