@@ -4,9 +4,11 @@ import { PmixError } from '../base/errors.js';
 import { Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { statusOfSignal } from '../base/signals.js';
+import { stopLingering } from '../tool/connections.js';
 import type { Observer } from '../tool/observer.js';
 import { Tool } from '../tool/tool.js';
 import { exitOnClosedPipe, printLine } from './print.js';
+import { onSignal } from './signals.js';
 import { UsageError } from './usage.js';
 
 export const commonOptions = {
@@ -57,37 +59,56 @@ export function inPlainWords(error: unknown): unknown {
   return detail ? new Error(`${detail} (${error.code})`) : error;
 }
 
-/** An interrupt detaches first, because launchers wait for a tool that just vanishes. */
+/**
+ * An interrupt detaches first, because launchers wait for a tool that just vanishes. They also wait for one that is
+ * stopped, and queue output for it without limit. So work that `follows` a job lets go at Ctrl-Z, and starts again.
+ */
 async function attached<T extends Observer>(
   attach: () => Promise<T>,
   work: (tool: T) => Promise<void>,
+  follows: boolean,
 ): Promise<number> {
   exitOnClosedPipe();
   let tool: T | undefined;
+  let pause: Promise<unknown> | undefined;
   const detach = async () =>
     tool?.detach({ signal: AbortSignal.timeout(delays.commandAnswer.detach) }).catch(() => {});
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    process.once(name, () => void detach().then(() => process.exit(statusOfSignal(name))));
+    onSignal(name, () => void detach().then(() => process.exit(statusOfSignal(name))), 'once');
   }
-  try {
-    await work((tool = await attach()));
-    return 0;
-  } catch (error) {
-    throw inPlainWords(error);
-  } finally {
-    await detach();
+  const stop = () => process.kill(process.pid, 'SIGSTOP');
+  if (follows)
+    onSignal(
+      'SIGTSTP',
+      () => void (tool ? (pause ??= detach().then(stopLingering).then(stop, stop)) : stop()),
+    );
+  for (;;) {
+    try {
+      await work((tool = await attach()));
+    } catch (error) {
+      if (!pause) throw inPlainWords(error);
+    } finally {
+      await (pause ?? detach());
+    }
+    if (!pause) return 0;
+    tool = pause = undefined;
+    console.error('pmix: this command let go of the job while it was stopped, and has missed that time.');
   }
 }
 
 /** Runs a command that needs the launcher's server. */
-export const withTool = (choice: ServerChoice, work: (tool: Tool) => Promise<void>): Promise<number> =>
-  attached(() => Tool.attach(targetOf(choice)), work);
+export const withTool = (
+  choice: ServerChoice,
+  work: (tool: Tool) => Promise<void>,
+  { follows = false } = {},
+): Promise<number> => attached(() => Tool.attach(targetOf(choice)), work, follows);
 
 /** Runs a command that works under any launcher. */
 export const withObserver = (
   choice: ServerChoice,
   work: (observer: Observer) => Promise<void>,
-): Promise<number> => attached(() => Tool.observe(targetOf(choice)), work);
+  { follows = false } = {},
+): Promise<number> => attached(() => Tool.observe(targetOf(choice)), work, follows);
 
 /** The job that --nspace names, unless it names the server or has chosen among jobs that have none. */
 export const chosenJob = ({ server }: Observer, { nspace }: ServerChoice): string | undefined =>

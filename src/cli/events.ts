@@ -8,6 +8,7 @@ import { libraryHas } from '../quirks/index.js';
 import { isLaunchersRouting } from '../quirks/launchers.js';
 import type { PmixEvent } from '../role/events.js';
 import { toolPrefix } from '../role/inspect.js';
+import type { Tool } from '../tool/tool.js';
 import { chosenJob, commonOptions, patience, printHelp, serverHelp, withTool } from './attach.js';
 import { json, printable, printLine } from './print.js';
 import { UsageError } from './usage.js';
@@ -61,7 +62,7 @@ export async function main(args: string[]): Promise<number> {
   const { values, positionals } = parseArgs({ args, options: commonOptions, allowPositionals: true });
   if (values.help) return printHelp(usage);
   const named = positionals.map(parseCode);
-  return withTool(values, async (tool) => {
+  const follow = async (tool: Tool) => {
     const job = chosenJob(tool, values);
     const codes = named.length > 0 ? new Set(named) : standardCodes();
     // Each registration has the server, and libpmix, replay the events that they have cached.
@@ -79,5 +80,6 @@ export async function main(args: string[]): Promise<number> {
     await tool.psets(patience()).catch(() => {});
     replayed = undefined;
     await tool.wait();
-  });
+  };
+  return withTool(values, follow, { follows: true });
 }

@@ -98,8 +98,9 @@ export async function main(args: string[]): Promise<number> {
   if (values.help) return printHelp(usage);
   if (values.servers) return listServers(values.json);
   const interval = parseInterval(values.interval);
+  if (values.watch)
+    return withObserver(values, (observer) => watch(observer, values, interval), { follows: true });
   return withObserver(values, async (observer) => {
-    if (values.watch) return watch(observer, values, interval);
     const jobs = await jobsWith(await usageOfChoice(observer, values), observer, values);
     await printLine(await present(observer, jobs, values));
     reportUnreached(observer);

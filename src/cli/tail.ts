@@ -2,6 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import { parseArgs } from 'node:util';
 import type { OutputChunk, OutputStream } from '../tool/output.js';
+import type { Tool } from '../tool/tool.js';
 import { chosenProcs, commonOptions, parseRanks, printHelp, serverHelp, withTool } from './attach.js';
 import { json, printLine } from './print.js';
 import { MergedOutput } from './run-output.js';
@@ -48,9 +49,10 @@ export async function main(args: string[]): Promise<number> {
   const { values } = parseArgs({ args, options });
   if (values.help) return printHelp(usage);
   const ranks = parseRanks(values.rank);
-  return withTool(values, async (tool) => {
+  const follow = async (tool: Tool) => {
     const output = await tool.iofPull(await chosenProcs(tool, values, ranks, true));
     if (!values.json) return copy(output, values['tag-output'] ?? false);
     for await (const chunk of output) await printLine(asJson(chunk));
-  });
+  };
+  return withTool(values, follow, { follows: true });
 }

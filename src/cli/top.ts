@@ -134,7 +134,7 @@ export async function main(args: string[]): Promise<number> {
     throw new UsageError(`--count takes a whole number above 0; got ${show(values.count)}.`);
   const [interval, count] = [parseInterval(values.interval), Number(values.count ?? Infinity)];
   const view: View = { sort: values.sort as View['sort'], byNode: values['by-node'] ?? false };
-  return withObserver(values, (observer) => {
+  const follow = (observer: Observer) => {
     const draw = process.stdout.isTTY && !values.json ? openScreen(view, observer) : undefined;
     let looks = 0;
     return watchUsage(observer, values, interval, async (rows) => {
@@ -142,5 +142,6 @@ export async function main(args: string[]): Promise<number> {
       else await printLine((looks > 0 && !values.json ? '\n' : '') + render(rows, view, values.json));
       return ++looks < count;
     });
-  });
+  };
+  return withObserver(values, follow, { follows: true });
 }

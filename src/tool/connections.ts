@@ -15,7 +15,7 @@ import { library } from '../binding/loader.js';
 import { encodeDirectives } from '../codec/encode.js';
 import { goByServer, libraryHas, noServer } from '../quirks/index.js';
 import { versionGap } from '../quirks/support.js';
-import type { Runtime } from '../runtime/runtime.js';
+import { latestRuntime, type Runtime } from '../runtime/runtime.js';
 import { waitFor } from '../runtime/waits.js';
 import { Connection, type Ending } from './connection.js';
 import { parseUri, type ServerInfo } from './discover.js';
@@ -28,7 +28,8 @@ export const toolChanges = new Mutex();
 async function fateOf({ pid, file }: ServerInfo): Promise<Ending> {
   if (!pid || !file) return 'died';
   await poll(() => !existsSync(file) || !statusOf(pid), delays.serverExit);
-  return existsSync(file) ? 'died' : 'finished';
+  if (!existsSync(file)) return 'finished';
+  return statusOf(pid) ? 'dropped' : 'died';
 }
 
 function explainRefusal(server: ServerInfo): string {
@@ -214,4 +215,10 @@ export class Connections {
     };
     await Promise.allSettled(events.codes.map(announce));
   }
+}
+
+/** Closes at once a connection that `detach` has left open for a moment. */
+export async function stopLingering(): Promise<void> {
+  const runtime = latestRuntime();
+  if (runtime?.role === 'tool') await toolChanges.run(() => runtime.part(Connections).stopLingering());
 }
