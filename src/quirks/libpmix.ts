@@ -180,7 +180,7 @@ export const libpmix = new Table({
     symptom: 'Every push ends in PMIX_ERR_COMM_FAILURE. A real failure shows at the next.' },
   replayLosesSource: { in: before('7'), see: 'check_cached_events',
     symptom: 'One cached event can be replayed under two sources.' },
-  countsHandlersAcrossServers: { in: since('7'), see: 'pmix_event_registration.c',
+  countsHandlersAcrossServers: { in: since('6'), see: 'pmix_event_registration.c',
     symptom: 'Removing a handler counts against the first server, and cancels the events at another.' },
   ownServerIsUnconnected: { in: since('7'), see: 'pmix_tool_retry_set',
     symptom: 'A tool that is its own server counts as unconnected, and cannot deregister.' },
