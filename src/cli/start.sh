@@ -1,4 +1,5 @@
-#!/bin/sh
+#!/usr/bin/env /bin/sh
+# shellcheck shell=sh
 # The first lines of the command's file. Node forgets which signals were ignored, the limit on open files and which
 # descriptors it was given, so they are noted here for src/base/inherited.ts. So is the environment, which a shell changes.
 open=Descriptors:

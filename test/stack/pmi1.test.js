@@ -250,8 +250,8 @@ describe(`pmix pmi1 under ${stack.prrte ? 'PRRTE' : 'pmix run'}`, () => {
 
   if (everyMpi) {
     it('says why a program did not start or finish', async () => {
-      await assertFails(alone('no-such'), 127, /rank 0: cannot run "no-such": not found/);
-      await assertFails(alone('/'), 126, /rank 0: cannot run "\/": EACCES/);
+      await assertFails(alone('no-such'), 127, /rank 0: 'no-such' cannot be run: .*ENOENT/);
+      await assertFails(alone('/'), 126, /rank 0: '\/' cannot be run: .*EACCES/);
       await assertFails(alone('sh', '-c', 'kill -KILL $$'), 137, /rank 0: "sh" was killed by SIGKILL/);
     });
 

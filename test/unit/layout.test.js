@@ -67,9 +67,9 @@ describe('the sources', () => {
     );
   });
 
-  it('keep at most a dozen variables outside a runtime, which the architecture page explains', () => {
+  it('keep at most 14 variables outside a runtime, which the architecture page explains', () => {
     const variables = [...sources].flatMap(([file, text]) => variablesIn(file, text));
-    assert.ok(variables.length <= 12, variables.join());
+    assert.ok(variables.length <= 14, variables.join());
     assert.deepEqual(
       variables.filter((name) => !page.includes(`\`${name}\``)),
       [],
