@@ -2,6 +2,7 @@
 import { fstatSync, readFileSync, realpathSync } from 'node:fs';
 import { approximately, textOfBytes } from './bytes.js';
 import { memoized } from './collections.js';
+import { softLimitIn } from './limits.js';
 import { attempt } from './procfs.js';
 
 /** What src/cli/start.sh has noted. Each variable has a piece. */
@@ -37,7 +38,7 @@ export const inherited = memoized(() => {
       (signal) => (ignored >> (signal - 1)) & 1,
     ),
     /** The soft limit, which Node raises. */
-    openFiles: Number(/^Max open files +(\d+)/m.exec(facts)?.[1] ?? Infinity),
+    openFiles: softLimitIn(facts, 'open files'),
     /** Those beyond the standard three. A wrapper around `node` may have closed some. */
     descriptors: (/^Descriptors:(.*)/m.exec(facts)?.[1] ?? '')
       .split(' ')

@@ -4,8 +4,11 @@ import { read } from './procfs.js';
 const raiseProcesses =
   "Raise the limit on processes and threads: ulimit -u, or the control group's pids.max.";
 
-export const addressSpaceLimit = (): number =>
-  Number(/^Max address space +(\d+)/m.exec(read('self/limits') ?? '')?.[1] ?? Infinity);
+/** From the text of a process's `limits` file, by a name such as `open files`. */
+export const softLimitIn = (limits: string, name: string): number =>
+  Number(new RegExp(`^Max ${name} +(\\d+)`, 'm').exec(limits)?.[1] ?? Infinity);
+
+export const addressSpaceLimit = (): number => softLimitIn(read('self/limits') ?? '', 'address space');
 
 /** Each thread also takes address space for its stack. */
 export const describeLackOfThreads = (): string =>

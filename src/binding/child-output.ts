@@ -95,8 +95,9 @@ export class ChildOutput {
     const [start, unheld, bytes] = [now(), this.#count(0), this.#bytes];
     const spent = () =>
       isHurried() || this.#bytes - bytes > mostBytes ? now() - start : this.#count(0) - unheld;
-    await poll(() => holds() || spent() >= limit);
-    return holds();
+    let held = false;
+    await poll(() => (held = holds()) || spent() >= limit);
+    return held;
   }
 
   /** Delivers what has been written so far, without waiting for a process that still has a pipe open. */

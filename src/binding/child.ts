@@ -189,10 +189,10 @@ export class Child {
     reaper.unref(this.pid);
   }
 
-  /** Resolves once it has ended and its output is delivered, with what its children write within `limit` ms. */
-  async ended(limit: number = delays.lateOutput): Promise<Exit> {
+  /** Resolves once it has ended and its output is delivered, with what its children write soon after. */
+  async ended(): Promise<Exit> {
     const exit = await this.exited;
-    await this.output?.within(limit);
+    await this.output?.within(delays.lateOutput);
     await this.output?.finish();
     return exit;
   }

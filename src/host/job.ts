@@ -54,6 +54,7 @@ export class HostJob {
   /** Settles once the jobs that it spawned have ended too, and all output has been delivered. */
   readonly finished = this.#result.promise;
   readonly #timers: NodeJS.Timeout[] = [];
+  readonly #isOversubscribed: boolean;
   #hasCollapsed = false;
   #absentee: HostRank | undefined;
   #absenceTimer: NodeJS.Timeout | undefined;
@@ -70,6 +71,8 @@ export class HostJob {
         this.ranks.push(new HostRank(own, program, appNumber, appRank, nodeRanks[own.rank]!));
       }
     }
+    const processors = options.cpus ? new Set(options.cpus.flat()).size : availableParallelism();
+    this.#isOversubscribed = this.ranks.length > processors;
     options.parent?.children.add(this);
   }
 
@@ -87,9 +90,7 @@ export class HostJob {
 
   environmentOf({ proc, program, nodeRank }: HostRank): Record<string, string> {
     // Ranks that spin while they wait would starve those that have work.
-    const { cpus } = this.options;
-    const processors = cpus ? new Set(cpus.flat()).size : availableParallelism();
-    const yields = this.ranks.length > processors && { OMPI_MCA_mpi_yield_when_idle: '1' };
+    const yields = this.#isOversubscribed && { OMPI_MCA_mpi_yield_when_idle: '1' };
     const [rank, size] = [String(proc.rank), String(this.ranks.length)];
     // Wrapper scripts read these, such as to choose a GPU.
     const place = {

@@ -24,6 +24,18 @@ describe('a tool that falls behind', () => {
     return { job, tail, write, stop };
   }
 
+  /** The job has to end well while the tool is stopped. Resolves to what the tool says when it then fails. */
+  async function complaintAfterEnd(launcher, MiB, signal) {
+    const { job, tail, write, stop } = await follow(launcher, MiB);
+    await stop(signal);
+    await write();
+    site().open('end');
+    assert.equal((await job.ended).status, 0);
+    tail.child.kill('SIGCONT');
+    assert.equal((await tail.ended).status, 1);
+    return tail.stderr;
+  }
+
   const own = oneShotLaunchers['pmix run'];
 
   it('is cut off by pmix run and told so, while the job goes on in bounded memory', async () => {
@@ -41,14 +53,7 @@ describe('a tool that falls behind', () => {
 
   for (const [name, launcher] of Object.entries(oneShotLaunchers)) {
     it(`lets go of ${name} at Ctrl-Z, which does not wait for it`, async () => {
-      const { job, tail, write, stop } = await follow(launcher, 1);
-      await stop('SIGTSTP');
-      await write();
-      site().open('end');
-      assert.equal((await job.ended).status, 0);
-      tail.child.kill('SIGCONT');
-      assert.equal((await tail.ended).status, 1);
-      assert.match(tail.stderr, /let go of the job while it was stopped/);
+      assert.match(await complaintAfterEnd(launcher, 1, 'SIGTSTP'), /let go of the job while it was stopped/);
     });
   }
 
@@ -63,14 +68,7 @@ describe('a tool that falls behind', () => {
   });
 
   it('is told so if the job ends meanwhile', async () => {
-    const { job, tail, write, stop } = await follow(own, 24);
-    await stop('SIGSTOP');
-    await write();
-    site().open('end');
-    assert.equal((await job.ended).status, 0);
-    tail.child.kill('SIGCONT');
-    assert.equal((await tail.ended).status, 1);
-    assert.match(tail.stderr, /has cut this tool off/);
+    assert.match(await complaintAfterEnd(own, 24, 'SIGSTOP'), /has cut this tool off/);
   });
 
   it('loses nothing if it catches up', async () => {
