@@ -54,7 +54,10 @@ export default defineConfig(
     },
   },
   layers.map(importsOf),
-  { files: ['src/base/generated/**'], rules: { 'max-lines': 'off' } },
+  {
+    files: ['src/base/generated/**', 'src/codec/{attribute-types,descriptions}.ts'],
+    rules: { 'max-lines': 'off' },
+  },
   { files: ['test/**'], languageOptions: { globals: globals.mocha } },
   {
     files: ['**/*.cjs'],

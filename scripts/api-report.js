@@ -1,5 +1,5 @@
 // Usage: node scripts/api-report.js [--update]
-// Compares the declarations in dist/ with the committed report of the public API, or rewrites the report.
+// Compares the declarations in build/lib with the committed report of the public API, or rewrites the report.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -14,8 +14,8 @@ const { exports } = JSON.parse(readFileSync(packageJsonFullPath, 'utf8'));
 const folder = join(checkout, 'build/api');
 const entry = join(folder, 'index.d.ts');
 const namespaces = Object.entries(exports)
-  .filter(([, file]) => file.endsWith('.js'))
-  .map(([path, file]) => [`pmix${path.slice(1).replace('/', '_')}`, join('../..', file)])
+  .filter(([, file]) => file.import)
+  .map(([path, file]) => [`pmix${path.slice(1).replace('/', '_')}`, file.import.replace('./dist', '../lib')])
   .map(([name, file]) => `import * as ${name} from '${file}';\nexport { ${name} };\n`);
 mkdirSync(folder, { recursive: true });
 writeFileSync(entry, namespaces.join(''));

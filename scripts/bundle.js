@@ -1,16 +1,21 @@
 // Turns tsc's modules in build/lib into a few files in dist/, since every rank of a job pays for what it loads.
 // They are CommonJS, so that each can be loaded on the spot when one of its names is first used.
 import { chmodSync, readFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { rollup } from 'rollup';
+import { dts } from 'rollup-plugin-dts';
 import { checkout } from './commands.js';
 
 const modules = join(checkout, 'build/lib');
 const manifest = JSON.parse(readFileSync(join(checkout, 'package.json'), 'utf8'));
 const entryPoints = Object.values(manifest.exports).flatMap(
-  (path) => /^\.\/dist\/(.*)\.js$/.exec(path)?.[1] ?? [],
+  (files) => /^\.\/dist\/(.*)\.js$/.exec(files.import)?.[1] ?? [],
 );
+/** Node 20 defines them only in its main context, and jest 29 loads modules in another. */
+const disposeSymbols = ['dispose', 'asyncDispose']
+  .map((name) => `Symbol.${name} ??= Symbol.for('nodejs.${name}');\n`)
+  .join('');
 const command = 'cli/main';
 const programs = [
   command,
@@ -24,6 +29,7 @@ const sourceOf = (name) => join(modules, `${name}.js`);
 
 /** The first that matches a module has it. Any other is in its layer's file, in that folder. */
 const chunks = Object.entries({
+  'codec/catalog': [/^codec\/(catalog|descriptions)$/],
   // The classes that `pmix` exports, and what it takes to begin an init.
   core: [
     /^(base|binding|codec)\/(?!child)/,
@@ -89,11 +95,15 @@ const plugin = {
         ({ facadeModuleId }) => facadeModuleId === sourceOf(name),
       );
       const names = this.getModuleInfo(sourceOf(name)).exports.filter((name) => name !== '*');
-      const code = `createRequire(import.meta.url)('./${relative(dirname(name), fileName)}')`;
+      const [list, file] = [names.join(', '), `'./${relative(dirname(name), fileName)}'`];
+      const code = `export const { ${list} } = createRequire(import.meta.url)(${file});`;
+      emit(`${name}.js`, `import { createRequire } from 'node:module';\n${code}\n`);
+      // For a loader that cannot require an ES module, such as jest's.
       emit(
-        `${name}.js`,
-        `import { createRequire } from 'node:module';\nexport const { ${names.join(', ')} } = ${code};\n`,
+        `${name}.cjs`,
+        `${disposeSymbols}const { ${list} } = require(${file});\nmodule.exports = { ${list} };\n`,
       );
+      emit(`${name}.d.ts`, `export * from './${basename(name)}.cjs';\n`);
     }
   },
 };
@@ -104,13 +114,29 @@ function onwarn({ code, message }) {
   if (code !== 'EMPTY_BUNDLE' && code !== 'CIRCULAR_CHUNK') throw new Error(message);
 }
 
+/** Only what the entry points lead to. */
+async function bundleTypes() {
+  const build = await rollup({
+    input: Object.fromEntries(entryPoints.map((name) => [name, join(modules, `${name}.d.ts`)])),
+    external: (id) => id.startsWith('node:'),
+    plugins: [dts()],
+  });
+  await build.write({
+    dir: join(checkout, 'dist'),
+    entryFileNames: '[name].d.cts',
+    chunkFileNames: ({ name }) => `types/${basename(name, '.d')}.d.cts`,
+    minifyInternalExports: false,
+  });
+}
+
 export async function bundle() {
+  await bundleTypes();
   const build = await rollup({
     input: Object.fromEntries([
       ...entryPoints.map((name) => [chunkOf(sourceOf(name)), sourceOf(name)]),
       ...programs.map((name) => [name, sourceOf(name)]),
     ]),
-    external: (id) => id.startsWith('node:'),
+    external: (id) => id.startsWith('node:') || Object.hasOwn(manifest.dependencies, id),
     plugins: [plugin],
     preserveEntrySignatures: 'allow-extension',
     treeshake: false,

@@ -11,11 +11,17 @@ export {
   type AttributeInput,
   type AttributeName,
   type AttributeValue,
+  type CheckedKey,
+  type Directive,
   type DirectiveObject,
   type DirectivePairs,
   type Directives,
+  type DirectivesOf,
   type Info,
+  type ValueOfKey,
 } from './codec/attributes.js';
+export type * from './codec/call-directives.js';
+export type { Attributes } from './codec/attribute-types.js';
 export { pendingCalls } from './runtime/waits.js';
 export type { CallOptions } from './base/deadline.js';
 export { allValues, typedEntries } from './codec/decode.js';
@@ -34,7 +40,7 @@ export type { Published } from './role/publish.js';
 export type { Credential } from './role/services.js';
 export { Proc, type ProcLike } from './base/proc.js';
 export type { Query } from './role/queries.js';
-export type { NotifyOptions, Range } from './role/role.js';
+export type { NotifyOptions, Range, Role } from './role/role.js';
 export { statusName, statusNumber, type Status, type StatusName } from './base/statuses.js';
 export type * from './codec/structs.js';
 export {

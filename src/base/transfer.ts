@@ -1,4 +1,5 @@
 // A structured clone turns a Proc into a plain object and drops an error's fields. These copies keep both.
+import { types } from 'node:util';
 import { PmixError } from './errors.js';
 import { Proc } from './proc.js';
 
@@ -7,7 +8,8 @@ const ownClasses = { Proc, PmixError, TypeError, RangeError, ReferenceError, Err
 type Classes = Record<string, { prototype: object; [Symbol.hasInstance](value: unknown): boolean }>;
 type Copy = (value: unknown) => unknown;
 
-const isPlain = (value: object) => Object.getPrototypeOf(value) === Object.prototype;
+/** Under jest, what Node deserializes has other prototypes than this code. */
+const isPlain = (value: object) => Object.getPrototypeOf(Object.getPrototypeOf(value) ?? []) === null;
 
 /** Gives `target` a copy of each field. An assignment would take one named `__proto__` for the prototype. */
 function define(target: object, fields: object, copy: Copy, enumerable: boolean): object {
@@ -28,13 +30,13 @@ function copyWith(root: unknown, convert: (value: object, copy: Copy) => unknown
   const copy = (value: unknown): unknown => {
     if (typeof value !== 'object' || value === null) return value;
     if (seen.has(value)) return seen.get(value);
-    if (value instanceof Map) {
+    if (types.isMap(value)) {
       const map = new Map<unknown, unknown>();
       seen.set(value, map);
       for (const [key, inner] of value) map.set(copy(key), copy(inner));
       return map;
     }
-    if (value instanceof Set) {
+    if (types.isSet(value)) {
       const set = new Set<unknown>();
       seen.set(value, set);
       for (const inner of value) set.add(copy(inner));
@@ -54,8 +56,12 @@ export function transferOf(more: Classes = {}, makers: Record<string, (fields: n
   function pack(value: object, copy: Copy): unknown {
     const [name] = Object.entries(classes).find(([, type]) => value instanceof type) ?? [];
     if (!name) return value;
-    const hidden = value instanceof Error && { name: value.name, message: value.message, stack: value.stack };
-    const cause = value instanceof Error && 'cause' in value && { cause: value.cause };
+    const hidden = types.isNativeError(value) && {
+      name: value.name,
+      message: value.message,
+      stack: value.stack,
+    };
+    const cause = types.isNativeError(value) && 'cause' in value && { cause: value.cause };
     return { [tag]: name, fields: copy({ ...value }), hidden: copy({ ...hidden, ...cause }) };
   }
   function unpack(value: object, copy: Copy): unknown {

@@ -24,13 +24,14 @@ const commands: Record<string, Command> = {
   events: { summary: "follow a launcher's events", load: () => import('./events.js') },
   signal: { summary: 'send a signal to a job or to some of its ranks', load: () => import('./signal.js') },
   query: { summary: 'ask a launcher anything that PMIx can ask', load: () => import('./query.js') },
+  attributes: { summary: 'search the attributes of PMIx', load: () => import('./attributes.js') },
   doctor: { summary: 'check libpmix, the launchers and the servers here', load: () => import('./doctor.js') },
 };
 
 const usage = [
   'Usage: pmix COMMAND [ARGUMENTS]',
   '',
-  ...Object.entries(commands).map(([name, { summary }]) => `  ${name.padEnd(8)} ${summary}`),
+  ...Object.entries(commands).map(([name, { summary }]) => `  ${name.padEnd(10)} ${summary}`),
   '',
   '`pmix COMMAND --help` describes a command. Options first mean `run`, as in `pmix -n 4 ./a.out`.',
 ].join('\n');

@@ -23,8 +23,7 @@ async function appnumsOf(tool: Observer, { kind, processes }: JobInfo): Promise<
   try {
     const requests = processes.map((row) => [row, 'PMIX_APPNUM'] as const);
     const limit = { PMIX_TIMEOUT: delays.commandAnswer.optional / 1000 };
-    if (kind === 'application' && tool instanceof Tool)
-      return (await tool.getMany(requests, limit)) as number[];
+    if (kind === 'application' && tool instanceof Tool) return await tool.getMany(requests, limit);
   } catch (error) {
     if (!(error instanceof PmixError)) throw error;
   }

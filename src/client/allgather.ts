@@ -18,12 +18,12 @@ import {
 import { show } from '../base/show.js';
 import { poll } from '../base/timers.js';
 import { native, type WireInfo, type WireValue } from '../binding/addon.js';
-import type { Directives } from '../codec/attributes.js';
+import type { Directives, Info, Received } from '../codec/attributes.js';
 import { decodeValue } from '../codec/decode.js';
 import { directive, replacing } from '../codec/directives.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
 import { entriesOf, infoArray, textEntry } from '../codec/types.js';
-import type { Input, Typed, Value } from '../codec/values.js';
+import type { Input, Typed, Value, ValueOfType } from '../codec/values.js';
 import { launcherHas, serverHas } from '../quirks/index.js';
 import { collectingCanOverflow, losesResizedValues } from '../quirks/stores.js';
 import {
@@ -52,9 +52,13 @@ export type Gathered<V extends Input> =
   : V extends bigint ? bigint
   : V extends boolean ? boolean
   : V extends Uint8Array ? Uint8Array
-  : V extends Typed ? Value
+  : V extends BigInt64Array | BigUint64Array ? bigint[]
+  : V extends NodeJS.TypedArray ? number[]
+  : V extends Typed<infer Type> ? ValueOfType<Type>
+  : V extends Received ? Info
   : V extends ProcLike ? Proc
-  : V extends ReadonlyArray<infer Item extends string | number | bigint | boolean | Proc> ? Gathered<Item>[]
+  : readonly Input[] extends V ? readonly Value[]
+  : V extends ReadonlyArray<infer Item extends Input> ? Gathered<Item>[]
   : Value;
 
 /** Who takes part in a series of allgathers. */

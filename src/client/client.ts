@@ -6,7 +6,14 @@ import { decodeProc, encodeProc, Proc, ranksOf, type ProcLike } from '../base/pr
 import { show } from '../base/show.js';
 import { loadLibrary } from '../binding/loader.js';
 import { start } from '../binding/operations.js';
-import type { Directives } from '../codec/attributes.js';
+import type {
+  ClientInitDirectives,
+  ConnectDirectives,
+  FenceDirectives,
+  GroupConstructDirectives,
+  GroupInviteDirectives,
+  GroupJoinDirectives,
+} from '../codec/call-directives.js';
 import { checkCarried } from '../codec/carried-types.js';
 import { deadlineOf } from '../codec/directives.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
@@ -63,7 +70,10 @@ export class Client extends Requester {
   }
 
   /** Connects to the launcher. Each call gives a handle of its own, and all share one connection. */
-  static async init(directives?: Directives, options?: InitOptions): Promise<Client> {
+  static async init<Given extends string = never>(
+    directives?: ClientInitDirectives<Given>,
+    options?: InitOptions,
+  ): Promise<Client> {
     const info = encodeDirectives(directives);
     const deadline = deadlineOf('init', info, options);
     const missing = missingLauncher();
@@ -131,7 +141,11 @@ export class Client extends Requester {
   }
 
   /** Waits until all of `procs`, by default this job, have called. `PMIX_COLLECT_DATA` also spreads their data. */
-  fence(procs?: readonly ProcLike[] | null, directives?: Directives, options?: CallOptions): Promise<void> {
+  fence<Given extends string = never>(
+    procs?: readonly ProcLike[] | null,
+    directives?: FenceDirectives<Given>,
+    options?: CallOptions,
+  ): Promise<void> {
     try {
       const party = this.#partyOf(procs);
       const info = encodeDirectives(directives);
@@ -148,10 +162,10 @@ export class Client extends Requester {
   }
 
   /** Gives `value` to every process of this job, and returns theirs by rank. `key` names the exchange. */
-  async allgather<V extends Input>(
+  async allgather<V extends Input, Given extends string = never>(
     key: string,
     value: V,
-    directives?: Directives,
+    directives?: FenceDirectives<Given>,
     options?: CallOptions,
   ): Promise<Gathered<V>[]> {
     this.checkOpen('allgather');
@@ -163,20 +177,20 @@ export class Client extends Requester {
    * Forms a group. In the collective method all members give the same `procs`. In the bootstrap method each
    * leader gives `[self]` and `PMIX_GROUP_BOOTSTRAP`, and each member that a leader adds gives `null`.
    */
-  async groupConstruct(
+  async groupConstruct<Given extends string = never>(
     id: string,
     procs: readonly ProcLike[] | null,
-    directives?: Directives,
+    directives?: GroupConstructDirectives<Given>,
     options?: CallOptions,
   ): Promise<Group> {
     return constructGroup(this, id, procs, directives, options);
   }
 
   /** Invites `procs`, who get the event `PMIX_GROUP_INVITED`, and forms a group of them and this process. */
-  async groupInvite(
+  async groupInvite<Given extends string = never>(
     id: string,
     procs: readonly ProcLike[],
-    directives?: Directives,
+    directives?: GroupInviteDirectives<Given>,
     options?: CallOptions,
   ): Promise<Group> {
     const info = encodeDirectives(directives);
@@ -184,10 +198,10 @@ export class Client extends Requester {
   }
 
   /** Accepts the invitation of `leader`, and resolves once the group has formed. */
-  async groupJoin(
+  async groupJoin<Given extends string = never>(
     id: string,
     leader: ProcLike,
-    directives?: Directives,
+    directives?: GroupJoinDirectives<Given>,
     options?: CallOptions,
   ): Promise<Group> {
     const info = encodeDirectives(directives);
@@ -200,14 +214,18 @@ export class Client extends Requester {
   }
 
   /** Has the launcher treat `procs` as one job, once all have called: they learn of each other and fail together. */
-  async connect(procs: readonly ProcLike[], directives?: Directives, options?: CallOptions): Promise<void> {
+  async connect<Given extends string = never>(
+    procs: readonly ProcLike[],
+    directives?: ConnectDirectives<Given>,
+    options?: CallOptions,
+  ): Promise<void> {
     await changeConnection(this, 'connect', procs, directives, options);
   }
 
   /** Undoes the `connect` of the same processes, once all have called. */
-  async disconnect(
+  async disconnect<Given extends string = never>(
     procs: readonly ProcLike[],
-    directives?: Directives,
+    directives?: ConnectDirectives<Given>,
     options?: CallOptions,
   ): Promise<void> {
     await changeConnection(this, 'disconnect', procs, directives, options);

@@ -12,13 +12,12 @@ import {
 } from '../base/proc.js';
 import { show } from '../base/show.js';
 import type { WireInfo } from '../binding/addon.js';
-import {
-  attributeOf,
-  type CheckedKey,
-  type Directives,
-  type Info,
-  type ValueOfKey,
-} from '../codec/attributes.js';
+import { attributeOf, type CheckedKey, type Info, type ValueOfKey } from '../codec/attributes.js';
+import type {
+  FenceDirectives,
+  GroupDestructDirectives,
+  GroupLeaveDirectives,
+} from '../codec/call-directives.js';
 import { decodeValue } from '../codec/decode.js';
 import { encodeDirectives } from '../codec/encode.js';
 import type { Input } from '../codec/values.js';
@@ -128,17 +127,20 @@ export class Group implements AsyncDisposable {
   }
 
   /** Waits until all members have called. */
-  async fence(directives?: Directives, options?: CallOptions): Promise<void> {
+  async fence<Given extends string = never>(
+    directives?: FenceDirectives<Given>,
+    options?: CallOptions,
+  ): Promise<void> {
     this.#checkOpen('fence');
     const info = encodeDirectives(directives);
     await this.#fence(info, this.#client.begin('fence', info, options, this.id));
   }
 
   /** Gives `value` to every member, and returns theirs in the order of `members`. */
-  async allgather<V extends Input>(
+  async allgather<V extends Input, Given extends string = never>(
     key: string,
     value: V,
-    directives?: Directives,
+    directives?: FenceDirectives<Given>,
     options?: CallOptions,
   ): Promise<Gathered<V>[]> {
     this.#checkOpen('allgather');
@@ -147,7 +149,10 @@ export class Group implements AsyncDisposable {
   }
 
   /** Ends the group once all members have called. Its id is then free again. */
-  async destruct(directives?: Directives, options?: CallOptions): Promise<void> {
+  async destruct<Given extends string = never>(
+    directives?: GroupDestructDirectives<Given>,
+    options?: CallOptions,
+  ): Promise<void> {
     this.#checkOpen('destruct');
     const info = encodeDirectives(directives);
     const deadline = this.#client.begin('destruct', info, options, this.id);
@@ -183,7 +188,10 @@ export class Group implements AsyncDisposable {
   }
 
   /** Leaves the group, which goes on without this process. The others get `PMIX_GROUP_LEFT`. */
-  async leave(directives?: Directives, options?: CallOptions): Promise<void> {
+  async leave<Given extends string = never>(
+    directives?: GroupLeaveDirectives<Given>,
+    options?: CallOptions,
+  ): Promise<void> {
     this.#checkOpen('leave');
     const info = encodeDirectives(directives);
     const deadline = this.#client.begin('leave', info, options, this.id);

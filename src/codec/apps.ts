@@ -1,6 +1,6 @@
 import { checkEnvironment, checkFields, checkList } from '../base/checks.js';
 import type { WireApp } from '../binding/addon.js';
-import type { Directives } from './attributes.js';
+import type { AppDirectives } from './call-directives.js';
 import type { Encoder } from './encode.js';
 import { encodeNamed } from './scalars.js';
 
@@ -16,7 +16,7 @@ export interface App {
   /** The default is this process's working directory. */
   cwd?: string | undefined;
   /** Directives for this program alone, such as `PMIX_PSET_NAME`. */
-  directives?: Directives | undefined;
+  directives?: AppDirectives | undefined;
 }
 
 export const encodeEnv = (encoder: Encoder, env: NonNullable<App['env']>, what: string): string[] =>

@@ -4,21 +4,22 @@ import { memoized } from '../base/collections.js';
 import { attributeTable, olderKeys } from '../base/generated/attributes.js';
 import { show } from '../base/show.js';
 import { olderNames } from '../base/statuses.js';
-import type { Flagged, Input, InputOfType, Typed, Value, ValueOfType } from './values.js';
+import type { Attributes } from './attribute-types.js';
+import type { AttributeName } from './names/all.js';
+import type { Flagged, Input, InputOfType, Typed, Value } from './values.js';
 
 type Table = typeof attributeTable;
 
-/** The name of an attribute, such as `'PMIX_JOB_SIZE'`. */
-export type AttributeName = keyof Table;
+export type { AttributeName };
 
 /** What an attribute is read as. */
-export type AttributeValue<Name extends AttributeName> = ValueOfType<Table[Name][1]>;
+export type AttributeValue<Name extends AttributeName> = Attributes[Name];
 
 /** What may be given for an attribute. */
 export type AttributeInput<Name extends AttributeName> = InputOfType<Table[Name][1]> | Typed;
 
-/** What is read under a key: the attribute's type for an attribute's name, any value for a key of your own. */
-export type ValueOfKey<Key> = Key extends AttributeName ? AttributeValue<Key> : Value;
+/** What is read under a key: the attribute's type for an attribute's name, and `Own` for a key of your own. */
+export type ValueOfKey<Key, Own = Value> = Key extends AttributeName ? AttributeValue<Key> : Own;
 
 /** An attribute's name or a key of your own. A name that starts with `PMIX_` has to be an attribute. */
 export type CheckedKey<Key extends string> = Key extends AttributeName
@@ -46,8 +47,9 @@ type ListedName = (typeof listedNames)[number];
 
 export const repeatsKey = 'node.pmix.repeats';
 
+// A type that is mapped over `keyof Attributes` keeps their descriptions.
 type KnownValues = {
-  readonly [Name in AttributeName]?: Name extends ListedName ? readonly Info[] : AttributeValue<Name>;
+  readonly [Name in keyof Attributes]?: Name extends ListedName ? readonly Info[] : Attributes[Name];
 };
 
 /** Attributes that came from PMIx, by name; other keys as they are. Of a repeated key, the last. */
@@ -57,23 +59,53 @@ export interface Info extends KnownValues, Received {
   readonly [key: string]: Value;
 }
 
-type Directive<V> = V | Flagged<V> | undefined;
+/** A directive's value: plain, with its C type named, or with flags. `undefined` leaves the directive out. */
+export type Directive<Plain> = Plain | Typed | Flagged<Plain | Typed> | undefined;
+
 type KnownDirectives = {
-  readonly [Name in AttributeName]?:
-    | Directive<AttributeInput<Name>>
-    | (Name extends ListedName ? ReadonlyArray<DirectiveObject | Received> : never);
+  readonly [Name in keyof Attributes]?: Name extends ListedName
+    ? Directive<Directives> | ReadonlyArray<DirectiveObject | Received>
+    : Directive<InputOfType<Table[Name][1]>>;
 };
 
-/** Directives by attribute name. A key of your own needs a dot here, which tells it from a misspelt name. */
-export interface DirectiveObject extends KnownDirectives {
+interface OwnDirectives {
   readonly [key: `${string}.${string}`]: Directive<Input>;
 }
+
+/** Any attributes, by name. A key of your own needs a dot here, which tells it from a misspelt name. */
+export interface DirectiveObject extends KnownDirectives, OwnDirectives {}
+
+/** TypeScript overlooks a stray name in a variable or a spread, so each call infers the `Given` ones. */
+type NoOthers<Names, Given extends string> = {
+  readonly [Key in Given]?: Key extends Names | keyof OwnDirectives
+    ? unknown
+    : AttributeName extends Given
+      ? unknown
+      : { [Fault in `${Key} is ${Key extends AttributeName ? 'not for this call' : 'no attribute'}`]: never };
+};
+
+/** These attributes, and keys of your own. `Given` is inferred in a call. */
+export type DirectiveObjectOf<Names extends AttributeName, Given extends string = never> = Pick<
+  KnownDirectives,
+  Names
+> &
+  OwnDirectives &
+  NoOthers<Names, Given>;
 
 /** Directives in order, where keys may repeat or be any text. Their types are checked when the call is made. */
 export type DirectivePairs = ReadonlyArray<readonly [key: string, value: unknown]>;
 
 /** What steers a call. A directive whose value is `undefined` is left out. */
-export type Directives = DirectiveObject | DirectivePairs | Received;
+export type Directives = DirectiveObject | Pairs | Received;
+
+/** `DirectivePairs` as no array type, beside which TypeScript would not say what is wrong with an object. */
+interface Pairs extends Iterable<DirectivePairs[number]> {
+  readonly [index: number]: DirectivePairs[number];
+}
+
+/** What steers a call that reads these attributes. Pairs and an `Info` can have any. */
+export type DirectivesOf<Names extends AttributeName, Given extends string = never> =
+  DirectiveObjectOf<Names, Given> | Pairs | Received;
 
 export interface Attribute {
   /** The attribute's name, or the key itself for one that PMIx does not define. */

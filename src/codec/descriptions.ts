@@ -568,7 +568,7 @@ export const descriptions: Record<keyof typeof attributeTable, string> = {
   PMIX_GROUP_INFO_ARRAY: 'The PMIX_GROUP_INFO contributions of several members, gathered into one list.',
   PMIX_GROUP_LOCAL_CID: 'The number by which one member refers to a group within its own process, such as a communicator ID.',
   PMIX_GROUP_ADD_MEMBERS: 'Extra processes to bring into a group, beyond those named in the call that builds it.',
-  PMIX_GROUP_BOOTSTRAP: 'How many processes begin building a group when none of them knows all of its members.',
+  PMIX_GROUP_BOOTSTRAP: 'How many leaders form a group by the bootstrap method, in which nobody needs to know all of the members.',
   PMIX_GROUP_JOB_INFO: "Packed data on the members' jobs, exchanged so that a group's members learn about each other's.",
   PMIX_QUERY_STORAGE_LIST: 'Asks which storage systems exist; the answer is their PMIX_STORAGE_ID values, comma-separated.',
   PMIX_STORAGE_CAPACITY_LIMIT: 'How much data a storage system can hold in all, in MiB.',

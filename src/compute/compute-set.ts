@@ -4,6 +4,7 @@ import type { Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import type { Client } from '../client/client.js';
 import type { DirectiveObject } from '../codec/attributes.js';
+import type { SpawnObject } from '../codec/call-directives.js';
 import { withDefaults } from '../codec/directives.js';
 import { JobEvents } from '../role/job-events.js';
 import { apart } from '../role/spawn.js';
@@ -49,15 +50,19 @@ export class ComputeSet {
   }
 
   /** Starts it as one job. `directives` go to the spawn. What does not fit is refused before anything starts. */
-  launch(
+  launch<Given extends string = never>(
     pmix: Tool,
-    directives?: DirectiveObject,
+    directives?: SpawnObject<Given>,
     options?: LaunchOptions,
   ): Promise<ComputeBlock<SpawnedJob>>;
-  launch(pmix: Client | Tool, directives?: DirectiveObject, options?: LaunchOptions): Promise<ComputeBlock>;
-  async launch(
+  launch<Given extends string = never>(
     pmix: Client | Tool,
-    directives?: DirectiveObject,
+    directives?: SpawnObject<Given>,
+    options?: LaunchOptions,
+  ): Promise<ComputeBlock>;
+  async launch<Given extends string = never>(
+    pmix: Client | Tool,
+    directives?: SpawnObject<Given>,
     options?: LaunchOptions,
   ): Promise<ComputeBlock> {
     const deadline = checkHandle(pmix, 'launch').begin('launch', [], options, this.name);

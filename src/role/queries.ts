@@ -11,9 +11,9 @@ import {
   type AttributeName,
   type AttributeValue,
   type DirectiveObject,
-  type Directives,
   type Info,
 } from '../codec/attributes.js';
+import type { QueryQualifiers } from '../codec/call-directives.js';
 import { decodeInfo } from '../codec/decode.js';
 import { directive, split } from '../codec/directives.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
@@ -25,7 +25,7 @@ import { Gets } from './get.js';
 /** Questions for the launcher, with the qualifiers that narrow them. */
 export interface Query {
   keys: ReadonlyArray<AttributeName | `${string}.${string}`>;
-  qualifiers?: Directives | undefined;
+  qualifiers?: QueryQualifiers | undefined;
 }
 
 export function encodeQueries(queries: unknown): WireQuery[] {

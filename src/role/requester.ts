@@ -5,7 +5,17 @@ import { copyProcs, decodeProc, Proc, type ProcLike } from '../base/proc.js';
 import { show } from '../base/show.js';
 import { payloadOf } from '../binding/operations.js';
 import { encodeApps, type App } from '../codec/apps.js';
-import type { Directives, Info } from '../codec/attributes.js';
+import type { Info } from '../codec/attributes.js';
+import type {
+  AllocateDirectives,
+  JobControlDirectives,
+  LookupDirectives,
+  PublishDirectives,
+  ResourceBlockDirectives,
+  SessionControlDirectives,
+  SpawnDirectives,
+  UnpublishDirectives,
+} from '../codec/call-directives.js';
 import { decodeInfo } from '../codec/decode.js';
 import { directive } from '../codec/directives.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
@@ -28,7 +38,11 @@ export abstract class Requester extends Role {
   abstract inspect(deadline: Deadline): Inspection;
 
   /** Starts a job, and resolves to its wildcard. */
-  async spawn(apps: readonly App[], directives?: Directives, options?: CallOptions): Promise<Proc> {
+  async spawn<Given extends string = never>(
+    apps: readonly App[],
+    directives?: SpawnDirectives<Given>,
+    options?: CallOptions,
+  ): Promise<Proc> {
     const encoder = new Encoder();
     const info = encoder.directives(directives ?? {});
     const [programs, deadline] = [encodeApps(encoder, apps), this.begin('spawn', info, options)];
@@ -62,9 +76,9 @@ export abstract class Requester extends Role {
   }
 
   /** Signals, pauses, kills or otherwise controls these processes and no others. `null` is a client's job, and to a tool all jobs. */
-  async jobControl(
+  async jobControl<Given extends string = never>(
     targets: readonly ProcLike[] | null,
-    directives: Directives,
+    directives: JobControlDirectives<Given>,
     options?: CallOptions,
   ): Promise<Info> {
     const procs = targets === null ? null : this.runtime.groups.encodeAll(targets, 'targets').map(decodeProc);
@@ -84,9 +98,9 @@ export abstract class Requester extends Role {
   }
 
   /** Stores values with the launcher, for other processes and jobs to `lookup`. */
-  async publish(
+  async publish<Given extends string = never>(
     data: Readonly<Record<string, Input>>,
-    directives?: Directives,
+    directives?: PublishDirectives<Given>,
     options?: CallOptions,
   ): Promise<void> {
     const encoder = new Encoder();
@@ -95,19 +109,31 @@ export abstract class Requester extends Role {
   }
 
   /** Finds a published value. With `PMIX_WAIT` it waits until there is one. */
-  lookup(key: string, directives?: Directives, options?: CallOptions): Promise<Published>;
+  lookup<Given extends string = never>(
+    key: string,
+    directives?: LookupDirectives<Given>,
+    options?: CallOptions,
+  ): Promise<Published>;
   /** Finds those of `keys` that are published, in that order. Rejects if none is. */
-  lookup(keys: readonly string[], directives?: Directives, options?: CallOptions): Promise<Published[]>;
-  async lookup(keys: unknown, directives?: Directives, options?: CallOptions): Promise<unknown> {
+  lookup<Given extends string = never>(
+    keys: readonly string[],
+    directives?: LookupDirectives<Given>,
+    options?: CallOptions,
+  ): Promise<Published[]>;
+  async lookup<Given extends string = never>(
+    keys: unknown,
+    directives?: LookupDirectives<Given>,
+    options?: CallOptions,
+  ): Promise<unknown> {
     const [names, info] = [encodeKeys(keys, 'lookup'), encodeDirectives(directives)];
     const found = await lookup(this.runtime, names, info, this.begin('lookup', info, options, names[0]));
     return typeof keys === 'string' ? found[0] : found;
   }
 
   /** Removes values that this process has published; with `null`, all of them. */
-  async unpublish(
+  async unpublish<Given extends string = never>(
     keys: string | readonly string[] | null,
-    directives?: Directives,
+    directives?: UnpublishDirectives<Given>,
     options?: CallOptions,
   ): Promise<void> {
     const names = keys === null ? null : encodeKeys(keys, 'unpublish');
@@ -116,9 +142,9 @@ export abstract class Requester extends Role {
   }
 
   /** Asks the scheduler for more resources, or gives some back. */
-  async allocationRequest(
+  async allocationRequest<Given extends string = never>(
     action: InputOfType<'allocDirective'>,
-    directives?: Directives,
+    directives?: AllocateDirectives<Given>,
     options?: CallOptions,
   ): Promise<Info> {
     const number = encodeNamed('allocDirective', action, 'The action');
@@ -127,11 +153,11 @@ export abstract class Requester extends Role {
   }
 
   /** Defines, changes or deletes a named block of resources, which allocations can then ask for. */
-  async resourceBlock(
+  async resourceBlock<Given extends string = never>(
     action: InputOfType<'resourceBlockDirective'>,
     name: string,
     units: ReadonlyArray<{ readonly type: InputOfType<'deviceType'>; readonly count: number }> = [],
-    directives?: Directives,
+    directives?: ResourceBlockDirectives<Given>,
     options?: CallOptions,
   ): Promise<void> {
     const info = encodeDirectives(directives);
@@ -144,7 +170,11 @@ export abstract class Requester extends Role {
   }
 
   /** Creates, pauses, signals, extends or ends a session. */
-  async sessionControl(id: number, directives: Directives, options?: CallOptions): Promise<Info> {
+  async sessionControl<Given extends string = never>(
+    id: number,
+    directives: SessionControlDirectives<Given>,
+    options?: CallOptions,
+  ): Promise<Info> {
     const [number, info] = [encodeNamed('uint32', id, "The session's id"), encodeDirectives(directives)];
     return decodeInfo(await this.call('sessionControl', [number, info], options, info));
   }

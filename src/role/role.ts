@@ -10,7 +10,15 @@ import { statusNumber, type Status } from '../base/statuses.js';
 import type { WireInfo, WireValue } from '../binding/addon.js';
 import { payloadOf, type Outcome } from '../binding/operations.js';
 import { queue } from '../binding/queue.js';
-import { type Attribute, type CheckedKey, type Directives, type ValueOfKey } from '../codec/attributes.js';
+import {
+  type Attribute,
+  type CheckedKey,
+  type Directives,
+  type ValueOfKey,
+  type AttributeName,
+  type AttributeValue,
+} from '../codec/attributes.js';
+import type { EventHandlerDirectives, GetDirectives } from '../codec/call-directives.js';
 import { decodeTyped, decodeValue } from '../codec/decode.js';
 import { deadlineOf, replacing } from '../codec/directives.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
@@ -36,6 +44,15 @@ import { Latest } from './latest.js';
 import { Requests } from './requests.js';
 import { Services } from './services.js';
 
+type Requested<Key> = ReadonlyArray<readonly [proc: ProcLike, key: Key]>;
+/** The object in the intersection keeps an attribute's name from being widened to `string`. */
+type AnyKey = AttributeName | (string & {});
+/** Keeps a type from being inferred from where the result goes, as NoInfer does without showing in that type. */
+type Named<Type> = [Type][Type extends unknown ? 0 : never];
+type ValuesOf<List extends Requested<string>, Own> = {
+  -readonly [At in keyof List]: string extends List[At][1] ? Own : ValueOfKey<List[At][1], Own>;
+};
+
 /** Who receives an event or can look up published data, such as `'PMIX_RANGE_NAMESPACE'`. */
 export type Range = InputOfType<'range'>;
 
@@ -57,21 +74,30 @@ export abstract class Role extends Services implements AsyncDisposable {
     this.self = self;
   }
 
-  /** Reads an attribute, typed from its name, or a value that a process has put. */
-  get<Key extends string>(
+  /** Reads an attribute, which has its own type whatever type is named. */
+  // eslint-disable-next-line @typescript-eslint/no-unused-vars
+  get<_Own extends Value = Value, Name extends AttributeName = AttributeName, Given extends string = never>(
+    proc: ProcLike,
+    key: Name,
+    directives?: GetDirectives<Given>,
+    options?: CallOptions,
+  ): Promise<AttributeValue<Name>>;
+  /** Reads a value that a process has put. `get<number>` says what that was, and is not checked. */
+  get<Own extends Value = Value, Key extends string = string, Given extends string = never>(
     proc: ProcLike,
     key: CheckedKey<Key>,
-    directives?: Directives,
+    directives?: GetDirectives<Given>,
     options?: CallOptions,
-  ): Promise<ValueOfKey<Key>> {
-    return this.#read('get', decodeValue, proc, key, directives, options) as Promise<ValueOfKey<Key>>;
+  ): Promise<ValueOfKey<Key, Named<Own>>>;
+  get(proc: unknown, key: unknown, directives?: unknown, options?: CallOptions): Promise<Value> {
+    return this.#read('get', decodeValue, proc, key, directives, options);
   }
 
   /** Like `get`, with the value's C type. The result can be put or passed on as it is. */
-  getTyped<Key extends string>(
+  getTyped<Key extends string, Given extends string = never>(
     proc: ProcLike,
     key: CheckedKey<Key>,
-    directives?: Directives,
+    directives?: GetDirectives<Given>,
     options?: CallOptions,
   ): Promise<Typed> {
     return this.#read('getTyped', decodeTyped, proc, key, directives, options);
@@ -112,24 +138,28 @@ export abstract class Role extends Services implements AsyncDisposable {
     return decode(valueOrThrow(found, wanted, operation), wanted.attribute);
   }
 
-  /** Reads many values at once, in the order asked. Rejects if any is missing. */
-  async getMany(
-    requests: ReadonlyArray<readonly [proc: ProcLike, key: string]>,
-    directives?: Directives,
+  /** Reads many values at once, in the order asked and typed as by `get`. Rejects if any is missing. */
+  async getMany<
+    Own extends Value = Value,
+    const List extends Requested<AnyKey> = Requested<AnyKey>,
+    Given extends string = never,
+  >(
+    requests: List & NoInfer<Requested<CheckedKey<List[number][1]>>>,
+    directives?: GetDirectives<Given>,
     options?: CallOptions,
-  ): Promise<Value[]> {
+  ): Promise<ValuesOf<List, Named<Own>>> {
     const wanted = new Requests(this.runtime.groups, requests);
     const info = encodeGetDirectives(directives);
     const deadline = this.begin('getMany', info, options);
     const read = () => wanted.read(this.runtime.part(Latest), info, deadline);
-    return waitFor(this.runtime.puts.after(read), deadline);
+    return waitFor(this.runtime.puts.after(read), deadline) as Promise<ValuesOf<List, Named<Own>>>;
   }
 
   /** Calls `handler` for each of these events, until the subscription is closed. */
-  async on(
+  async on<Given extends string = never>(
     codes: EventCodes,
     handler: EventHandler,
-    directives?: Directives,
+    directives?: EventHandlerDirectives<Given>,
     options?: CallOptions,
   ): Promise<Subscription> {
     if (typeof handler !== 'function')
@@ -140,7 +170,11 @@ export abstract class Role extends Services implements AsyncDisposable {
   }
 
   /** These events for `for await`. The stream ends when this handle is finalized. */
-  events(codes: EventCodes, directives?: Directives, options?: EventStreamOptions): EventStream {
+  events<Given extends string = never>(
+    codes: EventCodes,
+    directives?: EventHandlerDirectives<Given>,
+    options?: EventStreamOptions,
+  ): EventStream {
     const [numbers, info] = [encodeCodes(codes), encodeDirectives(directives)];
     const deadline = this.begin('events', [], options);
     const limit = options?.limit ?? 10_000;

@@ -8,7 +8,16 @@ import { decodeProc, encodeProc, jobsOf, type Proc, type ProcLike } from '../bas
 import { statusNumber, type Status } from '../base/statuses.js';
 import type { WireInfo } from '../binding/addon.js';
 import type { ArgumentsOf, OperationName, WirePeer } from '../binding/operations.js';
-import { attributeOf, type CheckedKey, type Directives, type Info } from '../codec/attributes.js';
+import { attributeOf, type CheckedKey, type Info } from '../codec/attributes.js';
+import type {
+  CredentialDirectives,
+  DistancesDirectives,
+  FabricDirectives,
+  LogData,
+  LogDirectives,
+  MonitorDirectives,
+  MonitorTarget,
+} from '../codec/call-directives.js';
 import { decodeInfo, decodeStruct } from '../codec/decode.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
 import type { Cpuset, DeviceDistance, Topology } from '../codec/structs.js';
@@ -114,7 +123,11 @@ export abstract class Services {
   }
 
   /** Writes to the channels that `data` names, such as `{ PMIX_LOG_STDERR: 'text\n' }`. */
-  async log(data: Directives, directives?: Directives, options?: CallOptions): Promise<void> {
+  async log<GivenData extends string = never, Given extends string = never>(
+    data: LogData<GivenData>,
+    directives?: LogDirectives<Given>,
+    options?: CallOptions,
+  ): Promise<void> {
     const [entries, info] = [new Encoder().directives(data, 'The entries'), encodeDirectives(directives)];
     if (entries.length === 0) throw new TypeError('log takes at least one entry, such as PMIX_LOG_STDERR');
     const { role } = this.runtime;
@@ -126,10 +139,10 @@ export abstract class Services {
   }
 
   /** Starts, cancels or samples the one monitor that `monitor` names. It raises the event `alarm`. */
-  async processMonitor(
-    monitor: Directives,
+  async processMonitor<GivenMonitor extends string = never, Given extends string = never>(
+    monitor: MonitorTarget<GivenMonitor>,
     alarm: Status = 'PMIX_SUCCESS',
-    directives?: Directives,
+    directives?: MonitorDirectives<Given>,
     options?: CallOptions,
   ): Promise<Info> {
     const [entries, info] = [new Encoder().directives(monitor, 'The monitors'), encodeDirectives(directives)];
@@ -144,16 +157,19 @@ export abstract class Services {
   }
 
   /** Asks for a credential that proves this process's identity. */
-  async getCredential(directives?: Directives, options?: CallOptions): Promise<Credential> {
+  async getCredential<Given extends string = never>(
+    directives?: CredentialDirectives<Given>,
+    options?: CallOptions,
+  ): Promise<Credential> {
     const info = encodeDirectives(directives);
     const [credential, results] = await this.call('getCredential', [info], options, info);
     return { credential: credential ?? new Uint8Array(), info: decodeInfo(results) };
   }
 
   /** Resolves to what a credential proves, and rejects if it is not valid. */
-  async validateCredential(
+  async validateCredential<Given extends string = never>(
     credential: Uint8Array,
-    directives?: Directives,
+    directives?: CredentialDirectives<Given>,
     options?: CallOptions,
   ): Promise<Info> {
     const [bytes, info] = [new Encoder().bytes(credential, 'The credential'), encodeDirectives(directives)];
@@ -182,10 +198,10 @@ export abstract class Services {
   }
 
   /** The network cards and GPUs, nearest first. The defaults are this node and this process's binding. */
-  async computeDistances(
+  async computeDistances<Given extends string = never>(
     topology?: Topology | null,
     cpuset?: Cpuset | null,
-    directives?: Directives,
+    directives?: DistancesDirectives<Given>,
     options?: CallOptions,
   ): Promise<DeviceDistance[]> {
     const info = encodeDirectives(directives);
@@ -194,7 +210,10 @@ export abstract class Services {
   }
 
   /** Asks the host to describe a fabric. */
-  async fabricRegister(directives?: Directives, options?: CallOptions): Promise<Fabric> {
+  async fabricRegister<Given extends string = never>(
+    directives?: FabricDirectives<Given>,
+    options?: CallOptions,
+  ): Promise<Fabric> {
     const info = encodeDirectives(directives);
     const deadline = this.begin('fabricRegister', info, options);
     if (info.length > 0 && serverHas('garblesFabricRequests'))

@@ -13,7 +13,14 @@ import {
   type AttributeName,
   type Directives,
   type Info,
+  type DirectivesOf,
 } from '../codec/attributes.js';
+import type {
+  InventoryDirectives,
+  IofDeliverDirectives,
+  ServerStartDirectives,
+  SetupApplicationDirectives,
+} from '../codec/call-directives.js';
 import { decodeInfo, decodeStruct, decodeTyped } from '../codec/decode.js';
 import { encodeDirectives, Encoder } from '../codec/encode.js';
 import { encodeNamed } from '../codec/scalars.js';
@@ -71,7 +78,11 @@ export class Server extends Role {
   }
 
   /** Starts listening for clients, and for tools with `PMIX_SERVER_TOOL_SUPPORT`. */
-  static async start(handlers: Handlers, directives?: Directives, options?: CallOptions): Promise<Server> {
+  static async start<Given extends string = never>(
+    handlers: Handlers,
+    directives?: ServerStartDirectives<Given>,
+    options?: CallOptions,
+  ): Promise<Server> {
     const info = encodeDirectives(directives);
     const deadline = new Deadline('Server.start', options);
     const dispatcher = new Dispatcher(handlers);
@@ -211,7 +222,11 @@ export class Server extends Role {
   }
 
   /** Makes either map in the form of libpmix 7, which it needs. */
-  async generateRegex2(list: string, directives?: Directives, options?: CallOptions): Promise<Regex2> {
+  async generateRegex2<Given extends string = never>(
+    list: string,
+    directives?: DirectivesOf<never, Given>,
+    options?: CallOptions,
+  ): Promise<Regex2> {
     const regex = await this.call(
       'generateRegex2',
       [checkNodeList(list), encodeDirectives(directives)],
@@ -221,7 +236,11 @@ export class Server extends Role {
   }
 
   /** The list that `generateRegex2` was given. Needs libpmix 7. */
-  async parseRegex2(regex: Regex2, directives?: Directives, options?: CallOptions): Promise<string> {
+  async parseRegex2<Given extends string = never>(
+    regex: Regex2,
+    directives?: DirectivesOf<never, Given>,
+    options?: CallOptions,
+  ): Promise<string> {
     const encoded = new Encoder().bare('regex2', regex, 'The regex');
     return this.call('parseRegex2', [encoded, encodeDirectives(directives)], options);
   }
@@ -237,7 +256,11 @@ export class Server extends Role {
   }
 
   /** Asks libpmix's network and programming-model plugins what a job needs. Once, where it is launched from. */
-  async setupApplication(nspace: string, directives?: Directives, options?: CallOptions): Promise<Info> {
+  async setupApplication<Given extends string = never>(
+    nspace: string,
+    directives?: SetupApplicationDirectives<Given>,
+    options?: CallOptions,
+  ): Promise<Info> {
     return decodeInfo(
       await this.call('setupApplication', [checkNspace(nspace), encodeDirectives(directives)], options),
     );
@@ -249,14 +272,17 @@ export class Server extends Role {
   }
 
   /** What libpmix's plugins know of this node's devices. */
-  async collectInventory(directives?: Directives, options?: CallOptions): Promise<Info> {
+  async collectInventory<Given extends string = never>(
+    directives?: InventoryDirectives<Given>,
+    options?: CallOptions,
+  ): Promise<Info> {
     return decodeInfo(await this.call('collectInventory', [encodeDirectives(directives)], options));
   }
 
   /** Hands this server what `collectInventory` returned on a node. */
-  async deliverInventory(
+  async deliverInventory<Given extends string = never>(
     inventory: Directives,
-    directives?: Directives,
+    directives?: InventoryDirectives<Given>,
     options?: CallOptions,
   ): Promise<void> {
     await this.call('deliverInventory', [encodeDirectives(inventory), encodeDirectives(directives)], options);
@@ -289,11 +315,11 @@ export class Server extends Role {
   }
 
   /** Passes a process's output to the tools that pull it. */
-  async iofDeliver(
+  async iofDeliver<Given extends string = never>(
     source: ProcLike,
     channel: IofChannel,
     data: Uint8Array,
-    directives?: Directives,
+    directives?: IofDeliverDirectives<Given>,
     options?: CallOptions,
   ): Promise<void> {
     const info = encodeDirectives(directives);
@@ -302,11 +328,11 @@ export class Server extends Role {
   }
 
   /** Asks a tool, or with null all of them, to pause or resume pushing input. Needs libpmix 7. */
-  async iofFlowControl(
+  async iofFlowControl<Given extends string = never>(
     source: ProcLike | null,
     channel: IofChannel,
     paused: boolean,
-    directives?: Directives,
+    directives?: DirectivesOf<never, Given>,
     options?: CallOptions,
   ): Promise<void> {
     const flag = new Encoder().bare('bool', paused, 'paused');

@@ -5,7 +5,7 @@ import { unlessFinalized } from '../base/errors.js';
 import type { Proc } from '../base/proc.js';
 import { show } from '../base/show.js';
 import type { App } from '../codec/apps.js';
-import type { DirectiveObject } from '../codec/attributes.js';
+import type { SpawnObject } from '../codec/call-directives.js';
 import { Computing, type RootOptions } from './computing.js';
 import { Context, refuseContext } from './context.js';
 import { idOf } from './ids.js';
@@ -142,9 +142,9 @@ export class Communicator extends Computing implements AsyncDisposable {
   }
 
   /** Starts a job and joins it, with this communicator's members first. The job calls `session.parent()`. */
-  async spawn(
+  async spawn<Given extends string = never>(
     apps: readonly App[],
-    directives?: DirectiveObject,
+    directives?: SpawnObject<Given>,
     options?: SpawnOptions,
   ): Promise<Communicator> {
     const [deadline, root] = [this.begin('spawn', options), this.rootOf(options)];

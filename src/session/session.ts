@@ -4,7 +4,7 @@ import { show } from '../base/show.js';
 import { native } from '../binding/addon.js';
 import { Client, type InitOptions } from '../client/client.js';
 import { participants } from '../client/members.js';
-import type { Directives } from '../codec/attributes.js';
+import type { ClientInitDirectives } from '../codec/call-directives.js';
 import { waitFor } from '../runtime/waits.js';
 import { Catalog, type ProcessSet } from './catalog.js';
 import { Communicator } from './communicator.js';
@@ -30,7 +30,10 @@ export class Session implements AsyncDisposable {
   }
 
   /** Opens a session. It takes what `Client.init` takes, and waits for no other process. */
-  static async init(directives?: Directives, options?: InitOptions): Promise<Session> {
+  static async init<Given extends string = never>(
+    directives?: ClientInitDirectives<Given>,
+    options?: InitOptions,
+  ): Promise<Session> {
     const client = await Client.init(directives, options);
     try {
       await waitFor(client.runtime.deaths.listen(true), client.begin('init', [], options));

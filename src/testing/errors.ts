@@ -1,4 +1,4 @@
-import { inspect } from 'node:util';
+import { inspect, types } from 'node:util';
 import { entryFor } from '../base/collections.js';
 
 /** A rank's function threw, or its process failed. `cause` is what was thrown, with its class and fields. */
@@ -12,9 +12,10 @@ export class RankError extends Error {
 
   /** @internal Shows the rank's stack, and lets test runners show an assertion's difference. */
   static threw(rank: number, cause: unknown): RankError {
-    const text = cause instanceof Error ? `${cause.name}: ${cause.message}` : inspect(cause);
+    // Under jest, Node's own errors are no instances of the test's Error.
+    const text = types.isNativeError(cause) ? `${cause.name}: ${cause.message}` : inspect(cause);
     const error = new RankError(rank, `Rank ${rank} threw ${text}`, { cause });
-    if (!(cause instanceof Error)) return error;
+    if (!types.isNativeError(cause)) return error;
     error.stack = [`RankError: ${error.message}`, ...(cause.stack?.match(/^ +at .*/gm) ?? [])].join('\n');
     if (!('actual' in cause && 'expected' in cause)) return error;
     return Object.assign(error, { actual: cause.actual, expected: cause.expected });

@@ -16,8 +16,9 @@ import { startLocal } from './launchers/local.js';
 import { startPrrte } from './launchers/prrte.js';
 import { startSlurm } from './launchers/slurm.js';
 import { checkTimeout, planJob, type JobPlan } from './plan.js';
+import { Sources } from './source.js';
 import { startSweeper, sweep } from './sweep.js';
-import type { HarnessOptions, JobOptions, LauncherName, RankFunction, TestApp } from './types.js';
+import type { HarnessOptions, JobOptions, LauncherName, RankFunction, RankModule, TestApp } from './types.js';
 import { addressVariable, type FromRank, type HarnessAddress, type ToRank } from './wire.js';
 
 const starters: Record<LauncherName, (settings: LauncherSettings) => TestLauncher | Promise<TestLauncher>> = {
@@ -41,6 +42,7 @@ export class Harness implements AsyncDisposable {
     const job = this.#jobs.get(key);
     return job && ((line) => job.take(line));
   });
+  readonly #sources = new Sources();
   readonly #path = join(this.tmpdir, 'harness');
   #stuck = false;
   readonly #restarts = new Mutex();
@@ -96,7 +98,11 @@ export class Harness implements AsyncDisposable {
   }
 
   /** Runs a function on `count` ranks, and resolves to what each returned. */
-  async run<Result>(count: number, run: RankFunction<Result>, options?: JobOptions): Promise<Result[]> {
+  async run<Result>(
+    count: number,
+    run: RankFunction<Result> | RankModule,
+    options?: JobOptions,
+  ): Promise<Result[]> {
     return (await this.launch({ count, run }, options)).results();
   }
 
@@ -105,7 +111,7 @@ export class Harness implements AsyncDisposable {
     apps: TestApp<Result> | readonly TestApp<Result>[],
     options: JobOptions = {},
   ): Promise<Job<Result>> {
-    const plan = planJob(apps, options);
+    const plan = planJob(apps, options, this.#sources);
     await this.#restarts.run(() => this.#replaceBrokenLauncher());
     const { job, env } = this.#admit<Result>(plan, options);
     const launching = this.#launcher!.launch({
@@ -113,6 +119,7 @@ export class Harness implements AsyncDisposable {
       env,
       recoverable: options.recoverable ?? false,
       args: options.launcherArgs ?? [],
+      nspace: () => job.nspace,
       onOutput: (stream, data) => job.record(stream, data),
     });
     await job.follow(launching);

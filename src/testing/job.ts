@@ -72,7 +72,7 @@ export class Job<Result = unknown> {
     if (this.#timedOut) throw this.#timedOut;
     const [stdout, stderr] = [this.#text('stdout'), this.#text('stderr')];
     const ranks = this.ranks.map((rank) => rank.outcome());
-    // PRRTE 3's prun can end with 0 after a rank has failed.
+    // A prun can end with 0 after a rank has failed.
     const failed = this.#failure && ranks[this.#failure.rank]!;
     const own = failed ? (failed.signal ? statusOfSignal(failed.signal) : (failed.status ?? 1)) : 0;
     const status = this.#status! || own || (this.#cutShort ? statusOfSignal('SIGKILL') : 0);
@@ -225,7 +225,12 @@ export class Job<Result = unknown> {
   /** Why the job gave less than was expected of it. */
   #reason(): Error {
     const ended = `The job ${this.#killing ? 'was killed' : `ended with status ${this.#status}`}.`;
-    return this.#timedOut ?? this.#failure ?? new Error(ended + this.#printed());
+    const failure = this.#failure;
+    if (this.#timedOut || !failure) return this.#timedOut ?? new Error(ended + this.#printed());
+    if (this.ranks[failure.rank]!.endedBy !== 'launcher' || !this.#status) return failure;
+    // The cause, such as an abort, is then known only to the launcher.
+    const cause = `\nThe job ended with status ${this.#status}.${this.#printed()}`;
+    return new RankError(failure.rank, failure.message + cause);
   }
 
   #printed(): string {

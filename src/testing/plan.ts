@@ -1,15 +1,23 @@
 // Turns a test's applications into what the launcher starts and what each rank is told.
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { serialize } from 'node:v8';
-import { checkEnvironment, checkFields, checkText, checkWhole, checkWords } from '../base/checks.js';
+import {
+  checkEnvironment,
+  checkFields,
+  checkList,
+  checkText,
+  checkWhole,
+  checkWords,
+} from '../base/checks.js';
 import { maxRanks } from '../base/programs.js';
 import { show } from '../base/show.js';
 import type { Command, LaunchProgram } from './launchers/launcher.js';
 import type { RankPlan } from './rank.js';
-import { callerFiles, sourceOf } from './source.js';
+import { callerFiles, type Sources } from './source.js';
 import { transfer } from './transfer.js';
-import type { JobOptions, TestApp } from './types.js';
-import type { Task } from './wire.js';
+import type { JobOptions, RankModule, TestApp } from './types.js';
+import type { Export, Task } from './wire.js';
 
 const appFields = ['command', 'args', 'run', 'main', 'count', 'pset', 'env', 'cwd'];
 const jobFields = ['scope', 'env', 'timeout', 'recoverable', 'delays', 'direct', 'execArgv', 'launcherArgs'];
@@ -21,15 +29,36 @@ const nodeProgram = (name: string, options: readonly string[] = []) => ({
   args: [...options, join(import.meta.dirname, 'rank', `${name}.cjs`)],
 });
 
-function packScope(scope: NonNullable<JobOptions['scope']>, files: string[]) {
+/** Refuses here what could not be sent later. */
+function pack(value: unknown, what: string): unknown {
+  const packed = transfer.pack(value);
+  try {
+    serialize(packed);
+  } catch (cause) {
+    const way = 'Pass plain data, and make the rest on the rank.';
+    throw new TypeError(`${what} cannot be sent to a rank: ${(cause as Error).message} ${way}`, { cause });
+  }
+  return packed;
+}
+
+function packScope(scope: NonNullable<JobOptions['scope']>, files: string[], sources: Sources) {
   const values: Record<string, unknown> = {};
   const functions: Task['functions'] = {};
   for (const [name, value] of Object.entries(scope)) {
-    if (typeof value === 'function') functions[name] = sourceOf(value, files);
-    else values[name] = transfer.pack(value);
+    if (typeof value === 'function') functions[name] = sources.of(value, files);
+    else values[name] = pack(value, `scope.${name}`);
   }
-  serialize(values); // Refuses here what could not be sent later.
   return { values, functions };
+}
+
+function exportOf(given: RankModule, what: string, [caller = '[rank]']: string[]): Export {
+  checkFields(given, ['module', 'export', 'args'], what);
+  const path = checkText(given.module instanceof URL ? given.module.href : given.module, `${what}.module`);
+  return {
+    file: path.startsWith('file:') ? fileURLToPath(path) : resolve(dirname(caller), path),
+    name: checkText(given.export ?? 'default', `${what}.export`),
+    args: pack(checkList(given.args ?? [], `${what}.args`, 'values'), `${what}.args`),
+  };
 }
 
 export interface JobPlan {
@@ -37,7 +66,7 @@ export interface JobPlan {
   ranks: RankPlan[];
 }
 
-export function planJob(given: TestApp | readonly TestApp[], options: JobOptions): JobPlan {
+export function planJob(given: TestApp | readonly TestApp[], options: JobOptions, sources: Sources): JobPlan {
   checkFields(options, jobFields, 'The options argument');
   const apps = [given].flat();
   const counts = apps.map((app, index) => {
@@ -51,7 +80,7 @@ export function planJob(given: TestApp | readonly TestApp[], options: JobOptions
     checkWhole(delay, `The option delays[${rank}]`, 0);
   }
   const files = callerFiles();
-  const scope = packScope(options.scope ?? {}, files);
+  const scope = packScope(options.scope ?? {}, files, sources);
   // The warning would be about the way in which the agent lets a function import modules.
   const execArgv = [
     '--disable-warning=ExperimentalWarning',
@@ -63,10 +92,16 @@ export function planJob(given: TestApp | readonly TestApp[], options: JobOptions
     const what = `apps[${index}]`;
     const code = 'run' in app ? app.run : 'main' in app ? app.main : undefined;
     const kinds = ['command', 'run', 'main'].filter((kind) => kind in app);
-    if (kinds.length !== 1 || 'command' in app === (typeof code === 'function')) {
-      throw new TypeError(`${what} takes either a command, or a function as run or main; got ${show(app)}`);
+    if (kinds.length !== 1 || 'command' in app === (Object(code) === code)) {
+      throw new TypeError(
+        `${what} takes either a command, or a function or module as run or main; got ${show(app)}`,
+      );
     }
-    const task = code && { source: sourceOf(code, files), init: 'run' in app, size, ...scope };
+    const source =
+      typeof code === 'function'
+        ? sources.of(code, files)
+        : code && exportOf(code, `${what}.${kinds[0]}`, files);
+    const task = source && { source, init: 'run' in app, size, ...scope };
     const program =
       'command' in app
         ? {

@@ -33,6 +33,16 @@ export interface RankContext {
 /** A function that runs on a rank, between `Client.init` and `finalize`. */
 export type RankFunction<Result = unknown> = (pmix: Client, context: RankContext) => Result | Promise<Result>;
 
+/** A module's function, in JavaScript or TypeScript. It gets what an inline one does, and then `args`. */
+export interface RankModule {
+  /** A file URL, or a path. A relative one starts at the calling file. */
+  module: string | URL;
+  /** The default is the default export. */
+  export?: string | undefined;
+  /** Structured clones of these. */
+  args?: readonly unknown[] | undefined;
+}
+
 /** What all kinds of application can set. */
 export interface AppSettings {
   /** How many ranks. The default is 1. */
@@ -54,11 +64,11 @@ export type TestApp<Result = unknown> = AppSettings &
       }
     | {
         /** Runs between `Client.init` and `finalize`. */
-        run: RankFunction<Result>;
+        run: RankFunction<Result> | RankModule;
       }
     | {
         /** Runs with no client open. */
-        main: (context: RankContext) => Result | Promise<Result>;
+        main: ((context: RankContext) => Result | Promise<Result>) | RankModule;
       }
   );
 

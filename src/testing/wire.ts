@@ -14,16 +14,30 @@ export interface HarnessAddress {
   key: string;
 }
 
-/** A function as text, with its place in the test's file. */
+/** By their local names. Without `name` one stands for its whole module. */
+export type Imports = Record<string, { from: string; name: string | undefined }>;
+
+/** A function as text. */
 export interface Source {
-  text: string;
+  /** Leaves the function in `$rank`. */
+  code: string;
+  /** Where it was written. */
   file: string;
-  line: number;
-  column: number;
+  imports: Imports;
+  /** Where `code` starts in the file, or if it was compiled its source map. */
+  offset?: { line: number; column: number };
+  map?: string;
+}
+
+/** A function that the rank loads from a module. */
+export interface Export {
+  file: string;
+  name: string;
+  args: unknown;
 }
 
 export interface Task {
-  source: Source;
+  source: Source | Export;
   init: boolean;
   values: unknown;
   functions: Record<string, Source>;

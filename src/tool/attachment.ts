@@ -4,6 +4,7 @@ import { statusTable } from '../base/generated/statuses.js';
 import { decodeProc, encodeProc, type ProcLike } from '../base/proc.js';
 import type { WireInfo } from '../binding/addon.js';
 import type { Directives } from '../codec/attributes.js';
+import type { AttachToServerDirectives, SetServerDirectives } from '../codec/call-directives.js';
 import { deadlineOf, directive, without } from '../codec/directives.js';
 import { encodeDirectives } from '../codec/encode.js';
 import { libraryHas } from '../quirks/index.js';
@@ -81,9 +82,9 @@ export abstract class Attachment extends Requester {
   }
 
   /** Attaches to one more server. Calls go to it if the tool had none, or after `setServer`. */
-  async attachToServer(
+  async attachToServer<Given extends string = never>(
     target: AttachTarget = {},
-    directives?: Directives,
+    directives?: AttachToServerDirectives<Given>,
     options?: CallOptions,
   ): Promise<ServerInfo> {
     this.checkOpen('attachToServer');
@@ -99,7 +100,11 @@ export abstract class Attachment extends Requester {
   }
 
   /** Sends the calls of all handles to another of `getServers` from now on. */
-  async setServer(server: ProcLike, directives?: Directives, options?: CallOptions): Promise<void> {
+  async setServer<Given extends string = never>(
+    server: ProcLike,
+    directives?: SetServerDirectives<Given>,
+    options?: CallOptions,
+  ): Promise<void> {
     const [name, info] = [decodeProc(encodeProc(server, 'The server')), encodeDirectives(directives)];
     const deadline = deadlineOf('setServer', info, options);
     this.checkOpen(deadline.operation);

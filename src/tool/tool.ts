@@ -8,7 +8,14 @@ import { show } from '../base/show.js';
 import { signalNumber } from '../base/signals.js';
 import { asInput } from '../base/stream.js';
 import type { App } from '../codec/apps.js';
-import type { Directives } from '../codec/attributes.js';
+import type {
+  AttachDirectives,
+  IofPullDirectives,
+  IofPushDirectives,
+  LaunchDirectives,
+  SpawnDirectives,
+  ToolInitDirectives,
+} from '../codec/call-directives.js';
 import { deadlineOf, directive } from '../codec/directives.js';
 import { encodeDirectives } from '../codec/encode.js';
 import type { Stack } from '../probe/stacks.js';
@@ -73,9 +80,9 @@ export class Tool extends Attachment implements Observer {
   }
 
   /** Attaches to a server, with the libpmix that it runs. Without `PMIX_TIMEOUT` the server has 30 seconds. */
-  static async attach(
+  static async attach<Given extends string = never>(
     target: AttachTarget = {},
-    directives?: Directives,
+    directives?: AttachDirectives<Given>,
     options?: CallOptions,
   ): Promise<Tool> {
     const [info, deadline] = attachRequest('attach', directives, options);
@@ -101,9 +108,9 @@ export class Tool extends Attachment implements Observer {
    * Runs a line such as `mpirun -n 4 ./a.out` with its job held in init, or where a `PMIX_DEBUG_STOP_…` directive
    * says, and attaches to it. The job's `wait` gives the launcher's own status.
    */
-  static async launch(
+  static async launch<Given extends string = never>(
     launcher: App,
-    directives?: Directives,
+    directives?: LaunchDirectives<Given>,
     options?: CallOptions,
   ): Promise<{ tool: Tool; job: AttachedJob }> {
     const info = encodeDirectives(directives);
@@ -122,7 +129,10 @@ export class Tool extends Attachment implements Observer {
    * Starts as libpmix itself would with these directives: as the daemon that a debugger spawned, or with
    * `PMIX_TOOL_DO_NOT_CONNECT`. To reach a running job, use `attach`.
    */
-  static async init(directives?: Directives, options?: CallOptions): Promise<Tool> {
+  static async init<Given extends string = never>(
+    directives?: ToolInitDirectives<Given>,
+    options?: CallOptions,
+  ): Promise<Tool> {
     const [info, deadline] = attachRequest('init', directives, options);
     const pid = directive(info, 'PMIX_SERVER_PIDINFO');
     const connections = await toolChanges.run(() => openHandle(info, deadline, { pid }));
@@ -207,10 +217,10 @@ export class Tool extends Attachment implements Observer {
   }
 
   /** A copy of what these processes write from now on. The stream ends when their jobs have. */
-  async iofPull(
+  async iofPull<Given extends string = never>(
     procs: readonly ProcLike[],
     channels: readonly OutputChannel[] = ['stdout', 'stderr'],
-    directives?: Directives,
+    directives?: IofPullDirectives<Given>,
     options?: OutputOptions,
   ): Promise<OutputStream> {
     const [sources, mask, limit] = [someProcs(procs, 'iofPull'), encodeChannels(channels), limitOf(options)];
@@ -230,10 +240,10 @@ export class Tool extends Attachment implements Observer {
   }
 
   /** Writes to the standard input of these processes. No bytes close it. */
-  async iofPush(
+  async iofPush<Given extends string = never>(
     targets: readonly ProcLike[],
     data: Uint8Array | string,
-    directives?: Directives,
+    directives?: IofPushDirectives<Given>,
     options?: CallOptions,
   ): Promise<void> {
     if (typeof data !== 'string' && !(data instanceof Uint8Array)) {
@@ -261,9 +271,9 @@ export class Tool extends Attachment implements Observer {
    * Starts a job, and resolves to a handle with its output and exit status. For a tool without a server,
    * `PMIX_LAUNCH_DIRECTIVES` or `PMIX_SPAWN_TOOL` says that the app is a launcher, which it starts as `launch` does.
    */
-  override async spawn(
+  override async spawn<Given extends string = never>(
     apps: readonly App[],
-    directives?: Directives,
+    directives?: SpawnDirectives<Given>,
     options?: OutputOptions,
   ): Promise<SpawnedJob> {
     const info = this.server ? undefined : launchDirectivesIn(encodeDirectives(directives));
@@ -281,10 +291,10 @@ export class Tool extends Attachment implements Observer {
   }
 
   /** Starts a debugger's daemon on each node of `target`, or as `PMIX_DEBUG_DAEMONS_PER_PROC` says. They end with the tool. */
-  async spawnDaemons(
+  async spawnDaemons<Given extends string = never>(
     target: ProcLike,
     app: App,
-    directives?: Directives,
+    directives?: SpawnDirectives<Given>,
     options?: OutputOptions,
   ): Promise<SpawnedJob> {
     return spawnDaemons(this, someProcs([target], 'spawnDaemons')[0]!.nspace, app, directives, options);

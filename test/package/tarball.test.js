@@ -8,6 +8,7 @@ import { environments } from '../../scripts/stacks/environments.js';
 import { isInstalled, oldestGlibc } from '../../scripts/stacks/stacks.js';
 import { checkout, stack } from '../support/stack.js';
 import { execute, succeed } from './commands.js';
+import { inAnEditor } from './editor.js';
 import {
   checkMainJob,
   copyOfSources,
@@ -20,6 +21,7 @@ import {
   packageManagers,
   transportIn,
 } from './projects.js';
+import { underEveryRunner } from './runners.js';
 
 const prebuild = `prebuilds/linux-${process.arch}/pmix.glibc.node`;
 const addons = [prebuild, ...(isInstalled('ucx') ? [join(prebuild, '../ucx.so')] : [])];
@@ -55,7 +57,7 @@ describe('the tarball', function () {
 
   it('holds the code, the manual, the prebuilt addons and what a build needs, and no more', () => {
     const expected =
-      /^(dist\/.*\.(c?js|d\.ts)|native\/.*\.(cc|h)|docs\/.*\.md|(README|CHANGELOG)\.md|LICENSE.*)$/;
+      /^(dist\/.*\.(c?js|d\.c?ts)|native\/.*\.(cc|h)|docs\/.*\.md|(README|CHANGELOG)\.md|LICENSE.*)$/;
     assert.deepEqual(files.filter((file) => !expected.test(file)).sort(), [
       'CMakeLists.txt',
       'binding.gyp',
@@ -165,12 +167,24 @@ describe('the tarball', function () {
     });
   }
 
+  it('has no types of internals', () => {
+    const types = files.filter((file) => /\.d\.c?ts$/.test(file));
+    assert.deepEqual(
+      types.filter((file) => !/^dist\/((\w+\/)?index|types\/\w+)\.d\./.test(file)),
+      [],
+    );
+    const text = types.map((file) => readFileSync(join(project, 'node_modules/pmix', file), 'utf8')).join('');
+    assert.doesNotMatch(text, /\b(WireInfo|Runtime|Deadline|Encoder)\b/);
+  });
+
+  inAnEditor(() => project);
+  underEveryRunner(() => project);
+
   it('passes publint', () => {
     succeed([tool('publint'), 'run', tarball, '--strict']);
   });
 
   it('passes arethetypeswrong', () => {
-    // `require` of an ES module, which that tool's other profiles report, works in every supported Node.
-    succeed([tool('attw'), tarball, '--profile', 'esm-only', '--no-definitely-typed']);
+    succeed([tool('attw'), tarball, '--profile', 'node16', '--no-definitely-typed']);
   });
 });

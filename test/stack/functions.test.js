@@ -62,13 +62,13 @@ describe('the table of C functions', () => {
   });
 
   it('names only methods that exist', () => {
-    const declarations = readAll('dist', '.d.ts');
+    const declarations = readAll('dist', '.d.cts');
     const exists = (method) => {
       const [owner, name] = method.split('.');
       if (!name || pmix[owner])
         return name ? name in pmix[owner] || name in pmix[owner].prototype : owner in pmix;
       const bodies = captures(declarations, new RegExp(`(?:class|interface) ${owner}\\b(.*?)\\n\\}`, 'gs'));
-      return bodies.some((body) => new RegExp(`\\n +${name}[(?]`).test(body));
+      return bodies.some((body) => new RegExp(`\\n +${name}[(?<]`).test(body));
     };
     assert.deepEqual(
       methods.filter((method) => !exists(method)),

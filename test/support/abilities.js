@@ -1,4 +1,4 @@
-// The table "What works where" of docs/testing.md, and a probe for each of its rows. Ranks import this.
+// The table "What works where" of docs/versions.md, and a probe for each of its rows. Ranks import this.
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
@@ -8,7 +8,7 @@ import { checkout, pmixCommand } from './stack.js';
 
 /** One column of the table, by the titles of its rows. */
 export function documented(column) {
-  const page = readFileSync(join(checkout, 'docs/testing.md'), 'utf8');
+  const page = readFileSync(join(checkout, 'docs/versions.md'), 'utf8');
   const lines = /## What works where\n[^]*?((?:^\|.*\n)+)/m.exec(page)[1].trim().split('\n');
   const [head, , ...rows] = lines.map((line) => line.split('|').map((cell) => cell.trim()));
   assert.ok(head.includes(column), `The table has no column "${column}"`);

@@ -47,11 +47,11 @@ export const program = (name) => compile(`programs/${name}`, '', pmixToolchain);
 export const upstreamProgram = (name) => compile(`upstream/${name}`, '', pmixToolchain);
 
 /** test/programs/mpi/NAME.c, linked with one of `stack.mpis`. */
-export function mpiProgram(name, mpi = stack.openmpi) {
+export function mpiProgram(name, mpi = stack.openmpi, folder = 'programs/mpi') {
   if (!stack.mpis[mpi]) throw new Error(`The environment ${stack.name} has no MPI named ${mpi}`);
   const { mpicc, prefix } = stack.mpis[mpi];
   // conda's mpicc works only with conda's compiler.
-  return compile(`programs/mpi/${name}`, mpi, () =>
+  return compile(`${folder}/${name}`, mpi, () =>
     mpicc ? [mpicc] : ['gcc', `-I${join(prefix, 'include')}`, ...linkFrom(join(prefix, 'lib')), '-lmpi'],
   );
 }

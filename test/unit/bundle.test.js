@@ -1,6 +1,8 @@
 // What a process loads of dist/. Every rank of a job pays for it.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { runInNewContext } from 'node:vm';
 import { sortedLines } from '../support/output.js';
 import { checkout } from '../support/stack.js';
 
@@ -16,6 +18,12 @@ function loadedBy(code) {
 
 describe('the bundle', () => {
   it('is imported with one file', () => assert.deepEqual(loadedBy(''), ['core.cjs']));
+
+  it("has the symbols of `using` in a context of its own, such as jest's", () => {
+    const code = `${readFileSync(join(checkout, 'dist/index.cjs'), 'utf8')}; [Symbol.dispose, Symbol.asyncDispose]`;
+    const symbols = runInNewContext(code, { require: () => ({}), module: {} });
+    assert.deepEqual([...symbols], [Symbol.dispose, Symbol.asyncDispose]);
+  });
 
   it('has a client exchange data without the code of groups, server and tool', () => {
     const exchange = `

@@ -51,7 +51,10 @@ describe('the sources', () => {
   const page = readFileSync(join(checkout, 'docs/architecture.md'), 'utf8');
 
   it('have no cycle of files but that of the types of values, which contain each other', () => {
-    assert.deepEqual(inCycles(imports), ['codec/attributes.ts', 'codec/structs.ts', 'codec/values.ts']);
+    assert.deepEqual(
+      inCycles(imports),
+      ['attribute-types', 'attributes', 'structs', 'values'].map((name) => `codec/${name}.ts`),
+    );
   });
 
   it('have no cycle of folders', () => {

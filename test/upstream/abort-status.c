@@ -1,4 +1,4 @@
-// PRRTE 3, under prun in a DVM: the job is aborted with status 7, and prun exits with 0.
+// PRRTE 3.0.13 to 4.1, under prun in a DVM: the job is aborted with status 7, and prun exits with 0.
 #include <pmix.h>
 #include <unistd.h>
 

@@ -1,5 +1,5 @@
 // The attributes of event handlers, job control, monitors and credentials.
-import type { AttributeName } from '../attributes.js';
+import type { AttributeName } from './all.js';
 
 /** For `on` and `events`, which have no time limit. */
 // prettier-ignore

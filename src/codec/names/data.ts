@@ -17,12 +17,7 @@ export type CollectiveName = 'PMIX_ALL_CLONES_PARTICIPATE' | 'PMIX_COLLECTIVE_AL
 
 export type FenceName = CollectiveName | 'PMIX_COLLECT_DATA' | 'PMIX_COLLECT_GENERATED_JOB_INFO';
 
-/** An allgather hands its directives to its fence. */
-export type AllgatherName = FenceName;
-
 export type ConnectName = CollectiveName;
-
-export type DisconnectName = CollectiveName;
 
 /** What all requests about published values share. */
 export type DataServerName = 'PMIX_RANGE' | 'PMIX_REQUESTOR' | 'PMIX_TIMEOUT';

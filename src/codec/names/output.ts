@@ -1,5 +1,5 @@
 // The attributes of forwarded input and output, and of the log.
-import type { AttributeName } from '../attributes.js';
+import type { AttributeName } from './all.js';
 
 /** How output is marked and where it is written. Those without `IOF` are the older names. */
 // prettier-ignore
@@ -24,9 +24,6 @@ export type IofPushName = IofBufferName | 'PMIX_IOF_PUSH_STDIN' | 'PMIX_IOF_COMP
 // prettier-ignore
 export type IofDeliverName = 'PMIX_IOF_COMPLETE' | 'PMIX_IOF_LOCAL_OUTPUT' | 'PMIX_IOF_TAG_OUTPUT'
   | 'PMIX_IOF_RANK_OUTPUT' | 'PMIX_IOF_TIMESTAMP_OUTPUT' | 'PMIX_IOF_XML_OUTPUT' | 'PMIX_IOF_OUTPUT_RAW';
-
-/** PMIx defines no attribute for this call. */
-export type IofFlowControlName = never;
 
 /** The channels of `log`, and the parts of a message. */
 // prettier-ignore

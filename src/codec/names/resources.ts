@@ -1,5 +1,5 @@
 // The attributes of allocations, sessions and hardware.
-import type { AttributeName } from '../attributes.js';
+import type { AttributeName } from './all.js';
 
 /** What a job needs of the network. `NETWORK` is the older word for `FABRIC`. */
 // prettier-ignore

@@ -8,6 +8,3 @@ export type SetupApplicationName = FabricResourceName | 'PMIX_SETUP_APP_ENVARS' 
 
 /** Which node an inventory is of. */
 export type InventoryName = 'PMIX_HOSTNAME' | 'PMIX_NODEID';
-
-/** PMIx defines no attribute for making or reading a map. */
-export type Regex2Name = never;

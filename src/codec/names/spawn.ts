@@ -1,5 +1,5 @@
 // The attributes of a job that is to be started.
-import type { AttributeName } from '../attributes.js';
+import type { AttributeName } from './all.js';
 import type { IofBufferName, OutputFormatName } from './output.js';
 import type { ResourceName } from './resources.js';
 

@@ -1,5 +1,5 @@
 // The attributes that start a role, or connect it to a server.
-import type { AttributeName } from '../attributes.js';
+import type { AttributeName } from './all.js';
 import type { OutputFormatName } from './output.js';
 
 // prettier-ignore

@@ -27,6 +27,8 @@ export interface LaunchRequest {
   env: Readonly<Record<string, string>>;
   recoverable: boolean;
   args: readonly string[];
+  /** The job's namespace once a rank has told it, and until then empty. */
+  nspace: () => string;
   onOutput: (stream: 'stdout' | 'stderr', data: Uint8Array) => void;
 }
 
@@ -49,7 +51,7 @@ export interface TestLauncher {
 }
 
 /** Runs a command such as `prun`, which lasts as long as its job. */
-export function launchWith(command: Command, { onOutput }: LaunchRequest): Launch {
+export function launchWith(command: Command, onOutput: LaunchRequest['onOutput']): Launch {
   const child = new Child({ ...command, input: 'none', output: onOutput });
   return { ended: child.ended().then(({ status }) => status), cancel: () => child.kill('SIGTERM') };
 }

@@ -5,6 +5,7 @@ import { delimiter, join } from 'node:path';
 import { PmixError } from '../../base/errors.js';
 import { describeUnaskedEnd } from '../../base/signals.js';
 import { poll } from '../../base/timers.js';
+import { droppedStatus, logsFailures, withoutFailures } from '../../quirks/prun.js';
 import { launchWith, type LauncherSettings, type LaunchProgram, type TestLauncher } from './launcher.js';
 
 /** The DVM's default also holds for spawned jobs. PRRTE 5 renamed the parameter. */
@@ -56,11 +57,12 @@ export async function startPrrte(settings: LauncherSettings): Promise<TestLaunch
     ...settings.env,
   };
   const [uriFile, logFile] = [join(tmpdir, 'dvm.uri'), join(tmpdir, 'dvm.log')];
-  const log = () => readFileSync(logFile, 'utf8');
+  const wholeLog = () => readFileSync(logFile, 'utf8');
+  const log = () => withoutFailures(wholeLog());
   const output = openSync(logFile, 'w');
   const placement = hosts.length > 0 ? ['--host', hosts.join(',')] : oversubscribe;
   const dvm = spawn(join(folder, 'prte'), ['--report-uri', uriFile, ...placement, ...args], {
-    env,
+    env: { ...logsFailures, ...env },
     stdio: ['ignore', output, output],
     detached: true,
   });
@@ -74,7 +76,7 @@ export async function startPrrte(settings: LauncherSettings): Promise<TestLaunch
   await poll(() => isReady() || failure !== undefined, timeout);
   if (!isReady()) throw new Error(`prte did not start: ${failure ?? 'it was not ready in time'}.\n${log()}`);
   const uri = readFileSync(uriFile, 'utf8').split('\n')[0]!;
-  let launches = 0;
+  let [launches, running] = [0, 0];
 
   return {
     pid: dvm.pid,
@@ -93,7 +95,28 @@ export async function startPrrte(settings: LauncherSettings): Promise<TestLaunch
       ];
       // A prun names itself by its pid. If an earlier one had that too, it ends at once, with status 0.
       const variables = { ...env, ...request.env, PMIX_NAMESPACE: `prun.harness.${++launches}` };
-      return launchWith({ command: join(folder, 'prun'), args: words, env: variables, cwd: tmpdir }, request);
+      const [number, logged, beganAlone] = [launches, wholeLog().length, running++ === 0];
+      let lastWords = '';
+      const prun = launchWith(
+        { command: join(folder, 'prun'), args: words, env: variables, cwd: tmpdir },
+        (stream, data) => {
+          if (stream === 'stderr') lastWords = (lastWords + Buffer.from(data).toString()).slice(-4000);
+          request.onOutput(stream, data);
+        },
+      );
+      const ended = prun.ended.then((status) => {
+        running--;
+        // The harness may have stopped, and taken the log with it.
+        if (status !== 0 || !existsSync(logFile)) return status;
+        const wasAlone = beganAlone && launches === number;
+        return droppedStatus({
+          lastWords,
+          log: wholeLog().slice(logged),
+          nspace: request.nspace(),
+          wasAlone,
+        });
+      });
+      return { ...prun, ended };
     },
   };
 }

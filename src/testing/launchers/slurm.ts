@@ -21,7 +21,7 @@ export function startSlurm({ env }: LauncherSettings): TestLauncher {
       ];
       // The harness's own TMPDIR does not exist on other nodes.
       const variables = { ...env, TMPDIR: process.env['TMPDIR'] ?? '/tmp', ...request.env, ...first.env };
-      return launchWith({ command: 'srun', args, env: variables, cwd: first.cwd }, request);
+      return launchWith({ command: 'srun', args, env: variables, cwd: first.cwd }, request.onOutput);
     },
   };
 }

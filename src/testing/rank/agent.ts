@@ -1,30 +1,17 @@
 // The program that runs a test's function on a rank.
-import { strict as assert } from 'node:assert';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
-import { compileFunction, constants } from 'node:vm';
 import { Stream } from '../../base/stream.js';
 import * as pmix from '../../index.js';
 import type { Line } from '../../remote/line.js';
 import { transfer } from '../transfer.js';
 import type { RankContext } from '../types.js';
-import { connectToTest, type FromRank, type Source, type Task, type ToRank } from '../wire.js';
-
-function compile({ text, file, line, column }: Source, scope: object): (...args: unknown[]) => unknown {
-  const isMethod = /^(async\s+)?(?!async\b|function\b)[\w$]+\s*\(/.test(text);
-  const prefix = `'use strict'; return `;
-  const make = compileFunction(prefix + (isMethod ? `Object.values({${text}})[0]` : text), [], {
-    filename: file,
-    lineOffset: line,
-    columnOffset: column - prefix.length,
-    contextExtensions: [scope],
-    importModuleDynamically: constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
-  });
-  return (make as () => (...args: unknown[]) => unknown)();
-}
+import { connectToTest, type FromRank, type Task, type ToRank } from '../wire.js';
+import { Loader } from './load.js';
 
 function serve(line: Line<ToRank, FromRank>): void {
   const [messages, barriers] = [new Stream<unknown>(), new Stream<void>()];
+  const loader = new Loader();
   let hasReturned = false;
 
   function state(): string {
@@ -38,16 +25,16 @@ function serve(line: Line<ToRank, FromRank>): void {
 
   function reportError(error: unknown): Promise<void> {
     try {
+      loader.explain(error);
       return line.send({ type: 'threw', value: transfer.pack(error) });
     } catch {
       return line.send({ type: 'threw', value: inspect(error) });
     }
   }
 
-  async function perform({ source, init, values, functions, size }: Task): Promise<unknown> {
-    const scope: Record<string, unknown> = { ...pmix, assert, sleep, ...(transfer.unpack(values) as object) };
-    for (const [name, helper] of Object.entries(functions)) scope[name] = compile(helper, scope);
-    const body = compile(source, scope);
+  async function perform(task: Task): Promise<unknown> {
+    const { init, size } = task;
+    const body = await loader.load(task);
     const context: RankContext = {
       rank: Number(process.env['PMIX_RANK']),
       size,
