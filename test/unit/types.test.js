@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import ts from 'typescript';
 import { checkout } from '../support/stack.js';
 
-const preamble = `import { allValues, Client, Proc, required, typed, type Info } from 'pmix';
+const preamble = `import { allValues, Client, Proc, required, typed, type Directives, type Info } from 'pmix';
 declare const pmix: Client; declare const info: Info; void [allValues, Proc, required, typed, info];`;
 
 const right = [
@@ -16,7 +16,7 @@ const right = [
   'await pmix.fence(null, info);',
   'const rss: number | undefined = info.PMIX_PROC_RESOURCE_USAGE?.[0]?.PMIX_PROC_RSS;',
   "const hosts: string[] = allValues(info, 'PMIX_HOSTNAME');",
-  'await pmix.fence(null, { PMIX_PROC_RESOURCE_USAGE: [{ PMIX_PROC_RSS: 1 }, info] });',
+  'const usage: Directives = { PMIX_PROC_RESOURCE_USAGE: [{ PMIX_PROC_RSS: 1 }, info] };',
   "await pmix.groupConstruct('g', [pmix.self], { PMIX_GROUP_BOOTSTRAP: 2, PMIX_GROUP_ADD_MEMBERS: pmix.peers });",
   "pmix.put('key', typed('uint32[]', [1, 2n]));",
 ];
