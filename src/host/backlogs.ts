@@ -1,4 +1,5 @@
 // libpmix queues output for a tool without limit and does not say how much, so the host reckons that from the socket.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { delays } from '../base/delays.js';
 import { poll } from '../base/timers.js';
 import { native } from '../binding/addon.js';
@@ -7,6 +8,9 @@ const mostBytes = 32 * 2 ** 20;
 /** What libpmix needs to queue a piece, besides its bytes. */
 const overhead = 1024;
 const bytesBetweenLooks = 2 ** 20;
+const mostDrainRounds = 5;
+/** An empty socket can also mean that libpmix's thread has not had its turn. */
+const refillMs = 50;
 
 export class Backlogs {
   /** `behind` is never too small: a tool need not want all that others do. */
@@ -23,9 +27,18 @@ export class Backlogs {
     for (const nspace of this.#furtherBehindThan(mostBytes / 2)) native.hangUpOn(nspace);
   }
 
-  /** Finalizing drops what is queued. */
+  /** Finalizing drops what is queued. So a tool gets more time while it reads, up to a limit. */
   async drain(): Promise<void> {
-    await poll(() => this.#furtherBehindThan(0).length === 0, delays.slowTool);
+    for (let round = 0; round < mostDrainRounds && this.attached.size > 0; round++) {
+      const before = this.#taken();
+      await poll(() => this.#furtherBehindThan(0).length === 0, delays.slowTool);
+      await sleep(refillMs);
+      if (this.#taken() === before) return;
+    }
+  }
+
+  #taken(): number {
+    return [...this.attached.keys()].reduce((sum, nspace) => sum + (native.trafficTo(nspace)?.[0] ?? 0), 0);
   }
 
   #furtherBehindThan(bytes: number): string[] {
