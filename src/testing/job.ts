@@ -224,9 +224,10 @@ export class Job<Result = unknown> {
 
   /** Why the job gave less than was expected of it. */
   #reason(): Error {
+    if (this.#timedOut) return this.#timedOut;
     const ended = `The job ${this.#killing ? 'was killed' : `ended with status ${this.#status}`}.`;
     const failure = this.#failure;
-    if (this.#timedOut || !failure) return this.#timedOut ?? new Error(ended + this.#printed());
+    if (!failure) return new Error(ended + this.#printed());
     if (this.ranks[failure.rank]!.endedBy !== 'launcher' || !this.#status) return failure;
     // The cause, such as an abort, is then known only to the launcher.
     const cause = `\nThe job ended with status ${this.#status}.${this.#printed()}`;

@@ -1,6 +1,6 @@
 // A private DVM: `prte` for as long as the harness lives, and a `prun` for each job.
 import { spawn } from 'node:child_process';
-import { closeSync, existsSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readFileSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { PmixError } from '../../base/errors.js';
 import { describeUnaskedEnd } from '../../base/signals.js';
@@ -57,8 +57,7 @@ export async function startPrrte(settings: LauncherSettings): Promise<TestLaunch
     ...settings.env,
   };
   const [uriFile, logFile] = [join(tmpdir, 'dvm.uri'), join(tmpdir, 'dvm.log')];
-  const wholeLog = () => readFileSync(logFile, 'utf8');
-  const log = () => withoutFailures(wholeLog());
+  const log = () => withoutFailures(readFileSync(logFile, 'utf8'));
   const output = openSync(logFile, 'w');
   const placement = hosts.length > 0 ? ['--host', hosts.join(',')] : oversubscribe;
   const dvm = spawn(join(folder, 'prte'), ['--report-uri', uriFile, ...placement, ...args], {
@@ -95,7 +94,7 @@ export async function startPrrte(settings: LauncherSettings): Promise<TestLaunch
       ];
       // A prun names itself by its pid. If an earlier one had that too, it ends at once, with status 0.
       const variables = { ...env, ...request.env, PMIX_NAMESPACE: `prun.harness.${++launches}` };
-      const [number, logged, beganAlone] = [launches, wholeLog().length, running++ === 0];
+      const [number, logged, beganAlone] = [launches, statSync(logFile).size, running++ === 0];
       let lastWords = '';
       const prun = launchWith(
         { command: join(folder, 'prun'), args: words, env: variables, cwd: tmpdir },
@@ -111,7 +110,7 @@ export async function startPrrte(settings: LauncherSettings): Promise<TestLaunch
         const wasAlone = beganAlone && launches === number;
         return droppedStatus({
           lastWords,
-          log: wholeLog().slice(logged),
+          log: readFileSync(logFile).toString('utf8', logged),
           nspace: request.nspace(),
           wasAlone,
         });
